@@ -1,0 +1,43 @@
+"""A cache of built folders, keyed on content and safe under concurrent use."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from .errors import ToolError
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("SSPU_CACHE") or user_cache_path("sspu")).absolute()
+
+
+def cached_folder(shelf: str, key: Iterable[str | bytes], build: Callable[[Path], object]) -> Path:
+    """The folder that `build` fills. `key` lists everything that its contents depend on.
+
+    One caller builds while others wait, and a build that fails or is killed leaves no entry.
+    """
+    digest = hashlib.sha256()
+    for part in key:
+        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
+    folder = cache_root() / shelf / digest.hexdigest()[:24]
+    if folder.is_dir():
+        return folder
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ToolError(
+            f"cannot use the cache in {cache_root()} ({error.strerror}); set SSPU_CACHE"
+        ) from error
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.is_dir():
+            unfinished = folder.with_suffix(".building")
+            shutil.rmtree(unfinished, ignore_errors=True)
+            unfinished.mkdir()
+            build(unfinished)
+            unfinished.rename(folder)
+    return folder

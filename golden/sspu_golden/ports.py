@@ -1,0 +1,59 @@
+"""The pins of a generated core."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .spec import Spec
+from .wire import Stream
+
+
+@dataclass(frozen=True)
+class Port:
+    name: str
+    is_input: bool
+    width: int = 1
+
+    @property
+    def direction(self) -> str:
+        return "input" if self.is_input else "output"
+
+
+def _stream_ports(prefix: str, stream: Stream, is_input: bool) -> list[Port]:
+    keep = [Port(f"{prefix}_tkeep", is_input, stream.beat_bytes)] if stream.has_keep else []
+    return [
+        Port(f"{prefix}_tdata", is_input, 8 * stream.beat_bytes),
+        *keep,
+        Port(f"{prefix}_tlast", is_input),
+        Port(f"{prefix}_tvalid", is_input),
+        Port(f"{prefix}_tready", not is_input),
+    ]
+
+
+def axi_lite_ports(address_bits: int) -> list[Port]:
+    """A 32-bit AXI4-Lite subordinate's signals, without a prefix."""
+    channels = [
+        ("aw", True, {"addr": address_bits, "prot": 3}),
+        ("w", True, {"data": 32, "strb": 4}),
+        ("b", False, {"resp": 2}),
+        ("ar", True, {"addr": address_bits, "prot": 3}),
+        ("r", False, {"data": 32, "resp": 2}),
+    ]
+    found = []
+    for channel, is_input, payload in channels:
+        found += [Port(channel + name, is_input, width) for name, width in payload.items()]
+        found += [Port(f"{channel}valid", is_input), Port(f"{channel}ready", not is_input)]
+    return found
+
+
+def ports(spec: Spec[Any]) -> list[Port]:
+    found = [
+        Port("aclk", True),
+        Port("aresetn", True),
+        *_stream_ports("s_axis", spec.input, True),
+        *_stream_ports("m_axis", spec.output, False),
+    ]
+    if spec.CONTROL_ADDRESS_BITS:
+        control = axi_lite_ports(spec.CONTROL_ADDRESS_BITS)
+        found += [Port(f"s_axil_{p.name}", p.is_input, p.width) for p in control]
+        found.append(Port("irq", False))
+    return found

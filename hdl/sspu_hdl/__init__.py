@@ -1,0 +1,3 @@
+"""Amaranth components, the catalogue of cores, and Verilog export."""
+
+__all__: list[str] = []

@@ -1,0 +1,133 @@
+"""The one way to write a pipeline: name values, and say where the stages begin."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from amaranth import Fragment, Module, Signal, Value
+from amaranth.hdl import ShapeLike, ValueLike
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+
+class Pipeline:
+    """Stage registers that all move while `enable` is high.
+
+    `p.total = p.a + p.b` names a value in the current stage, and `p.stage("round")` begins the
+    next one. Reading `p.total` later gives the value as it is in that later stage: the registers
+    between are made on demand, have no reset, and are called `round__total` and so on.
+    """
+
+    _m: Module
+    _stages: list[str]
+    _values: dict[str, tuple[int, Any]]
+    enable: ValueLike
+
+    def __init__(self, m: Module, enable: ValueLike = 1) -> None:
+        vars(self).update(_m=m, enable=enable, _stages=["input"], _values={})
+
+    @property
+    def depth(self) -> int:
+        """Registers between the first stage and this one."""
+        return len(self._stages) - 1
+
+    def stage(self, name: str) -> None:
+        self._stages.append(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self) or hasattr(Pipeline, name):
+            raise AttributeError(f"{name} is part of Pipeline itself; choose another name")
+        self[name] = value
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self._values:
+            raise AttributeError(f"no stage has named a value {name}")
+        return self[name]
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        # Amaranth copies an expression wherever it is used; a signal is built once.
+        if not isinstance(Value.cast(value), Signal):
+            wire = self._like(value, name)
+            self._m.d.comb += wire.eq(value)
+            value = wire
+        self._values[name] = (self.depth, value)
+
+    def __getitem__(self, name: str) -> Any:
+        depth, value = self._values[name]
+        if depth > self.depth:
+            raise ValueError(f"{name} arrives in stage {depth}, but this is stage {self.depth}")
+        for stage in self._stages[depth + 1 :]:
+            register = self._like(value, f"{stage}__{name}", reset_less=True)
+            with self._m.If(self.enable):
+                self._m.d.sync += register.eq(value)
+            value = register
+        self._values[name] = (self.depth, value)
+        return value
+
+    @staticmethod
+    def _like(value: Any, name: str, reset_less: bool = False) -> Any:
+        shape = value.shape() if hasattr(value, "shape") else Value.cast(value).shape()
+        return Signal(shape, name=name, reset_less=reset_less)
+
+    def lookup(self, name: str, table: Memory, address: ValueLike) -> None:
+        """Read a memory: the word is the value `name` from the next stage on."""
+        port = table.read_port()
+        self._m.d.comb += [port.addr.eq(address), port.en.eq(self.enable)]
+        self._values[name] = (self.depth + 1, port.data)
+
+    def start(self, name: str, unit: "Datapath", **operands: ValueLike) -> None:
+        """Feed a datapath: its result is the value `name`, `unit.latency` stages on."""
+        self._m.submodules[f"{name}_unit"] = unit
+        self._m.d.comb += unit.en.eq(self.enable)
+        self._m.d.comb += [getattr(unit, port).eq(value) for port, value in operands.items()]
+        self._values[name] = (self.depth + unit.latency, unit.result)
+
+    def wait(self, *names: str) -> None:
+        """Add stages until all these values have arrived."""
+        while self.depth < max(self._values[name][0] for name in names):
+            self.stage(f"{names[0]}{self.depth + 1}")
+
+    def valid(self, first: ValueLike) -> Value:
+        """A flag from the first stage as it is in this one. Reset clears it all the way along."""
+        flag = Value.cast(first)
+        for stage in self._stages[1:]:
+            register = Signal(name=f"{stage}__valid")
+            with self._m.If(self.enable):
+                self._m.d.sync += register.eq(flag)
+            flag = register
+        return flag
+
+
+class Datapath(wiring.Component):
+    """Arithmetic with no handshake: `result` follows the operands by `latency` enabled cycles.
+
+    Ports are `en` (high unless driven), one input for each operand, and `result`. A subclass
+    writes `build`, where the operands are already values of the pipeline.
+    """
+
+    en: Signal
+    result: Any
+
+    def __init__(self, operands: Mapping[str, ShapeLike], result: ShapeLike) -> None:
+        self.operand_shapes, self.result_shape = dict(operands), result
+        inputs = {name: In(shape) for name, shape in operands.items()}
+        super().__init__({"en": In(1, init=1), **inputs, "result": Out(result)})
+
+    def build(self, m: Module, p: Pipeline) -> ValueLike:
+        """Describe the stages, and return the result as it is in the last."""
+        raise NotImplementedError
+
+    @cached_property
+    def latency(self) -> int:
+        Fragment.get(self, None)
+        return self._depth
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        p = Pipeline(m, self.en)
+        for name in self.operand_shapes:
+            p[name] = getattr(self, name)
+        m.d.comb += self.result.eq(self.build(m, p))
+        self._depth = p.depth
+        return m
