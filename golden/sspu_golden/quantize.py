@@ -1,0 +1,156 @@
+"""Between real values and number formats: round once, to nearest even, and saturate."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .errors import InputError
+from .formats import BF16, Array, Fixed, Float, Format, Integer, as_array, position
+from .options import switch, whole
+
+MAX_CODE_BITS = 33
+LONG_CODE = 2.0**50
+"""From here up, a double has too few fraction bits to tell which way a code should round."""
+
+Exact = Callable[[int], Any]
+"""Gives the number that the double at a flat index stands for: an int, Decimal or long double."""
+
+
+def quantize(values: ArrayLike, *, n: int, b: int, mask: bool = False) -> Array:
+    """The nearest signed `n`-bit codes with `b` fraction bits, as int64. Ties go to even.
+
+    Values beyond the range saturate, with a warning that counts them and names the `b` that would
+    hold them. NaN is refused. With `mask`, −∞ alone takes the lowest code.
+    """
+    n = whole("n", n, 2, 32)
+    fmt = Fixed(n, whole("b", b, 0, n - 1), masked=switch("mask", mask))
+    reals = as_array("values", values)
+    if not is_real(reals.dtype):
+        raise InputError(f"values must be real numbers, not {reals.dtype.name}")
+    if np.isnan(reals).any():
+        raise InputError(f"values{position(np.isnan(reals))} is NaN, which {fmt.name} cannot hold")
+    codes, clipped = round_to(fmt, reals)
+    if clipped.any():
+        warnings.warn(describe_clipping(fmt, reals, clipped), stacklevel=2)
+    return codes
+
+
+def dequantize(codes: ArrayLike, *, b: int) -> Array:
+    """The values of integer codes with `b` fraction bits, as float64."""
+    array = as_array("codes", codes)
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"codes must be integers, not {array.dtype.name}")
+    return np.asarray(np.ldexp(array.astype(np.float64), -whole("b", b, 0, MAX_CODE_BITS)))
+
+
+def is_real(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind in "biuf" or dtype == BF16.dtype
+
+
+def to_reals(fmt: Format, elements: Array) -> Array:
+    """What the elements stand for, exactly, in one of numpy's own types."""
+    if isinstance(fmt, Float):
+        return elements.astype(np.float32) if fmt is BF16 else elements
+    reals = dequantize(elements, b=fmt.fraction) if fmt.fraction or fmt.masked else elements
+    return np.where(elements == fmt.min, -np.inf, reals) if fmt.masked else reals
+
+
+def round_to(fmt: Format, reals: Array, exact: Exact | None = None) -> tuple[Array, Array]:
+    """The nearest elements of `fmt`, and which of them saturated. Only a float format takes NaN.
+
+    If `reals` were themselves rounded from something longer, `exact` decides the close calls.
+    """
+    if isinstance(fmt, Float) and reals.dtype.name == fmt.dtype.name:
+        return reals.astype(fmt.dtype), np.zeros(reals.shape, bool)
+    flat = reals.reshape(-1)
+    if isinstance(fmt, Integer) and flat.dtype.kind in "iu":
+        held = np.iinfo(flat.dtype)
+        limited = np.clip(flat, max(fmt.min, held.min), min(fmt.max, held.max))
+        elements, clipped = limited.astype(fmt.dtype), limited != flat
+    else:
+        if exact is None and flat.dtype.itemsize >= 8 and flat.dtype.name != "float64":
+            exact = flat.item
+        with np.errstate(over="ignore", invalid="ignore"):
+            doubles = flat.astype(np.float64)
+            if exact is not None:
+                _step_off_false_ties(fmt, doubles, exact)
+            if isinstance(fmt, Float):
+                elements, clipped = _to_float(fmt, doubles)
+            else:
+                elements, clipped = _to_fixed(fmt, doubles, exact or doubles.item)
+    return elements.reshape(reals.shape), clipped.reshape(reals.shape)
+
+
+def _last_place(fmt: Format, doubles: Array) -> Any:
+    """The exponent of the format's spacing around each value."""
+    if isinstance(fmt, Fixed):
+        return -fmt.fraction
+    return np.maximum(np.frexp(doubles)[1] - 1, 1 - fmt.bias) - fmt.mantissa
+
+
+def _step_off_false_ties(fmt: Format, doubles: Array, exact: Exact) -> None:
+    """Rounding twice goes wrong only where the first lands on a tie of the second, or overflows."""
+    steps = np.abs(np.ldexp(doubles, -_last_place(fmt, doubles)))
+    for index in np.flatnonzero((steps % 1 == 0.5) | np.isinf(doubles)).tolist():
+        true, double = exact(index), doubles.item(index)
+        if true != double:
+            doubles[index] = math.nextafter(double, math.inf if true > double else -math.inf)
+
+
+def _to_float(fmt: Float, doubles: Array) -> tuple[Array, Array]:
+    place = _last_place(fmt, doubles)
+    rounded = np.ldexp(np.rint(np.ldexp(doubles, -place)), place)
+    largest = float(ml_dtypes.finfo(fmt.dtype).max)
+    clipped = np.isfinite(doubles) & (np.abs(rounded) > largest)
+    rounded[clipped] = np.copysign(largest, rounded[clipped])
+    return rounded.astype(fmt.dtype), clipped
+
+
+def _to_fixed(fmt: Fixed, doubles: Array, exact: Exact) -> tuple[Array, Array]:
+    low, high = fmt.min + fmt.masked, fmt.max
+    rounded = np.rint(np.ldexp(doubles, fmt.fraction))
+    below, above = rounded < low, rounded > high
+    long = (np.abs(rounded) >= LONG_CODE) & ~below & ~above
+    codes = np.where(below | above | long, 0, rounded).astype(fmt.dtype)
+    codes[below], codes[above] = low, high
+    clipped = below | above
+    for index in np.flatnonzero(long).tolist():
+        code = int(round(exact(index)))  # noqa: RUF046 (a long double rounds to a long double)
+        codes[index], clipped[index] = min(max(code, low), high), not low <= code <= high
+    if fmt.masked:
+        masked = np.isneginf(doubles)
+        codes[masked], clipped[masked] = fmt.min, False
+    return codes, clipped
+
+
+def describe_clipping(fmt: Format, reals: Array, clipped: Array) -> str:
+    """One line that counts the saturated values, and says which format would hold them."""
+    with np.errstate(over="ignore"):
+        lost = reals[clipped].astype(np.float64)
+    finite = lost[np.isfinite(lost)]
+    parts = [f"{lost.size} of {reals.size} values clipped to the range of {fmt.name}"]
+    if finite.size:
+        parts.append(f"they reach {finite[np.argmax(np.abs(finite))]:g}")
+        if isinstance(fmt, Fixed) and not isinstance(fmt, Integer):
+            parts.append(_roomier_format(fmt, np.array([finite.min(), finite.max()])))
+    if finite.size < lost.size:
+        parts.append(f"{lost.size - finite.size} infinite")
+    return "; ".join(parts)
+
+
+def _roomier_format(fmt: Fixed, extremes: Array) -> str:
+    def holds(bits: int, fraction: int) -> bool:
+        return not round_to(Fixed(bits, fraction, fmt.signed, fmt.masked), extremes)[1].any()
+
+    for b in reversed(range(fmt.fraction)):
+        if holds(fmt.bits, b):
+            return f"b = {b} would hold them"
+    for n in range(fmt.bits + 1, 33):
+        if holds(n, 0):
+            return f"n = {n} would hold them" + (" at b = 0" if fmt.fraction else "")
+    return "no 32-bit format holds them"
