@@ -1,0 +1,1 @@
+"""The device: every engine behind banks of memory and a set of registers."""
