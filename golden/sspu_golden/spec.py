@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .errors import InputError
 from .formats import Array, Format
 from .options import Option, require_keywords
-from .wire import Exchange, Stream
+from .wire import Exchange, Packet, Stream
 
 
 class Plan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -97,6 +97,10 @@ class StreamSpec(Spec[P]):
 
     ARGUMENTS: ClassVar[tuple[Option, ...]] = ()
     """The run-time settings that the command line offers."""
+    MATRICES: ClassVar[tuple[str, ...]] = ()
+    """The operands that must have rows and columns."""
+    SPARSE: ClassVar[tuple[str, ...]] = ()
+    """The operands that `job_from_files` also takes as scipy COO arrays."""
     ERROR_BOUND: ClassVar[float | None] = None
     """Every `error` is less than this in magnitude. None where there is no such promise."""
 
@@ -130,6 +134,10 @@ class StreamSpec(Spec[P]):
     @abstractmethod
     def exchange(self, job: Job) -> Exchange[Array]:
         """The packets that make the RTL compute the result."""
+
+    def replies(self, job: Job) -> list[Packet]:
+        """What the RTL answers to `exchange`, for a job that needs no tiling."""
+        return [self.output.encode(self.model(job))]
 
     def differs(self, expected: Array, actual: Array) -> Array:
         """Which elements of two results disagree, bit for bit."""

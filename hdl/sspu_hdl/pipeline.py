@@ -11,6 +11,10 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 
+def _shape_of(value: Any) -> Any:
+    return value.shape() if hasattr(value, "shape") else Value.cast(value).shape()
+
+
 class Pipeline:
     """Stage registers that all move while `enable` is high.
 
@@ -38,7 +42,7 @@ class Pipeline:
     def __setattr__(self, name: str, value: Any) -> None:
         if name in vars(self) or hasattr(Pipeline, name):
             raise AttributeError(f"{name} is part of Pipeline itself; choose another name")
-        self[name] = value
+        self._name(name, value)
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._values:
@@ -46,9 +50,12 @@ class Pipeline:
         return self[name]
 
     def __setitem__(self, name: str, value: Any) -> None:
+        self._name(name, value)
+
+    def _name(self, name: str, value: Any) -> None:
         # Amaranth copies an expression wherever it is used; a signal is built once.
         if not isinstance(Value.cast(value), Signal):
-            wire = self._like(value, name)
+            wire = Signal(_shape_of(value), name=name, src_loc_at=2)
             self._m.d.comb += wire.eq(value)
             value = wire
         self._values[name] = (self.depth, value)
@@ -58,17 +65,14 @@ class Pipeline:
         if depth > self.depth:
             raise ValueError(f"{name} arrives in stage {depth}, but this is stage {self.depth}")
         for stage in self._stages[depth + 1 :]:
-            register = self._like(value, f"{stage}__{name}", reset_less=True)
+            register = Signal(_shape_of(value), name=f"{stage}__{name}", reset_less=True)
+            # Timing reports then point at the line that named the value.
+            Value.cast(register).src_loc = Value.cast(value).src_loc
             with self._m.If(self.enable):
                 self._m.d.sync += register.eq(value)
             value = register
         self._values[name] = (self.depth, value)
         return value
-
-    @staticmethod
-    def _like(value: Any, name: str, reset_less: bool = False) -> Any:
-        shape = value.shape() if hasattr(value, "shape") else Value.cast(value).shape()
-        return Signal(shape, name=name, reset_less=reset_less)
 
     def lookup(self, name: str, table: Memory, address: ValueLike) -> None:
         """Read a memory: the word is the value `name` from the next stage on."""
@@ -86,7 +90,7 @@ class Pipeline:
     def wait(self, *names: str) -> None:
         """Add stages until all these values have arrived."""
         while self.depth < max(self._values[name][0] for name in names):
-            self.stage(f"{names[0]}{self.depth + 1}")
+            self.stage(f"stage{self.depth + 1}")
 
     def valid(self, first: ValueLike) -> Value:
         """A flag from the first stage as it is in this one. Reset clears it all the way along."""

@@ -1,0 +1,73 @@
+"""The `sspu` command. Each subcommand is the `command` of the module with its name."""
+
+import importlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from sspu_golden.errors import HardwareError, InputError, ToolError
+
+PASSED, FAILED, REFUSED = 0, 1, 2
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Imports a subcommand only when it is asked for, so that each starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "common"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sspu")
+def _sspu() -> None:
+    """Generate verified arithmetic cores for FPGAs, and check them."""
+
+
+def _tell(kind: str, message: object) -> None:
+    click.echo(f"{kind}: {' '.join(str(message).split())}", err=True)
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    _tell("warning", message)
+
+
+def run(words: Sequence[str]) -> int:
+    """Carry out a command line. A subcommand returns False when its check fails."""
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            outcome = _sspu.main(list(words), "sspu", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return REFUSED
+    except click.ClickException as error:
+        _tell("error", error.format_message())
+        return REFUSED
+    except (InputError, ToolError) as error:
+        _tell("error", error)
+        return REFUSED
+    except OSError as error:
+        _tell("error", f"{error.filename}: {error.strerror}" if error.filename else error)
+        return REFUSED
+    except HardwareError as error:
+        _tell("failed", error)
+        return FAILED
+    except click.Abort:
+        return _INTERRUPTED
+    return FAILED if outcome is False else PASSED
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
