@@ -1,0 +1,31 @@
+"""Fitted plans, kept on disk for as long as the code that fitted them is unchanged."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ..cache import cached_folder
+from ..errors import ToolError
+from ..spec import P
+
+
+@cache
+def _source(package: Path) -> bytes:
+    return b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+
+
+def cached_plan(kind: type[P], key: str, make: Callable[[], P], sources: Iterable[Path] = ()) -> P:
+    """What `make` returns, which depends only on `key`, the fitter and the `sources` packages."""
+
+    def store(folder: Path) -> None:
+        (folder / "plan.json").write_bytes(msgspec.json.encode(make()))
+
+    code = map(_source, (Path(__file__).parent, *sources))
+    try:
+        stored = cached_folder("plans", [kind.__name__, key, *code], store) / "plan.json"
+        return msgspec.json.decode(stored.read_bytes(), type=kind)
+    except (OSError, ToolError, msgspec.DecodeError):
+        # The cache only saves time: a model still works where it is read-only or damaged.
+        return make()

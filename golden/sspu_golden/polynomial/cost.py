@@ -1,0 +1,72 @@
+"""What an evaluator costs, in four-input lookup tables. These are estimates to rank designs by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from .plan import Polynomial, bits_for
+
+DSP_BITS = 18
+DSP_COST = 70
+BLOCK_RAM_COST = 120
+BLOCK_RAM_SHAPES = ((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2))
+REGISTER_COST = 1 / 16
+
+
+@dataclass(frozen=True)
+class Resources:
+    """The hard blocks that a design may use."""
+
+    dsp: bool = True
+    block_ram: bool = True
+
+
+def _blocks(amount: int, size: int) -> int:
+    return -(-amount // size)
+
+
+@cache
+def product_cost(a_bits: int, b_bits: int, may_use_dsp: bool) -> tuple[int, bool]:
+    """The cost of a signed product, and whether that is with DSP blocks."""
+    short, long = sorted((a_bits, b_bits))
+    in_logic = short * long + (short - 1) * (long + 3)
+    # Only an operand's top tile carries a sign; the others hold one bit less.
+    across, down = (_blocks(max(bits - 1, 1), DSP_BITS - 1) for bits in (long, short))
+    tiled = across * down * DSP_COST + (across - 1) * down * short + (down - 1) * (long + DSP_BITS)
+    return (tiled, True) if may_use_dsp and tiled < in_logic else (in_logic, False)
+
+
+@cache
+def table_cost(rows: int, word: int, may_use_block_ram: bool) -> tuple[float, bool]:
+    """The cost of a ROM, and whether that is in block RAM."""
+    in_logic = word * max(rows, 8) / 16
+    in_blocks = min(
+        _blocks(rows, depth) * (_blocks(word, width) * BLOCK_RAM_COST + word) - word
+        for depth, width in BLOCK_RAM_SHAPES
+    )
+    return (in_blocks, True) if may_use_block_ram and in_blocks < in_logic else (in_logic, False)
+
+
+def evaluator_cost(
+    zones: Sequence[int],
+    rows: int,
+    columns: Sequence[int],
+    totals: Sequence[int],
+    offsets: Sequence[int],
+    resources: Resources,
+) -> float:
+    """The cost from the widths of the columns, totals and offsets, each in Horner's order."""
+    cost = table_cost(rows, sum(columns), resources.block_ram)[0]
+    if (sizes := len(set(zones))) > 1:
+        cost += (max(offsets, default=0) + 2 * rows.bit_length()) * sizes
+    for step, offset in enumerate(offsets):
+        cost += product_cost(totals[step], offset, resources.dsp)[0] + totals[step + 1] + 2
+        cost += 3 * REGISTER_COST * (sum(columns[step + 1 :]) + offset)
+    return cost
+
+
+def plan_cost(plan: Polynomial, resources: Resources) -> float:
+    columns = [bits_for(*span) for span in plan.column_ranges]
+    totals = [bits_for(min(low, -1), high) for low, high in plan.total_ranges]
+    offsets = [step.offset_bits for step in plan.steps]
+    return evaluator_cost(plan.zones, sum(plan.zone_rows), columns, totals, offsets, resources)

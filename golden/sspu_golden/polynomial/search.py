@@ -1,0 +1,143 @@
+"""The search for the cheapest degree, segments and widths that stay within an error."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
+
+from .budget import Widths, quantise, weight
+from .cost import Resources, evaluator_cost
+from .plan import Polynomial, bits_for
+from .segments import MAX_DEGREE, Expansion, Zones
+from .smooth import Curve
+
+APPROXIMATION_SHARES = (0.9, 0.65, 0.35, 0.1)
+"""How much of the budget above the final rounding the real polynomials may take."""
+FINALISTS = 8
+
+
+class Architecture:
+    """A degree and a cut into segments. It foresees the error and cost of any widths quickly."""
+
+    def __init__(self, curves: Expansion, zones: Zones, degree: int, resources: Resources) -> None:
+        self.zones, self.degree = zones, degree
+        self._input_bits, self._resources = curves.input_bits, resources
+        self._pieces = pieces = curves.pieces(zones, degree)
+        self._approximation = float(pieces.error.max())
+        real = [pieces.series[0] + pieces.base, *pieces.series[1:]]
+        self._spans = [(float(column.min()), float(column.max())) for column in real]
+        totals = np.cumsum(np.abs(real[::-1]), axis=0)[::-1]
+        self._totals = totals.max(axis=1).tolist()
+        self._totals_by_size = {
+            bits: totals[:, pieces.bits == bits].max(axis=1).tolist() for bits in sorted(set(zones))
+        }
+
+    def error(self, widths: Widths) -> float:
+        """The budget, with every rounding at its worst."""
+        if not widths.fit_offset(max(self.zones)):
+            return math.inf
+        error = self._approximation + weight(widths.fractions[0]) / 2
+        growth = 0.0
+        for k in range(self.degree, 0, -1):
+            unit, kept = weight(widths.fractions[k]), widths.offsets[k - 1]
+            growth += 2 * unit
+            error += unit * weight(k) + (unit / 2 if k < self.degree else 0.5)
+            error += max(
+                (totals[k] + growth) * 2 * max(weight(kept) - weight(bits), 0)
+                for bits, totals in self._totals_by_size.items()
+            )
+        return error
+
+    def cost(self, widths: Widths) -> float:
+        columns, totals = [], []
+        for k in range(self.degree, -1, -1):
+            scale = weight(-widths.fractions[k])
+            low, high = self._spans[k]
+            columns.append(bits_for(round(low * scale), round(high * scale)))
+            totals.append(int(self._totals[k] * scale + 1).bit_length() + 1)
+        rows, offsets = len(self._pieces.base), widths.offsets[::-1]
+        return evaluator_cost(self.zones, rows, columns, totals, offsets, self._resources)
+
+    def first_widths(self, error: float) -> Widths | None:
+        """Widths that share evenly what the approximation leaves of `error`."""
+        if not self.degree:
+            return Widths((0,), ())
+        share = (error - 0.5 - self._approximation) / (2 * self.degree + 1)
+        fraction = max(0, -math.frexp(share)[1])
+        needed = [math.frexp(total / share)[1] for total in self._totals[1:]]
+        for extra in range(4):
+            offsets = tuple(min(max(bits + extra, 1), max(self.zones)) for bits in needed)
+            widths = Widths((fraction + extra,) * (self.degree + 1), offsets)
+            if self.error(widths) <= error:
+                return widths
+        return None
+
+    def trimmed(self, widths: Widths, error: float) -> Widths:
+        """Drop bits, or trade one width's for another's, for as long as that saves anything."""
+        while True:
+            cost, places = self.cost(widths), range(len(widths))
+            drops = (widths.changed(place, -1) for place in places)
+            trades = (
+                widths.changed(wider, 1).changed(narrower, -bits)
+                for wider, narrower in permutations(places, 2)
+                for bits in (1, 2)
+            )
+            for moves in (drops, trades):
+                best = min(
+                    (w for w in moves if self.error(w) <= error), key=self.cost, default=widths
+                )
+                if self.cost(best) < cost:
+                    widths = best
+                    break
+            else:
+                return widths
+
+    def plan(self, widths: Widths) -> Polynomial:
+        return quantise(self._input_bits, self.zones, self._pieces, widths, self._resources)
+
+
+Design = tuple[Architecture, Widths]
+
+
+def cost_of(design: Design) -> float:
+    return design[0].cost(design[1])
+
+
+def _first_designs(curves: Expansion, error: float, resources: Resources) -> Iterator[Design]:
+    for degree in range(MAX_DEGREE + 1):
+        shares = APPROXIMATION_SHARES if degree else (1.0,)
+        cuts = (zones for share in shares for zones in curves.cuts(degree, share * (error - 0.5)))
+        for zones in dict.fromkeys(cuts):
+            architecture = Architecture(curves, zones, degree, resources)
+            if (widths := architecture.first_widths(error)) is not None:
+                yield architecture, widths
+
+
+def designs(curves: Expansion, error: float, resources: Resources) -> list[Design]:
+    """The most promising designs whose budget is within `error`, cheapest first."""
+    finalists = sorted(_first_designs(curves, error, resources), key=cost_of)[:FINALISTS]
+    return sorted(((a, a.trimmed(widths, error)) for a, widths in finalists), key=cost_of)
+
+
+def fit(
+    curves: Sequence[Curve],
+    *,
+    input_bits: int,
+    error: float,
+    no_dsp: bool = False,
+    no_bram: bool = False,
+) -> Polynomial:
+    """The cheapest plan found whose every result is within `error` LSB of its curve.
+
+    Each curve takes the codes below `2**input_bits`; the bits above those choose the curve. For a
+    result that keeps guard bits, scale the curves and the error up by their weight.
+    """
+    if error <= 0.5:
+        raise ValueError(f"a whole number cannot stay within {error} of a curve")
+    resources = Resources(dsp=not no_dsp, block_ram=not no_bram)
+    for architecture, widths in designs(Expansion(curves, input_bits), error, resources):
+        plan = architecture.plan(widths)
+        if plan.error <= error:
+            return plan
+    raise ValueError(f"no table follows these curves within {error} LSB")
