@@ -1,0 +1,76 @@
+"""What every file format shares: how its numbers are meant, what it held, and the size limit."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from sspu_golden.errors import InputError
+from sspu_golden.formats import Array, Format
+from sspu_golden.wire import Stream
+
+MAX_ELEMENTS = 1 << 28
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """How to take a file's numbers."""
+
+    fmt: Format
+    codes: bool = False
+    """Text and .npy hold codes (for floats, bit patterns) instead of real values."""
+    container: int | None = None
+    decimal: str | None = None
+    """The decimal mark of text, if the user named it."""
+    capture: bool = False
+    """Hardware wrote the file, so it may hold X, and a fault in it is a finding."""
+
+    @property
+    def stream(self) -> Stream:
+        return Stream((self.fmt,), container=self.container)
+
+
+@dataclass(frozen=True)
+class Entries:
+    """A matrix as the positions and values of the elements that a file gives."""
+
+    shape: tuple[int, int]
+    rows: Array
+    columns: Array
+    values: Array
+
+    def sparse(self) -> Any:
+        from scipy.sparse import coo_array  # Slow to import, and seldom needed.
+
+        return coo_array((self.values, (self.rows, self.columns)), self.shape)
+
+    def dense(self) -> Array:
+        require_within_limit(self.shape[0] * self.shape[1], "with its zeros it holds")
+        matrix = np.zeros(self.shape, self.values.dtype)
+        matrix[self.rows, self.columns] = self.values
+        return matrix
+
+
+@dataclass
+class Contents:
+    """A file's elements, and what the user should be told about the reading."""
+
+    elements: Any
+    """An array of the format, or `Entries`."""
+    notes: list[str] = field(default_factory=list)
+    in_lines: bool = False
+    """The shape is only that of the text: one row, or one column, may just be a list."""
+    unknown: Array | None = None
+    """The elements of a capture that hold X or Z."""
+    outside: Array | None = None
+    """The elements of a capture that lie beyond the format's range."""
+
+
+def require_within_limit(count: int, what: str = "holds") -> None:
+    if count > MAX_ELEMENTS:
+        raise InputError(f"{what} more than the limit of {MAX_ELEMENTS:,} elements; split it")
+
+
+def quoted(text: str) -> str:
+    """A piece of a file, short enough for a one-line message."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")

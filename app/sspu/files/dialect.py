@@ -1,0 +1,113 @@
+"""How a text table is laid out: its comments, its headings, and what parts its values."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sspu_golden.errors import InputError
+from sspu_golden.formats import Fixed
+
+from .contents import Meaning, quoted
+from .numerals import CHOOSE_MARK, UNKNOWN, is_number
+
+Line = tuple[int, str]
+
+# A spreadsheet's #N/A or #DIV/0! is a damaged value, and so are 1.#INF and 50%.
+_ERROR_VALUE = r"N/?[AV]\b|[A-Z/0]+[!?]|##+[ \t]*[,;\t]"
+_COMMENT = re.compile(rf"(?:(?<![^\s,;])#(?!{_ERROR_VALUE})|(?<!:)//|^[ \t]*(?:%|```)).*", re.M)
+_WORD = re.compile(r"[^\s,;|\"']+")
+_STARTS_AS_DATA = re.compile(r"\W*\d.*|#.*|[-?.]|n/?a|null|none|[-+−]?∞", re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+_SPACED = re.compile(r"[^\s,;|] +[^\s,;|]")
+_ONE_DECIMAL_COMMA = re.compile(r"[-+−]?((0|[1-9]\d*)(,\d+)?(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
+_NO_PAIR_OF_INTEGERS = re.compile(r"[-−]0,|,0\d|,\d+e", re.IGNORECASE)
+
+
+def without_comments(block: str) -> str:
+    return _COMMENT.sub("", block) if any(mark in block for mark in "#/%`") else block
+
+
+def is_blank(line: str) -> bool:
+    """A lone "" is not: that is how a one-column table shows a missing value."""
+    return not _WORD.search(line) and line.strip() != '""'
+
+
+def is_heading(line: str, meaning: Meaning) -> bool:
+    """Whether a line above the data starts with a word."""
+    first = _WORD.search(line)
+    if first is None or is_number(first[0]) or _STARTS_AS_DATA.fullmatch(first[0]):
+        return False
+    return not (meaning.capture and all(map(UNKNOWN.fullmatch, _WORD.findall(line))))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str | None
+    """None for runs of white space."""
+
+    def split(self, line: str) -> list[str]:
+        """The cells of a line, without empty ones at its end."""
+        if self.separator is None and '"' not in line:
+            return line.split()
+        separator = self.separator or " "
+        line = line.rstrip(" \t" + separator)
+        if '"' not in line:
+            return line.split(separator)
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+    def require_no_data(self, headings: Sequence[Line], width: int) -> None:
+        """Refuse to skip, as headings, what may be the first rows with some damage."""
+        for number, line in reversed(headings):
+            cells = self.split(line)
+            numbers = sum(map(is_number, cells))
+            last = _WORD.findall(line)[-1]
+            if (len(cells) == width <= 2 * numbers) or ("." in last and is_number(last)):
+                raise InputError(
+                    f"line {number}: {quoted(line.strip())} may be a heading or a damaged row; "
+                    "start a heading with #"
+                )
+            if len(cells) == width:
+                return
+
+
+def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meaning) -> Dialect:
+    """The dialect of a table that starts with these rows."""
+    lines = [_QUOTED.sub("0", line).strip().rstrip(",;") for _, line in rows]
+    text = "\n".join(lines)
+    for separator in ";|":
+        if separator in text:
+            return Dialect(separator)
+    if re.search(r",\s", text.replace("\n", "0")) or ("," in text and not _is_spaced(text)):
+        return Dialect("\t" if _commas_are_decimal(rows, lines, headings, meaning) else ",")
+    if _SPACED.search(text):
+        return Dialect(None)
+    ends = "".join(line.rstrip()[-1] for _, line in rows)
+    return Dialect(next((mark for mark in ",;" if mark in ends and "\t" not in text), "\t"))
+
+
+def _is_spaced(text: str) -> bool:
+    """Whether white space alone parts most of the rows, and not just a damaged one."""
+    lines = text.split("\n")
+    return 2 * sum("\t" in line or bool(_SPACED.search(line)) for line in lines) > len(lines)
+
+
+def _commas_are_decimal(
+    rows: Sequence[Line], lines: Sequence[str], headings: Sequence[Line], meaning: Meaning
+) -> bool:
+    """Whether "1,5" is one value or two."""
+    if not all(map(_ONE_DECIMAL_COMMA.fullmatch, lines)):
+        return False
+    if meaning.decimal:
+        return meaning.decimal == ","
+    named = headings[-1][1].strip() if headings else ""
+    if meaning.codes or named.count(",") == 1:
+        return False
+    if any(map(_NO_PAIR_OF_INTEGERS.search, lines)) or rows[0][1].rstrip().endswith(";"):
+        return True
+    if isinstance(meaning.fmt, Fixed) and not meaning.fmt.fraction:
+        return False
+    number, line = next(row for row, bare in zip(rows, lines, strict=True) if "," in bare)
+    raise InputError(
+        f"line {number}: {quoted(line.strip())} may be one value or two; {CHOOSE_MARK}"
+    )

@@ -1,0 +1,123 @@
+"""Numbers as people write them, read with no loss."""
+
+import decimal
+import math
+import re
+import sys
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sspu_golden.errors import InputError
+from sspu_golden.formats import Array
+
+from .contents import Contents, Meaning, quoted
+from .elements import to_elements
+
+TEXT = np.dtypes.StringDType()
+CHOOSE_MARK = "give --decimal comma or --decimal point"
+UNKNOWN = re.compile(r"[xz]+", re.IGNORECASE)
+_SPELLINGS = str.maketrans({"−": "-", "–": "-", "∞": "inf", "\ufeff": None})
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)([.,]\d*)?")
+
+
+def is_number(cell: str) -> bool:
+    try:
+        float(cell.translate(_SPELLINGS).replace(",", "."))
+    except ValueError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Words of a text file, each of which should be a number."""
+
+    words: Array
+    place: Callable[[int], str]
+    """Names the line and column of a flat index."""
+
+    def locate(self, index: int) -> str:
+        return f"{self.place(index)}: {quoted(self.words.flat[index])}"
+
+    def _decimal_mark(self, likely: str | None) -> str:
+        with_comma = np.flatnonzero(np.strings.find(self.words, ",") >= 0)
+        for word in map(self.words.item, with_comma):
+            if not _THOUSANDS_OR_DECIMAL.fullmatch(word):
+                return "," if word.count(",") == 1 and word.find(",") > word.rfind(".") else "."
+        if with_comma.size and likely is None:
+            raise self._ambiguous(with_comma[0])
+        return likely if with_comma.size and likely else "."
+
+    def _ambiguous(self, index: int) -> InputError:
+        return InputError(f"{self.locate(index)} may have decimals or thousands; {CHOOSE_MARK}")
+
+    def _plain(self, index: int, mark: str, meaning: Meaning) -> str:
+        """One word as Python would write it, or the reason why it is no number."""
+        word = self.words.item(index).translate(_SPELLINGS)
+        word = "".join(" " if unicodedata.category(c) == "Zs" else c for c in word).strip()
+        other = "," if mark == "." else "."
+        grouped = _GROUPED.fullmatch(word)
+        if grouped and grouped[2] != mark and (grouped[3] or mark)[0] == mark:
+            if meaning.decimal is None and _THOUSANDS_OR_DECIMAL.fullmatch(word):
+                raise self._ambiguous(index)
+            return word.replace(grouped[2], "").replace(mark, ".")
+        if not word:
+            raise InputError(f"{self.place(index)}: a value is missing")
+        if not is_number(word):
+            hint = "; hexadecimal codes go in a .hex file" if word.lower().startswith("0x") else ""
+            raise InputError(f"{self.locate(index)} is not a number{hint}")
+        if other in word:
+            raise InputError(
+                f"{self.locate(index)} has {other!r}, but the decimal mark is {mark!r}"
+            )
+        return word.replace(mark, ".")
+
+    def read(self, meaning: Meaning, likely_mark: str | None = None) -> Contents:
+        """`likely_mark` settles a file in which every comma is followed by just three digits."""
+        mark = meaning.decimal or self._decimal_mark(likely_mark)
+        flat = self.words.reshape(-1)
+        plain = flat if mark == "." else np.strings.replace(flat, ",", ".")
+        unusual = np.strings.find(flat, "," if mark == "." else ".") >= 0
+        unknown = np.zeros(flat.size, bool)
+        try:
+            doubles = None if unusual.any() else _to_doubles(plain)
+        except ValueError:
+            doubles = None
+        if doubles is None:
+            plain = plain.copy()
+            for index in np.flatnonzero(unusual | _not_floats(plain)).tolist():
+                unknown[index] = meaning.capture and bool(UNKNOWN.fullmatch(flat[index]))
+                plain[index] = "0" if unknown[index] else self._plain(index, mark, meaning)
+            doubles = _to_doubles(plain)
+        numbers = doubles.reshape(self.words.shape)
+        found = to_elements(numbers, meaning, self.locate, lambda index: _exactly(plain[index]))
+        found.unknown = unknown.reshape(numbers.shape)
+        return found
+
+
+def _to_doubles(words: Array) -> Array:
+    with np.errstate(over="ignore", under="ignore"):
+        return words.astype(np.float64)
+
+
+def _not_floats(words: Array) -> Array:
+    def fails(word: str) -> bool:
+        try:
+            float(word)
+        except ValueError:
+            return True
+        return False
+
+    return np.fromiter(map(fails, words), bool, words.size)
+
+
+def _exactly(word: str) -> Any:
+    try:
+        return decimal.Decimal(word)
+    except decimal.InvalidOperation:  # The exponent has more digits than even Decimal takes.
+        return math.copysign(sys.float_info.max, float(word))
