@@ -1,0 +1,88 @@
+"""Floats aimed at subnormals, ties, cancellation and overflow."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from sspu_golden.floating import FloatArithmetic
+from sspu_golden.formats import Array, Float
+from sspu_golden.spec import Job
+
+
+def _compose(fmt: Float, rng: Generator, exponents: Array, mantissas: Array) -> Array:
+    signs = rng.integers(0, 2, len(exponents)) << (fmt.bits - 1)
+    stored = np.clip(exponents, 0, (1 << fmt.exponent) - 1) << fmt.mantissa
+    return fmt.from_bits(signs | stored | (mantissas & ((1 << fmt.mantissa) - 1)))
+
+
+def _mantissas(fmt: Float, rng: Generator, count: int) -> Array:
+    """Random bits, runs and lone bits: the last two make ties, long carries and lone stickies."""
+    noise = rng.integers(0, 1 << fmt.mantissa, count)
+    first, second = 1 << rng.integers(0, fmt.mantissa + 1, (2, count))
+    kinds = [noise, noise & -first, noise % first, first | second, first - second, first, -first]
+    return np.asarray(np.choose(rng.integers(0, len(kinds), count), kinds))
+
+
+def _exponents(fmt: Float, rng: Generator, count: int) -> Array:
+    top = (1 << fmt.exponent) - 1
+    anywhere, edge = rng.integers(0, top + 1, count), rng.integers(0, 3, count)
+    kinds = [anywhere, anywhere, anywhere, anywhere, anywhere % (fmt.mantissa + 4), edge // 2]
+    kinds += [edge, top - edge]
+    return np.asarray(np.choose(rng.integers(0, len(kinds), count), kinds))
+
+
+def special_values(fmt: Float) -> Array:
+    """Both signs of zero, one, infinity, three NaNs, and the ends of each range."""
+    unit = 1 << fmt.mantissa
+    one, infinity = fmt.bias * unit, ((1 << fmt.exponent) - 1) * unit
+    finite = [0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, infinity - 1]
+    magnitudes = np.array([*finite, infinity, infinity + 1, fmt.quiet_nan, infinity + unit - 1])
+    return fmt.from_bits(np.concatenate([magnitudes, magnitudes | 1 << (fmt.bits - 1)]))
+
+
+def hostile_values(fmt: Float, rng: Generator, count: int) -> Array:
+    """Values of every class, with the extreme exponents and sparse mantissas made common."""
+    return _compose(fmt, rng, _exponents(fmt, rng, count), _mantissas(fmt, rng, count))
+
+
+def moderate_values(fmt: Float, rng: Generator, count: int) -> Array:
+    """Values near 1 with full mantissas. Their sums stay finite and show the order of rounding."""
+    exponents = fmt.bias + rng.integers(-3, 3, count)
+    return _compose(fmt, rng, exponents, rng.integers(0, 1 << fmt.mantissa, count))
+
+
+def hostile_pairs(spec: FloatArithmetic, rng: Generator, count: int) -> tuple[Array, Array]:
+    """Operands whose sums overlap or cancel, or whose products lie at the ends of the range."""
+    fmt = spec.result
+    exponents, mantissas = _exponents(fmt, rng, count), _mantissas(fmt, rng, count)
+    near, reach = rng.integers(-1, 2, count), rng.integers(0, fmt.mantissa + 5, count)
+    if spec.kind == "fadd":
+        aimed = [exponents, exponents + near, exponents - reach, exponents + reach]
+        related = mantissas ^ (_mantissas(fmt, rng, count) >> reach)
+    else:
+        least, most = fmt.bias + 1 - exponents, 3 * fmt.bias - exponents
+        aimed = [least + near, least - reach, least + reach, most + near]
+        # Significands whose product is close to 2 round up into the next binade.
+        related = (2 << 2 * fmt.mantissa) // (mantissas % (1 << fmt.mantissa) + (1 << fmt.mantissa))
+        related += near
+    partner_exponents = np.choose(rng.integers(0, 5, count), [*aimed, _exponents(fmt, rng, count)])
+    partner_mantissas = np.where(rng.random(count) < 0.3, related, _mantissas(fmt, rng, count))
+    a = _compose(fmt, rng, exponents, mantissas)
+    b = _compose(fmt, rng, partner_exponents, partner_mantissas)
+    swap = rng.random(count) < 0.5
+    return np.where(swap, b, a), np.where(swap, a, b)
+
+
+def corner_jobs(spec: FloatArithmetic) -> Iterator[Job]:
+    specials = special_values(spec.result)
+    yield spec.job(*np.meshgrid(specials, specials))
+    yield spec.job(*hostile_pairs(spec, np.random.default_rng(754), 3000 * spec.lanes))
+
+
+def random_job(spec: FloatArithmetic, rng: Generator) -> Job:
+    return spec.job(*hostile_pairs(spec, rng, int(rng.integers(1, 200 * spec.lanes))))
+
+
+def thorough_jobs(spec: FloatArithmetic, rng: Generator) -> Iterator[Job]:
+    yield spec.job(*hostile_pairs(spec, rng, 30_000 * spec.lanes))
