@@ -1,0 +1,94 @@
+"""Memories with one bank for each lane, and the switches between banks and lanes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import wiring
+from amaranth.lib.memory import Memory
+from amaranth.lib.wiring import In, Out
+
+from .task import Sizes
+
+
+def pick(choices: Sequence[Value], index: Value) -> Value:
+    """`choices[index % len(choices)]`, for a number of choices that is a power of two."""
+    if len(choices) == 1:
+        return choices[0]
+    half = len(choices) // 2
+    upper = index[half.bit_length() - 1]
+    return Mux(upper, pick(choices[half:], index), pick(choices[:half], index))
+
+
+def rotated(words: Sequence[Value], amount: Value, *, step: int = 1) -> Value:
+    """The words side by side, with word `k + step * amount` in place k."""
+    count = len(words)
+    return Cat(
+        pick([words[(k + step * turn) % count] for turn in range(count)], amount)
+        for k in range(count)
+    )
+
+
+def bank_memory(depth: int) -> Memory:
+    # No word that matters is read as it is written, so synthesis need not add a bypass.
+    return Memory(shape=32, depth=depth, init=[], attrs={"no_rw_check": 1})
+
+
+class VectorMemory(wiring.Component):
+    """Element e lives in bank e % lanes, so any `lanes` neighbours can be reached at once.
+
+    `read_data` follows `read_start` by two cycles in which `read_en` is high. `write_data` is due
+    one cycle after `write_start` and `write_en`. Data are in the order of the banks. A start may
+    be negative or too large: those elements are read as junk, and are not written.
+    """
+
+    READ_LATENCY = 2
+
+    read_start: Signal
+    read_en: Signal
+    read_data: Any
+    write_start: Signal
+    write_en: Signal
+    write_data: Any
+
+    def __init__(self, sizes: Sizes) -> None:
+        self._sizes = sizes
+        super().__init__(
+            {
+                "read_start": In(sizes.index_bits),
+                "read_en": In(1, init=1),
+                "read_data": Out(sizes.words),
+                "write_start": In(sizes.index_bits),
+                "write_en": In(1),
+                "write_data": In(sizes.words),
+            }
+        )
+
+    def _address(self, start: Value, bank: int) -> Value:
+        lane_bits = self._sizes.lane_bits
+        return (start[lane_bits:] + (start[:lane_bits] > bank))[: len(start) - lane_bits]
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        sizes = self._sizes
+        for bank in range(sizes.lanes):
+            m.submodules[f"bank{bank}"] = memory = bank_memory(sizes.plan.vector_beats)
+            reader, writer = memory.read_port(), memory.write_port()
+            read_at = Signal(sizes.group_bits, name=f"read_at{bank}", reset_less=True)
+            write_at = Signal(sizes.group_bits + 2, name=f"write_at{bank}", reset_less=True)
+            writing = Signal(name=f"writing{bank}")
+            with m.If(self.read_en):
+                m.d.sync += read_at.eq(self._address(self.read_start, bank))
+            m.d.sync += [
+                write_at.eq(self._address(self.write_start, bank)),
+                writing.eq(self.write_en),
+            ]
+            m.d.comb += [
+                reader.addr.eq(read_at),
+                reader.en.eq(self.read_en),
+                self.read_data[bank].eq(reader.data),
+                writer.addr.eq(write_at),
+                writer.en.eq(writing & (write_at[sizes.group_bits :] == 0)),
+                writer.data.eq(self.write_data[bank]),
+            ]
+        return m

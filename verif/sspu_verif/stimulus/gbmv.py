@@ -1,0 +1,175 @@
+"""Banded products aimed at the edges of bands, blocks and buffers, and packets that are wrong."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from sspu_golden.formats import FP32, Array
+from sspu_golden.gbmv import Gbmv
+from sspu_golden.gbmv.packets import HEADER, HEADER_WORDS, Flags, padded
+from sspu_golden.spec import Job
+from sspu_golden.wire import Packet
+
+from .floating import hostile_values, moderate_values, special_values
+
+Values = Callable[[Generator, int], Array]
+
+
+def moderate(rng: Generator, count: int) -> Array:
+    return moderate_values(FP32, rng, count)
+
+
+def hostile(rng: Generator, count: int) -> Array:
+    return hostile_values(FP32, rng, count)
+
+
+def spiced(rng: Generator, count: int) -> Array:
+    """Mostly ordinary values, so that one infinity or NaN does not hide every other term."""
+    specials = rng.choice(special_values(FP32), count)
+    return np.where(rng.random(count) < 0.03, specials, moderate(rng, count))
+
+
+def zeros(rng: Generator, count: int) -> Array:
+    """Sums that stay at -0 unless a term is wrongly added."""
+    return rng.choice(np.array([-0.0, -0.0, 0.0, 1.0], np.float32), count)
+
+
+def tiny(rng: Generator, count: int) -> Array:
+    """Values whose products are subnormal."""
+    return np.asarray(moderate(rng, count) * np.float32(2.0**-67))
+
+
+def make_job(
+    spec: Gbmv,
+    rng: Generator,
+    values: Values = moderate,
+    *,
+    trans: str,
+    m: int,
+    n: int,
+    kl: int,
+    ku: int,
+    **settings: Any,
+) -> Job:
+    """A job whose every unused word of `a` is a NaN. Scalars are random unless given."""
+    alpha, beta = moderate(rng, 2)
+    settings = {"alpha": alpha, "beta": beta, "lda": kl + ku + 1, "incx": 1, "incy": 1} | settings
+    a = values(rng, n * settings["lda"]).reshape(n, settings["lda"])
+    offset = np.arange(settings["lda"]) - ku
+    row = np.arange(n)[:, None] + offset
+    a[(offset > kl) | (row < 0) | (row >= m)] = np.nan
+    lengths = (n, m) if trans in "Nn" else (m, n)
+    x, y = (
+        values(rng, max(0, 1 + (length - 1) * abs(settings[stride])))
+        for length, stride in zip(lengths, ("incx", "incy"), strict=True)
+    )
+    return spec.job(a.reshape(-1), x, y, trans=trans, m=m, n=n, kl=kl, ku=ku, **settings)
+
+
+def corner_jobs(spec: Gbmv) -> Iterator[Job]:
+    rng, lanes = np.random.default_rng(1979), spec.lanes
+    for trans in "NT":
+
+        def job(
+            values: Values, m: int, n: int, kl: int, ku: int, trans: str = trans, **more: Any
+        ) -> Job:
+            return make_job(spec, rng, values, trans=trans, m=m, n=n, kl=kl, ku=ku, **more)
+
+        yield job(moderate, 1, 1, 0, 0)
+        yield job(moderate, 26 * lanes + 1, 26 * lanes - 1, 2, 1)
+        yield job(zeros, 5 * lanes + 4, 3 * lanes, 1, 1, alpha=-1.0, beta=1.0)
+        yield job(zeros, 2 * lanes, 3 * lanes + 4, 0, 1, alpha=-1.0, beta=-0.0)
+        yield job(hostile, 4 * lanes, 4 * lanes, 0, 1, beta=0.0)
+        yield job(hostile, 3 * lanes, 3 * lanes, 1, 0, alpha=0.0)
+        yield job(tiny, 6 * lanes, 6 * lanes, 1, 1, beta=2.0**-66)
+        yield job(hostile, 60 * lanes, 60 * lanes, 0, 0, alpha=1.0, beta=1.0)
+    wide = spec.plan.max_lda + 1
+    yield make_job(spec, rng, trans="N", m=wide + 1, n=2, kl=wide - 1, ku=0)
+    yield make_job(spec, rng, trans="T", m=wide + 1, n=2, kl=wide - 1, ku=0)
+
+
+def random_job(spec: Gbmv, rng: Generator) -> Job:
+    m, n = (int(size) for size in rng.integers(1, rng.choice([4, 30]) * spec.lanes, 2))
+    kl, ku = (int(count) for count in rng.integers(0, rng.choice([2, 6]), 2))
+    values = [moderate, moderate, spiced, hostile, zeros, tiny][rng.integers(6)]
+    scalars = {
+        name: rng.choice([0.0, 1.0, -1.0]) if rng.random() < 0.7 else hostile(rng, 1)[0]
+        for name in ("alpha", "beta")
+        if rng.random() < 0.4
+    }
+    incx, incy = rng.choice([1, 1, 1, -1, 2, -3], 2)
+    return make_job(
+        spec,
+        rng,
+        values,
+        trans="NTC"[rng.integers(3)],
+        m=m,
+        n=n,
+        kl=kl,
+        ku=ku,
+        lda=kl + ku + 1 + int(rng.integers(2)),
+        incx=incx,
+        incy=incy,
+        **scalars,
+    )
+
+
+def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
+    """Every address of every memory, the widest columns, and every way to bank a column."""
+    lanes, widest = spec.lanes, spec.plan.max_lda
+    full = spec.plan.vector_beats * lanes
+    for trans in "NT":
+        yield make_job(spec, rng, trans=trans, m=full, n=full, kl=1, ku=1)
+        yield make_job(spec, rng, trans=trans, m=full + 9, n=full + 5, kl=1, ku=0)
+        yield make_job(spec, rng, hostile, trans=trans, m=full, n=full, kl=0, ku=1, alpha=1.0)
+        yield make_job(spec, rng, tiny, trans=trans, m=99, n=99, kl=2, ku=2, beta=2.0**-66)
+        size = max(widest, 40 * lanes)
+        yield make_job(spec, rng, trans=trans, m=size, n=size, kl=9, ku=widest - 10)
+        for width in range(2, lanes + 2):
+            yield make_job(spec, rng, trans=trans, m=3 * lanes, n=3 * lanes, kl=width - 1, ku=0)
+        # A scalar with one bit set is not zero.
+        for bit in range(0, 31):
+            lone = FP32.from_bits(np.array([1 << bit]))[0]
+            scalars = {"alpha": lone, "beta": 0.0} if trans == "N" else {"alpha": 0.0, "beta": lone}
+            yield make_job(spec, rng, _large, trans=trans, m=1, n=1, kl=0, ku=0, **scalars)
+
+
+def _large(rng: Generator, count: int) -> Array:
+    return np.asarray(moderate(rng, count) * np.float32(256))
+
+
+def with_header(packet: Packet, **fields: Any) -> Packet:
+    changed = packet.copy()
+    for name, value in fields.items():
+        changed[: HEADER.itemsize].view(HEADER)[name] = value
+    return changed
+
+
+def malformed_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
+    beat, capacity = 4 * spec.lanes, spec.plan.vector_beats * spec.lanes
+    header = 4 * padded(HEADER_WORDS, spec.lanes)
+    for trans in "TN":
+        job = make_job(spec, rng, trans=trans, m=3 * spec.lanes, n=3 * spec.lanes, kl=1, ku=1)
+        (good,) = next(spec.exchange(job))
+        for size in (4, header, header + beat, good.size // 8 * 4, good.size - 4):
+            yield good[:size]
+        yield np.concatenate([good, good[:4]])
+        yield np.concatenate([good, good])
+    wrong = {
+        "magic": [0],
+        "version": [2],
+        "flags": [Flags.RAW, 4],
+        "m": [0, capacity + 1],
+        "n": [0, capacity + 1],
+        "kl": [-2, 2],
+        "lda": [0, spec.plan.max_lda + 1],
+        "carried": [3 * spec.lanes + 1],
+    }
+    for name, choices in wrong.items():
+        for value in choices:
+            yield with_header(good, **{name: value})
+    yield with_header(good, kl=2 - capacity, ku=capacity)
+    yield with_header(good, m=capacity, n=capacity, lda=spec.plan.max_lda)
+    yield rng.integers(0, 256, 20 * beat, np.uint8)
