@@ -61,5 +61,5 @@ def sspu_cli(*words):
     """Run a command line in this process."""
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
-        status = cli.run([str(word) for word in words])
+        status = cli.execute([str(word) for word in words])
     return Outcome(status, out.getvalue(), err.getvalue())

@@ -1,9 +1,9 @@
 """Number formats: what an element means, which arrays may hold it, and its bits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -117,7 +117,14 @@ class Float:
     name: str
     exponent: int
     mantissa: int
-    dtype: np.dtype[Any]
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        if self.name != "bf16":
+            return np.dtype(f"float{self.bits}")
+        import ml_dtypes  # Takes over a second, so only those who use bf16 wait for it.
+
+        return np.dtype(ml_dtypes.bfloat16)
 
     @property
     def bits(self) -> int:
@@ -144,9 +151,9 @@ class Float:
 
 Format = Fixed | Float
 
-FP16 = Float("fp16", 5, 10, np.dtype(np.float16))
-BF16 = Float("bf16", 8, 7, np.dtype(ml_dtypes.bfloat16))
-FP32 = Float("fp32", 8, 23, np.dtype(np.float32))
+FP16 = Float("fp16", 5, 10)
+BF16 = Float("bf16", 8, 7)
+FP32 = Float("fp32", 8, 23)
 FLOATS = {fmt.name: fmt for fmt in (FP16, BF16, FP32)}
 INTEGERS = {
     fmt.name: fmt

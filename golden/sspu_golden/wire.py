@@ -93,7 +93,13 @@ class Stream:
             )
             for fmt, array in zip(self.fields, arrays, strict=True)
         ]
-        return (columns[0] if len(columns) == 1 else np.hstack(columns)).reshape(-1)
+        if len(columns) == 1:
+            return columns[0].reshape(-1)
+        # Copying an element at a time is many times faster than a byte at a time.
+        lanes = np.empty(len(columns[0]), [("", f"V{column.shape[1]}") for column in columns])
+        for name, column in zip(lanes.dtype.names or (), columns, strict=True):
+            lanes[name] = column.view(lanes.dtype[name])[:, 0]
+        return lanes.view(np.uint8)
 
     def decode(self, reply: Packet, count: int) -> Array:
         """The `count` elements of a reply on a one-field stream, whose spare bits must be right."""

@@ -62,8 +62,8 @@ def _without_scratch_contents(module: str) -> str:
     for memory in re.findall(
         r"attribute \\scratch .*\n(?:.*attribute.*\n)*\s*memory .* \\(\S+)", module
     ):
-        cell = rf' *cell \$meminit\S* .*\n *parameter \\MEMID "\\\\{re.escape(memory)}"\n(?:.*\n)*? *end\n'
-        module = re.sub(cell, "", module)
+        owner = re.escape(f'parameter \\MEMID "\\\\{memory}"')
+        module = re.sub(rf" *cell \$meminit\S* .*\n *{owner}\n(?:.*\n)*? *end\n", "", module)
     return module
 
 

@@ -130,7 +130,9 @@ class Datapath(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         p = Pipeline(m, self.en)
+        code = self.build.__code__
         for name in self.operand_shapes:
+            Value.cast(getattr(self, name)).src_loc = (code.co_filename, code.co_firstlineno)
             p[name] = getattr(self, name)
         m.d.comb += self.result.eq(self.build(m, p))
         self._depth = p.depth

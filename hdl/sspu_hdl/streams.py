@@ -26,12 +26,13 @@ class Engine(wiring.Component):
     i: Any
     o: Any
 
-    def __init__(self, i_lane: ShapeLike, o_lane: ShapeLike, lanes: int) -> None:
+    def __init__(self, i_lane: ShapeLike, o_lane: ShapeLike, lanes: int, **ports: Any) -> None:
         self.lanes = lanes
         super().__init__(
             {
                 "i": In(stream.Signature(beat(i_lane, lanes))),
                 "o": Out(stream.Signature(beat(o_lane, lanes))),
+                **ports,
             }
         )
 

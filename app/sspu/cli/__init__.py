@@ -43,7 +43,7 @@ def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
     _tell("warning", message)
 
 
-def run(words: Sequence[str]) -> int:
+def execute(words: Sequence[str]) -> int:
     """Carry out a command line. A subcommand returns False when its check fails."""
     try:
         with warnings.catch_warnings():
@@ -70,4 +70,4 @@ def run(words: Sequence[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,33 @@
+import itertools
+
+import numpy as np
+import pytest
+
+import sspu
+from sspu_golden.formats import Fixed
+from sspu_verif.stimulus import corner_codes
+
+DEFINITIONS = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}
+
+
+def widths(kind):
+    if kind == "mul":
+        return [{"n": n, "k": k} for n in range(2, 17) for k in range(n, 2 * n + 1)]
+    return [{"n": n} for n in range(2, 33)]
+
+
+@pytest.mark.parametrize("kind", DEFINITIONS)
+def test_the_model_is_the_clamped_exact_result_at_every_width(kind):
+    for options in widths(kind):
+        top = 2 ** (options.get("k", options["n"]) - 1)
+        corners = corner_codes(Fixed(options["n"])).tolist()
+        a, b = zip(*itertools.product(corners, corners[:3] + corners[2::5]), strict=True)
+        exact = map(DEFINITIONS[kind], a, b)
+        expected = [min(max(value, -top), top - 1) for value in exact]
+        assert sspu.core(kind, **options).model(a, b).tolist() == expected, options
+
+
+def test_narrow_input_arrays_do_not_wrap():
+    a = np.array([-128, 127], np.int8)
+    assert sspu.core("mul", n=8).model(a, a).tolist() == [16384, 16129]
+    assert sspu.core("add", n=8).model(a, a).tolist() == [-128, 127]

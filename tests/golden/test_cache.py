@@ -1,0 +1,50 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sspu_golden.cache import cached_folder
+from sspu_golden.errors import ToolError
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SSPU_CACHE", str(tmp_path))
+
+
+def test_callers_at_once_share_one_whole_build():
+    builds = []
+
+    def build(folder):
+        builds.append(folder)
+        time.sleep(0.1)
+        (folder / "result").write_text("whole")
+
+    def fetch(_):
+        return (cached_folder("shelf", ["key"], build) / "result").read_text()
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(fetch, range(6))) == ["whole"] * 6
+    assert len(builds) == 1
+
+
+def test_the_parts_of_a_key_do_not_run_together():
+    folders = {cached_folder("shelf", key, print) for key in (["ab", "c"], ["a", "bc"], ["abc"])}
+    assert len(folders) == 3
+
+
+def test_a_failed_build_leaves_nothing_for_the_next():
+    def failing(folder):
+        (folder / "half").touch()
+        raise ToolError("broke")
+
+    with pytest.raises(ToolError):
+        cached_folder("shelf", ["key"], failing)
+    folder = cached_folder("shelf", ["key"], lambda folder: (folder / "whole").touch())
+    assert [path.name for path in folder.iterdir()] == ["whole"]
+
+
+def test_an_unusable_cache_is_named(tmp_path):
+    (tmp_path / "shelf").touch()
+    with pytest.raises(ToolError, match="SSPU_CACHE"):
+        cached_folder("shelf", ["key"], print)

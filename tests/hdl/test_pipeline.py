@@ -1,0 +1,70 @@
+# amaranth: UnusedElaboratable=no
+import pytest
+from amaranth import Module, Signal
+from amaranth.lib.memory import Memory
+from amaranth.sim import Simulator
+
+from sspu_hdl.pipeline import Datapath, Pipeline
+from sspu_hdl.streams import Lanes
+
+
+class Double(Datapath):
+    def __init__(self, stages):
+        self._stages = stages
+        super().__init__({"x": 4}, 5)
+
+    def build(self, m, p):
+        for index in range(self._stages):
+            p.stage(f"wait{index}")
+        return p.x * 2
+
+
+class SquarePlusTriple(Datapath):
+    """Joins paths of three lengths."""
+
+    def __init__(self):
+        super().__init__({"x": 4}, 9)
+
+    def build(self, m, p):
+        m.submodules.squares = squares = Memory(shape=8, depth=16, init=[x * x for x in range(16)])
+        p.lookup("square", squares, p.x)
+        p.start("double", Double(3), x=p.x)
+        p.wait("square", "double")
+        return p.square + p.double + p.x
+
+
+def test_values_from_different_stages_meet_in_step_and_hold_when_disabled():
+    unit, seen = SquarePlusTriple(), []
+    assert unit.latency == 3
+
+    async def feed(ctx):
+        for x in range(16):
+            seen.append(ctx.get(unit.result))
+            for enabled in (0, 0, 1)[x % 3 :]:
+                ctx.set(unit.x, x if enabled else 9)
+                ctx.set(unit.en, enabled)
+                await ctx.tick()
+
+    simulator = Simulator(unit)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(feed)
+    simulator.run()
+    assert seen[3:] == [x * x + 3 * x for x in range(13)]
+
+
+def test_a_value_cannot_be_read_before_it_arrives():
+    p = Pipeline(Module())
+    p.start("double", Double(2), x=Signal(4))
+    p.stage("early")
+    with pytest.raises(ValueError, match="double arrives in stage 2"):
+        p["double"]
+
+
+def test_a_value_cannot_shadow_the_pipeline():
+    with pytest.raises(AttributeError, match="valid"):
+        Pipeline(Module()).valid = Signal()
+
+
+def test_a_lane_with_no_register_is_refused():
+    with pytest.raises(ValueError, match="register"):
+        Lanes(lambda: Double(0))
