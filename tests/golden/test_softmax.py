@@ -95,7 +95,8 @@ def tiny_terms(b):
 
 
 def test_tiny_terms_add_up():
-    plan, format_ = softmax_plan(out_bits=16, d=13), dict(n=16, b=10, mask=False, out_bits=16)
+    plan = softmax_plan(out_bits=16, d=13)
+    format_ = {"n": 16, "b": 10, "mask": False, "out_bits": 16}
     worst_error(plan, tiny_terms(10), **format_)
     # A sum only as wide as a short row needs would lose them.
     narrow = msgspec.structs.replace(plan, term_fraction=plan.term_fraction - 7)

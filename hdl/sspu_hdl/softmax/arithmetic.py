@@ -94,7 +94,7 @@ class RoundedProduct(Datapath):
         p.stage("multiply")
         multiplier = Multiplier(a=p.term.shape(), b=p.scale.shape())
         p.start("product", multiplier, a=p.term, b=p.scale)
-        # Cutting left each factor half a step low on average: (t + h)(r + h) is about tr + h(t + r).
+        # Each factor was cut, so it is half a step h low: (t + h)(r + h) is about tr + h(t + r).
         p.correction = p.term[-plan.correction_bits :] + p.scale[-plan.correction_bits :]
         p.wait("product")
 

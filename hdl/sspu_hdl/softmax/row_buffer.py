@@ -88,7 +88,10 @@ class RowBuffer(wiring.Component):
         """Queue the beats. Returns whether `o.payload` holds one, and whether two more fit."""
         # No word is read as it is written, and saying so spares the bypass logic.
         m.submodules.beats = memory = Memory(
-            shape=self.o.payload.shape(), depth=self._depth, init=[], attrs={"no_rw_check": 1}
+            shape=self.o.payload.shape(),
+            depth=self._depth,
+            init=[],
+            attrs={"no_rw_check": 1, "scratch": 1},
         )
         write_at, read_at = Signal(range(self._depth)), Signal(range(self._depth))
         write = memory.write_port()
