@@ -1,6 +1,6 @@
 """Elements as bytes: in buffers, and on the lanes of a stream."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -112,6 +112,17 @@ class Stream:
             index = int(np.argmax(self.encode(values) != reply)) // size
             raise HardwareError(f"element {index} of a reply has wrong spare bits")
         return values
+
+
+def carry_out(exchange: Exchange[T], answer: Callable[[list[Packet]], list[Packet]]) -> T:
+    """Run a job to its end, with `answer` giving the replies to each batch of packets."""
+    try:
+        requests = next(exchange)
+        while True:
+            requests = exchange.send(answer(requests))
+    except StopIteration as stop:
+        result: T = stop.value
+    return result
 
 
 def interleave(exchanges: Sequence[Exchange[T]]) -> Exchange[list[T]]:

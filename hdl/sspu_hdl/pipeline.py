@@ -1,6 +1,7 @@
 """The one way to write a pipeline: name values, and say where the stages begin."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -24,12 +25,26 @@ class Pipeline:
     """
 
     _m: Module
+    _outermost: dict[str, list[Any]]
     _stages: list[str]
     _values: dict[str, tuple[int, Any]]
     enable: ValueLike
 
     def __init__(self, m: Module, enable: ValueLike = 1) -> None:
         vars(self).update(_m=m, enable=enable, _stages=["input"], _values={})
+        vars(self)["_outermost"] = vars(m)["_statements"]
+
+    @contextmanager
+    def _unconditionally(self) -> Iterator[Module]:
+        """A module whose statements join ours outside any `m.If` that the caller has open.
+
+        A register is made where its value is first read, and must not inherit that condition.
+        Amaranth has no public way to do this without a submodule; its version is pinned.
+        """
+        aside = Module()
+        yield aside
+        for domain, statements in Fragment.get(aside, None).statements.items():
+            self._outermost.setdefault(domain, []).extend(statements)
 
     @property
     def depth(self) -> int:
@@ -56,7 +71,8 @@ class Pipeline:
         # Amaranth copies an expression wherever it is used; a signal is built once.
         if not isinstance(Value.cast(value), Signal):
             wire = Signal(_shape_of(value), name=name, src_loc_at=2)
-            self._m.d.comb += wire.eq(value)
+            with self._unconditionally() as m:
+                m.d.comb += wire.eq(value)
             value = wire
         self._values[name] = (self.depth, value)
 
@@ -68,8 +84,8 @@ class Pipeline:
             register = Signal(_shape_of(value), name=f"{stage}__{name}", reset_less=True)
             # Timing reports then point at the line that named the value.
             Value.cast(register).src_loc = Value.cast(value).src_loc
-            with self._m.If(self.enable):
-                self._m.d.sync += register.eq(value)
+            with self._unconditionally() as m, m.If(self.enable):
+                m.d.sync += register.eq(value)
             value = register
         self._values[name] = (self.depth, value)
         return value
@@ -97,8 +113,8 @@ class Pipeline:
         flag = Value.cast(first)
         for stage in self._stages[1:]:
             register = Signal(name=f"{stage}__valid")
-            with self._m.If(self.enable):
-                self._m.d.sync += register.eq(flag)
+            with self._unconditionally() as m, m.If(self.enable):
+                m.d.sync += register.eq(flag)
             flag = register
         return flag
 

@@ -52,6 +52,39 @@ def test_values_from_different_stages_meet_in_step_and_hold_when_disabled():
     assert seen[3:] == [x * x + 3 * x for x in range(13)]
 
 
+class Choose(Datapath):
+    """Reads values for the first time inside conditions."""
+
+    def __init__(self):
+        super().__init__({"x": 4}, 5)
+
+    def build(self, m, p):
+        p.odd, p.big, p.double = p.x[0], p.x[3], p.x * 2
+        p.stage("choose")
+        chosen = Signal(5)
+        with m.If(p.odd):
+            m.d.comb += chosen.eq(p.x)
+        with m.Elif(p.big):
+            m.d.comb += chosen.eq(p.double)
+        return chosen
+
+
+def test_a_register_does_not_inherit_the_condition_that_it_is_first_read_under():
+    unit, seen = Choose(), []
+
+    async def feed(ctx):
+        for x in (2, 3, 9, 8, 4, 5):
+            ctx.set(unit.x, x)
+            await ctx.tick()
+            seen.append(ctx.get(unit.result))
+
+    simulator = Simulator(unit)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(feed)
+    simulator.run()
+    assert seen == [0, 3, 9, 16, 0, 5]
+
+
 def test_a_value_cannot_be_read_before_it_arrives():
     p = Pipeline(Module())
     p.start("double", Double(2), x=Signal(4))

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
-from sspu_golden.wire import Exchange, Packet
+from sspu_golden.wire import Exchange, Packet, carry_out
 from sspu_hdl.design import Design
 
 from .build import build_library
@@ -124,15 +124,13 @@ class Simulator:
         return packets
 
     def run(self, exchange: Exchange[T], patience: int = PATIENCE) -> Run[T]:
+        def answer(requests: list[Packet]) -> list[Packet]:
+            for packet in requests:
+                self.send(packet)
+            return self.receive(len(requests), patience)
+
         self._call("take_span")
-        try:
-            requests = next(exchange)
-            while True:
-                for packet in requests:
-                    self.send(packet)
-                requests = exchange.send(self.receive(len(requests), patience))
-        except StopIteration as stop:
-            return Run(stop.value, self._call("take_span"))
+        return Run(carry_out(exchange, answer), self._call("take_span"))
 
     def _access(self, write: bool, address: int, value: int) -> int:
         if not 0 <= address < self._address_limit:
