@@ -1,0 +1,1 @@
+"""Every published figure, measured beside its target. `make bench` runs this package."""

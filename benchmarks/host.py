@@ -1,0 +1,107 @@
+"""Time and memory on the host."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from scipy.special import expit
+
+import sspu
+from sspu_golden.activation import ACTIVATIONS
+from sspu_hdl.catalogue import make_spec
+from sspu_hdl.design import Design
+from sspu_verif import tools
+from sspu_verif.benches import run_bench
+
+from . import scaling
+from .rows import Figure, Row
+
+_ELEMENTS = 10**7
+_FORMATS = [(n, b) for n in range(3, 33) for b in range(n)]
+
+
+def _best_of_three(work: Callable[[], object]) -> float:
+    return min(timeit.repeat(work, number=1, repeat=3))
+
+
+def _codes() -> np.ndarray:
+    return np.random.default_rng(1).integers(-(2**15), 2**15, _ELEMENTS)
+
+
+@contextmanager
+def _empty_cache() -> Iterator[str]:
+    """No plan or build is cached, while the simulators stay installed."""
+    with tempfile.TemporaryDirectory() as folder:
+        with patch.dict(os.environ, SSPU_TOOLS=str(tools.prefix()), SSPU_CACHE=folder):
+            yield folder
+
+
+def _fitting() -> list[Figure]:
+    seconds = []
+    with _empty_cache():
+        for kind in ACTIVATIONS:
+            for n, b in _FORMATS:
+                start = time.process_time()
+                make_spec(kind, n=n, b=b).make_plan()
+                seconds.append(time.process_time() - start)
+    return [Figure("Mean CPU s", np.mean(seconds), 0.5), Figure("Worst CPU s", max(seconds), 10)]
+
+
+def _generate() -> list[Figure]:
+    def generate(kind: str) -> None:
+        with _empty_cache() as folder:
+            words = ["generate", kind, "--n", "16", "--b", "12", "-o", folder]
+            subprocess.run([sys.executable, "-m", "sspu", *words], check=True, capture_output=True)
+
+    slowest = max(_best_of_three(partial(generate, kind)) for kind in ACTIVATIONS)
+    return [Figure("Seconds, fitting included", slowest, 3)]
+
+
+def _simulate() -> list[Figure]:
+    core, codes = sspu.core("gelu", n=16, b=12), _codes()
+    compiled = _ELEMENTS / _best_of_three(lambda: core.simulate(codes))
+    with tempfile.TemporaryDirectory() as folder:
+        design = Design(make_spec("gelu", n=16, b=12))
+        (case,) = run_bench(design, Path(folder), test="thorough_data").cases
+    assert case.failure is None, case.failure
+    baseline = case.cycles / case.seconds
+    return [
+        Figure("Elements a second", compiled),
+        Figure("Baseline, cocotb on Icarus", baseline),
+        Figure("Ratio", compiled / baseline, at_least=500),
+    ]
+
+
+def _model() -> list[Figure]:
+    codes = _codes()
+    reference = _best_of_three(partial(expit, codes / 4096))
+    slowest = max(
+        _best_of_three(partial(sspu.core(kind, n=16, b=12).model, codes)) for kind in ACTIVATIONS
+    )
+    return [Figure("Time over scipy's expit", slowest / reference, 5)]
+
+
+def _tests() -> list[Figure]:
+    with _empty_cache():
+        start = time.perf_counter()
+        subprocess.run(["make", "test"], cwd=Path(__file__).parent.parent, check=True)
+        return [Figure("Minutes", (time.perf_counter() - start) / 60, 10)]
+
+
+def rows() -> Iterator[Row]:
+    yield Row("host", "fitting, all 4 × 525 formats", _fitting)
+    yield Row("host", "generate, slowest 16/12 activation", _generate)
+    yield Row("host", "simulate, gelu 16/12, 10^7 elements", _simulate)
+    yield Row("host", "model, slowest 16/12 activation", _model)
+    for kind in scaling.WORK:
+        yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
+    yield Row("host", "tests: make test, nothing built yet", _tests)
