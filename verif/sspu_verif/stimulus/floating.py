@@ -52,26 +52,41 @@ def moderate_values(fmt: Float, rng: Generator, count: int) -> Array:
     return _compose(fmt, rng, exponents, rng.integers(0, 1 << fmt.mantissa, count))
 
 
-def hostile_pairs(spec: FloatArithmetic, rng: Generator, count: int) -> tuple[Array, Array]:
-    """Operands whose sums overlap or cancel, or whose products lie at the ends of the range."""
-    fmt = spec.result
-    exponents, mantissas = _exponents(fmt, rng, count), _mantissas(fmt, rng, count)
-    near, reach = rng.integers(-1, 2, count), rng.integers(0, fmt.mantissa + 5, count)
-    if spec.kind == "fadd":
-        aimed = [exponents, exponents + near, exponents - reach, exponents + reach]
-        related = mantissas ^ (_mantissas(fmt, rng, count) >> reach)
-    else:
-        least, most = fmt.bias + 1 - exponents, 3 * fmt.bias - exponents
-        aimed = [least + near, least - reach, least + reach, most + near]
-        # Significands whose product is close to 2 round up into the next binade.
-        related = (2 << 2 * fmt.mantissa) // (mantissas % (1 << fmt.mantissa) + (1 << fmt.mantissa))
-        related += near
-    partner_exponents = np.choose(rng.integers(0, 5, count), [*aimed, _exponents(fmt, rng, count)])
-    partner_mantissas = np.where(rng.random(count) < 0.3, related, _mantissas(fmt, rng, count))
-    a = _compose(fmt, rng, exponents, mantissas)
-    b = _compose(fmt, rng, partner_exponents, partner_mantissas)
+def _pairs(
+    fmt: Float, rng: Generator, first: tuple[Array, Array], aimed: list[Array], related: Array
+) -> tuple[Array, Array]:
+    """Give each of `first` a partner, mostly with an `aimed` exponent, in either order."""
+    count = len(related)
+    choices = [*aimed, _exponents(fmt, rng, count)]
+    exponents = np.choose(rng.integers(0, len(choices), count), choices)
+    mantissas = np.where(rng.random(count) < 0.3, related, _mantissas(fmt, rng, count))
+    a, b = _compose(fmt, rng, *first), _compose(fmt, rng, exponents, mantissas)
     swap = rng.random(count) < 0.5
     return np.where(swap, b, a), np.where(swap, a, b)
+
+
+def addend_pairs(fmt: Float, rng: Generator, count: int) -> tuple[Array, Array]:
+    """Operands that cancel to every depth, or overlap by every distance."""
+    exponents, mantissas = _exponents(fmt, rng, count), _mantissas(fmt, rng, count)
+    near, reach = rng.integers(-1, 2, count), rng.integers(0, fmt.mantissa + 5, count)
+    aimed = [exponents, exponents + near, exponents - reach, exponents + reach]
+    similar = mantissas ^ (rng.integers(0, 1 << fmt.mantissa, count) >> reach)
+    return _pairs(fmt, rng, (exponents, mantissas), aimed, similar)
+
+
+def factor_pairs(fmt: Float, rng: Generator, count: int) -> tuple[Array, Array]:
+    """Operands whose products lie at the ends of the range, or close to a power of two."""
+    exponents, mantissas = _exponents(fmt, rng, count), _mantissas(fmt, rng, count)
+    near, reach = rng.integers(-1, 2, count), rng.integers(0, fmt.mantissa + 5, count)
+    least, most = fmt.bias + 1 - exponents, 3 * fmt.bias - exponents
+    aimed = [least + near, least - reach, least + reach, most + near]
+    unit = 1 << fmt.mantissa
+    reciprocal = 2 * unit * unit // (unit + mantissas % unit) + rng.integers(-1, 2, count)
+    return _pairs(fmt, rng, (exponents, mantissas), aimed, reciprocal)
+
+
+def hostile_pairs(spec: FloatArithmetic, rng: Generator, count: int) -> tuple[Array, Array]:
+    return (addend_pairs if spec.kind == "fadd" else factor_pairs)(spec.result, rng, count)
 
 
 def corner_jobs(spec: FloatArithmetic) -> Iterator[Job]:

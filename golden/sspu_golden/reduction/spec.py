@@ -1,0 +1,121 @@
+"""The `sum` core."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..floating import ulp_error
+from ..formats import Array, Float
+from ..options import DTYPE, LANES, Option, lane_count, one_of, whole
+from ..spec import Job, Plan, StreamSpec
+from ..wire import Exchange, Packet, Stream
+from .order import ordered_sum
+from .packets import DEPTH, Framing
+from .tiling import Tiling
+from .types import SumTypes
+
+PACKET_BYTES = 1 << 22
+
+
+class SumPlan(Plan, frozen=True):
+    depth: int
+    """Column accumulators in each lane. It decides where the host cuts a wide tile."""
+
+    def __post_init__(self) -> None:
+        if self.depth not in [1 << bits for bits in range(1, 12)]:
+            raise ValueError(f"depth must be a power of two from 2 to 2048, not {self.depth}")
+
+
+class Sum(StreamSpec[SumPlan]):
+    """The sum of each row (dim 0) or of each column (dim 1) of a tile."""
+
+    FAMILY = "reduction"
+    PLAN = SumPlan
+    OPTIONS = (
+        DTYPE,
+        Option("accumulate", str, "Add in this wider type, and return it: fp32 or an integer."),
+        LANES,
+    )
+    ARGUMENTS = (
+        Option("dim", int, "0 sums each row, 1 each column: the opposite of numpy's axis."),
+    )
+    MATRICES = ("tile",)
+
+    def __init__(
+        self,
+        kind: str = "sum",
+        *,
+        dtype: str = "fp32",
+        accumulate: str | None = None,
+        lanes: int = 1,
+    ) -> None:
+        self.kind, self.lanes = one_of("kind", kind, ("sum",)), lane_count(lanes)
+        self.types = SumTypes.named(dtype, accumulate)
+        element, total = self.types.element, self.types.total
+        self.dtype, self.accumulate = element.name, None if total == element else total.name
+        self.operands, self.result = {"tile": element}, total
+        self.input, self.output = Stream((element,), self.lanes), Stream((total,), self.lanes)
+
+    @property
+    def summary(self) -> str:
+        return f"Row or column sums of a tile of {self.dtype}, added in {self.result.name}."
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.lanes, self.input.lane_bytes, self.output.lane_bytes, self.plan.depth)
+
+    def make_plan(self) -> SumPlan:
+        return SumPlan(depth=DEPTH)
+
+    def make_job(
+        self, operands: Sequence[ArrayLike], *, dim: int = 0, packet_bytes: int = PACKET_BYTES
+    ) -> Job:
+        """A tile is cut so that no packet is longer than `packet_bytes`."""
+        dim = one_of("dim", dim, (0, 1))
+        packet_bytes = whole("packet_bytes", packet_bytes, self.framing.least_bytes(self.types))
+        tile = self.types.element.check("tile", operands[0])
+        if tile.ndim != 2:
+            raise InputError(f"tile must have 2 dimensions, but its shape is {tile.shape}")
+        if not tile.size:
+            raise InputError(f"tile is empty: its shape is {tile.shape}")
+        return Job((tile,), {"dim": dim, "packet_bytes": packet_bytes})
+
+    def model(self, job: Job) -> Array:
+        return ordered_sum(self.types.total, job.operands[0], job.arguments["dim"])
+
+    def error(self, job: Job, output: Array) -> Array:
+        """Floats are held to the sum in doubles, and integers to the wrapped sum."""
+        if isinstance(self.result, Float):
+            with np.errstate(all="ignore"):
+                terms = job.operands[0].astype(np.float64)
+                exact = terms.sum(axis=1 - job.arguments["dim"], keepdims=True)
+            return ulp_error(self.result, output, exact)
+        difference = output - self.model(job)
+        return np.asarray(difference.view(f"i{difference.itemsize}"), np.float64)
+
+    def exchange(self, job: Job) -> Exchange[Array]:
+        tiling = Tiling(self.framing, self.types, job.arguments["packet_bytes"])
+        return tiling.exchange(job.operands[0], job.arguments["dim"])
+
+    def answer(self, request: Packet) -> Packet:
+        """The core's reply to one request, well formed or not."""
+        return self.framing.reply([self.types], request)
+
+    def replies(self, job: Job) -> list[Packet]:
+        exchange, replies = self.exchange(job), []
+        with suppress(StopIteration):
+            requests = next(exchange)
+            while True:
+                answers = [self.answer(request) for request in requests]
+                replies += answers
+                requests = exchange.send(answers)
+        return replies
+
+    def inputs_at(self, job: Job, index: int) -> dict[str, Array]:
+        (tile,) = job.operands
+        if job.arguments["dim"]:
+            return {f"column {index}": tile[:, index]}
+        return {f"row {index}": tile[index]}
