@@ -12,12 +12,12 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed, unsigned
 from amaranth.hdl import ShapeLike, ValueLike
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 
 from sspu_golden.softmax import Softmax, SoftmaxPlan
 
 from ..pipeline import Pipeline
-from ..streams import Engine, SkidBuffer, beat
+from ..streams import Engine, SkidBuffer
 from .arithmetic import Exponential, RoundedProduct
 from .reductions import RowMaximum, RowScale
 from .row_buffer import RowBuffer
@@ -42,9 +42,7 @@ class SoftmaxEngine(Engine, ABC):
         **ports: wiring.Member,
     ) -> None:
         self.plan, self._beats = plan, length // lanes
-        self.lanes = lanes
-        i, o = (stream.Signature(beat(lane, lanes)) for lane in (i_lane, o_lane))
-        wiring.Component.__init__(self, {"i": wiring.In(i), "o": wiring.Out(o), **ports})
+        super().__init__(i_lane, o_lane, lanes, **ports)
 
     @abstractmethod
     def rank(self, code: Value) -> Value:

@@ -39,9 +39,8 @@ class RowReduction(Datapath):
 
         so_far = Signal(first.shape(), init=first.value)
         p.folded = combine(so_far, level[0])[: len(so_far)]
-        carried = Mux(p.end, first, p.folded)
         with m.If(p.enable & p.valid(self.taken)):
-            m.d.sync += so_far.eq(carried)
+            m.d.sync += so_far.eq(Mux(p.end, first, p.folded))
         p.stage("row")
         return p.folded
 

@@ -16,6 +16,8 @@ ROWS = 16
 
 _TRANSIT = 8  # Cycles that the memories and their flags add to a beat's stay.
 _TOLERATED_PAUSE = 1 / 64  # Of a row's cycles, where the alternative is twice the memory.
+# A word is read only after it is written, so it needs no initial value and no bypass logic.
+_MEMORY: dict[str, Any] = {"no_rw_check": 1, "scratch": 1}
 
 
 def marks(lanes: int) -> data.StructLayout:
@@ -70,7 +72,7 @@ class RowBuffer(wiring.Component):
 
         # The reduction keeps moving when the memory is full: that is what will empty it.
         # Both flags are a cycle late, so they fall while there is still room for one more.
-        queue_has_room = summaries.level < ROWS
+        queue_has_room = summaries.w_level < ROWS
         reducing = Signal()
         m.d.sync += [reducing.eq(queue_has_room), self.i.ready.eq(queue_has_room & memory_has_room)]
 
@@ -86,13 +88,9 @@ class RowBuffer(wiring.Component):
 
     def _replay(self, m: Module, taken: Value, summarised: Value) -> tuple[Value, Value]:
         """Queue the beats. Returns whether `o.payload` holds one, and whether two more fit."""
-        # No word is read as it is written, and saying so spares the bypass logic.
-        m.submodules.beats = memory = Memory(
-            shape=self.o.payload.shape(),
-            depth=self._depth,
-            init=[],
-            attrs={"no_rw_check": 1, "scratch": 1},
-        )
+        shape = self.o.payload.shape()
+        memory: Any = Memory(shape=shape, depth=self._depth, init=[], attrs=_MEMORY)
+        m.submodules.beats = memory
         write_at, read_at = Signal(range(self._depth)), Signal(range(self._depth))
         write = memory.write_port()
         for stored, value in zip(write.data.values, self.i.payload.values, strict=True):
