@@ -1,41 +1,65 @@
 """Watches a core's streams on every clock edge, and fails the test on a protocol fault."""
 
+import json
+from collections import Counter
+from pathlib import Path
 from typing import Any
 
 import cocotb
 from cocotb.triggers import RisingEdge
 
+from .settings import HITS_FILE
+
 _KNOWN = frozenset("01")
+_POINTS = (
+    _GAP := "the source pauses inside a packet",
+    _HELD_OFF := "the core holds the source off",
+    _STALL := "the sink stalls a beat",
+    _LAST_STALL := "the sink stalls a last beat",
+    _NO_GAP := "a packet is offered straight after another",
+    _RESET_IN := "reset while a packet is part way in",
+    _RESET_OUT := "reset while a beat is stalled",
+)
 
 
 class StreamChecker:
     """Outputs are never X when they count, and a stalled beat stays as it is.
 
     While `patience` is set, that many cycles with no beat taken and no packet finished is a hang.
-    Create this just after a reset.
+    Create this just after a reset. It counts the protocol's cover points in `hits`, and saves
+    them when the test ends.
     """
 
-    def __init__(self, dut: Any) -> None:
-        self._dut = dut
+    def __init__(self, dut: Any, hits: Counter[str]) -> None:
+        self._dut, self._hits = dut, hits
+        hits.update(dict.fromkeys(_POINTS, 0))
         names = ("m_axis_tdata", "m_axis_tlast", "m_axis_tkeep")
         self._payload = [getattr(dut, name) for name in names if hasattr(dut, name)]
         self.patience: int | None = None
         self.cycle = self.beats_in = self.beats_out = 0
         self.first_in: int | None = None
         self.last_out = 0
-        cocotb.start_soon(self._watch())
+        cocotb.start_soon(self._run())
+
+    async def _run(self) -> None:
+        try:
+            await self._watch()
+        finally:
+            Path(HITS_FILE).write_text(json.dumps(self._hits))
 
     async def _watch(self) -> None:
         dut, edge = self._dut, RisingEdge(self._dut.aclk)
         reset, s_valid, s_ready = dut.aresetn, dut.s_axis_tvalid, dut.s_axis_tready
         m_valid, m_ready = dut.m_axis_tvalid, dut.m_axis_tready
         stalled: list[str] | None = None
-        idle = 0
+        hits, idle, inside, just_ended = self._hits, 0, False, False
         while True:
             await edge
             self.cycle += 1
             if str(reset.value) != "1":
-                stalled, idle = None, 0
+                hits[_RESET_IN] += inside
+                hits[_RESET_OUT] += stalled is not None
+                stalled, idle, inside = None, 0, False
                 continue
             taking, offering = str(s_ready.value), str(m_valid.value)
             assert taking in _KNOWN, f"s_axis_tready is {taking} in cycle {self.cycle}"
@@ -54,7 +78,17 @@ class StreamChecker:
                     idle = 0 if beat[1] == "1" else idle
                 else:
                     stalled = beat
-            if taking == "1" and str(s_valid.value) == "1":
+                    hits[_LAST_STALL if beat[1] == "1" else _STALL] += 1
+
+            if str(s_valid.value) != "1":
+                hits[_GAP] += inside
+                just_ended = False
+            elif taking != "1":
+                hits[_HELD_OFF] += 1
+            else:
+                hits[_NO_GAP] += just_ended
+                just_ended = str(dut.s_axis_tlast.value) == "1"
+                inside = not just_ended
                 self.beats_in, idle = self.beats_in + 1, 0
                 self.first_in = self.first_in or self.cycle
             if self.patience is None:

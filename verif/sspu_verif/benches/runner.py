@@ -24,7 +24,7 @@ from sspu_hdl.design import Design
 
 from .. import tools
 from ..interface import require_ports
-from .settings import VARIABLE, Settings
+from .settings import HITS_FILE, VARIABLE, Settings
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
 """Each simulator, with the program that builds for it."""
@@ -189,6 +189,7 @@ def run_bench(
     described = directory / f"{design.name}.json"
     try:
         directory.mkdir(parents=True, exist_ok=True)
+        (directory / HITS_FILE).unlink(missing_ok=True)
         described.write_text(manifest.dumps(design))
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}") from error

@@ -2,46 +2,39 @@
 
 import itertools
 import logging
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
+import cocotb
 import numpy as np
 from cocotb.clock import Clock
-from cocotb.triggers import ClockCycles, FallingEdge
+from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
-from sspu_golden.wire import Exchange, Packet, Stream
+from sspu_golden.wire import Packet
 
 from .checker import StreamChecker
+from .driver import PATIENCE, Driver, seeded, spells
 from .settings import settings, spec_under_test
 
-T = TypeVar("T")
-
-_PATIENCE = 5000
-_PATIENCE_PER_BEAT = 16  # A core may take a whole packet in before it starts on it.
+_HITS: Counter[str] = Counter()
 
 
 def pauses(rng: np.random.Generator, chance: float) -> Iterator[bool]:
-    """Single pauses at random, and now and then one long enough to fill or drain a pipeline."""
-    while True:
-        yield from (rng.random(int(rng.integers(20, 200))) < chance).tolist()
-        yield from itertools.repeat(True, int(rng.integers(0, 50)))
+    for running, paused in spells(rng):
+        yield from (rng.random(running) < chance).tolist()
+        yield from itertools.repeat(True, paused)
 
 
-def _spare_bits(stream: Stream) -> Packet:
-    """The bits of one lane that carry nothing."""
-    masks = []
-    for fmt in stream.fields:
-        size = stream.field_bytes(fmt)
-        masks.append(((1 << 8 * size) - (1 << fmt.bits)).to_bytes(size, "little"))
-    return np.frombuffer(b"".join(masks), np.uint8)
-
-
-class Testbench:
+class Testbench(Driver):
     """Make one with `start`. Whatever a core must ignore in its input is filled with noise."""
 
+    hits: Counter[str] = _HITS  # One count for all the tests of a run.
+
     def __init__(self, dut: Any, test: str) -> None:
-        self.dut, self.spec, self.rng = dut, spec_under_test(), settings().rng(test)
+        super().__init__(spec_under_test(), seeded(settings().seed, test), settings().quick)
+        self.dut = dut
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         timing = {"clock": dut.aclk, "reset": dut.aresetn, "reset_active_level": False}
         self.source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), **timing)
@@ -60,13 +53,12 @@ class Testbench:
         await bench.reset()
         bench.source.assert_reset(False)
         bench.sink.assert_reset(False)
-        bench.checker = StreamChecker(dut)
+        bench.checker = StreamChecker(dut, bench.hits)
         return bench
 
     checker: StreamChecker
 
     async def reset(self) -> None:
-        """Hold reset for exactly one rising edge, and forget the packets in flight."""
         await FallingEdge(self.dut.aclk)
         self.dut.aresetn.value = 0
         await FallingEdge(self.dut.aclk)
@@ -75,21 +67,25 @@ class Testbench:
         self.dut.aresetn.value = 1
 
     def pace(self, gaps: float = 0.0, stalls: float = 0.0) -> None:
-        """Set the chance in each cycle that the source waits, and that the sink does."""
         for end, chance in ((self.source, gaps), (self.sink, stalls)):
-            end.set_pause_generator(pauses(self.rng.spawn(1)[0], chance) if chance else None)
+            end.set_pause_generator(pauses(self._noise.spawn(1)[0], chance) if chance else None)
             end.pause = False
 
-    def send(self, packet: Packet) -> None:
-        stream = self.spec.input
-        size = packet.size + -packet.size % stream.beat_bytes
-        noise = self.rng.integers(0, 256, size, np.uint8)
-        spare = np.resize(_spare_bits(stream), packet.size)
-        noise[: packet.size] = packet ^ (noise[: packet.size] & spare)
-        keep = [1] * packet.size + [0] * (size - packet.size)
-        self.source.send_nowait(AxiStreamFrame(noise.tobytes(), keep))
+    def hold_sink(self, cycles: int) -> None:
+        async def release() -> None:
+            await RisingEdge(self.dut.m_axis_tvalid)
+            await self.wait(cycles)
+            self.sink.pause = False
 
-    async def receive(self, patience: int = _PATIENCE) -> Packet:
+        self.sink.pause = True
+        cocotb.start_soon(release())
+
+    def send(self, packet: Packet) -> None:
+        beats = self.dirtied(packet)
+        keep = [1] * packet.size + [0] * (beats.size - packet.size)
+        self.source.send_nowait(AxiStreamFrame(beats.tobytes(), keep))
+
+    async def receive(self, patience: int = PATIENCE) -> Packet:
         self.checker.patience = patience
         frame = await self.sink.recv(compact=False)
         self.checker.patience = None
@@ -101,23 +97,17 @@ class Testbench:
         assert whole, f"tkeep has a hole or an empty beat: it ends {frame.tkeep[-32:]}"
         return data[:kept]
 
-    async def exchange(self, exchange: Exchange[T]) -> T:
-        try:
-            requests = next(exchange)
-            while True:
-                for packet in requests:
-                    self.send(packet)
-                beats = max((p.size for p in requests), default=0) // self.spec.input.beat_bytes
-                patience = _PATIENCE + _PATIENCE_PER_BEAT * beats
-                requests = exchange.send([await self.receive(patience) for _ in requests])
-        except StopIteration as stop:
-            result: T = stop.value
-        return result
+    async def wait(self, cycles: int) -> None:
+        await ClockCycles(self.dut.aclk, cycles)
+
+    def take_span(self) -> int:
+        first, self.checker.first_in = self.checker.first_in, None
+        return 0 if first is None else self.checker.last_out - first + 1
 
     async def expect_silence(self, cycles: int = 100) -> None:
         self.pace()
         before = self.checker.beats_out
-        await ClockCycles(self.dut.aclk, cycles)
+        await self.wait(cycles)
         assert self.checker.beats_out == before and self.sink.empty(), (
             "the core sent a beat that nothing asked for"
         )

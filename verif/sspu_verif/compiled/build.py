@@ -21,6 +21,21 @@ _FLAGS = ["-std=c++17", "-fPIC", "-fvisibility=hidden", "-w"]
 _LARGE_SOURCE = 250_000  # Bytes of C++ past which -O2 costs more time than it saves.
 
 
+# CXXRTL branches on whether each register has changed, which takes 40% of a datapath's time.
+_BRANCHING_COMMIT = re.compile(r"if \((\w+)\.commit\(observer\)\) changed = true;")
+_LATCH = """#include <cxxrtl/cxxrtl.h>
+template <class Memory, class Observer> bool latch(Memory &memory, Observer &observer) {
+  return memory.commit(observer);
+}
+template <size_t Bits, class Observer>
+CXXRTL_ALWAYS_INLINE bool latch(cxxrtl::wire<Bits> &wire, Observer &) {
+  const bool changed = wire.curr != wire.next;
+  wire.curr = wire.next;
+  return changed;
+}
+"""
+
+
 def _config(design: Design, switch: str | None) -> str:
     spec = design.spec
     settings: dict[str, int | str] = {
@@ -39,6 +54,8 @@ def _config(design: Design, switch: str | None) -> str:
 
 def _compile_cxxrtl(folder: Path, config: str, headers: Path) -> None:
     source = (folder / "design.cpp").read_text()
+    faster = _BRANCHING_COMMIT.sub(r"changed |= latch(\1, observer);", source)
+    (folder / "design.cpp").write_text(_LATCH + faster)
     (top,) = re.findall(r"^struct (\w+) : public module", source, re.MULTILINE)
     config += f'#include "design.cpp"\n#define CXXRTL_TOP cxxrtl_design::{top}\n'
     (folder / "config.h").write_text(config)

@@ -33,7 +33,8 @@ struct Core {
       top.p_aclk.set(true);
       top.eval();
     }
-    top.commit();
+    cxxrtl::observer nobody;
+    top.commit(nobody);  // Not the virtual one, so that finding what changed is optimised away.
   }
 };
 #else
@@ -211,6 +212,7 @@ API int64_t sim_now(Harness *h) { return h->now; }
 API int64_t sim_irq(Harness *h) { return h->irq; }
 API int64_t sim_packets_unsent(Harness *h) { return h->to_send.size(); }
 API int64_t sim_packets_received(Harness *h) { return h->received.size(); }
+API int64_t sim_bytes_arriving(Harness *h) { return h->arrived; }
 
 API void sim_stall(Harness *h, int64_t gap_chance, int64_t stall_chance, int64_t seed) {
   h->gap_chance = gap_chance;

@@ -68,6 +68,15 @@ class Simulator:
         """Whole packets that have come out and not been taken by `receive`."""
         return self._call("packets_received")
 
+    @property
+    def anything_waiting(self) -> bool:
+        """Whether any beat has come out and not been taken by `receive`."""
+        return bool(self.packets_waiting or self._call("bytes_arriving"))
+
+    def take_span(self) -> int:
+        """Cycles from the first beat in to the last beat out, since this was last asked."""
+        return self._call("take_span")
+
     def reset(self) -> None:
         """One cycle of reset. Packets not yet sent or taken are dropped."""
         self._call("reset")
@@ -129,8 +138,8 @@ class Simulator:
                 self.send(packet)
             return self.receive(len(requests), patience)
 
-        self._call("take_span")
-        return Run(carry_out(exchange, answer), self._call("take_span"))
+        self.take_span()
+        return Run(carry_out(exchange, answer), self.take_span())
 
     def _access(self, write: bool, address: int, value: int) -> int:
         if not 0 <= address < self._address_limit:

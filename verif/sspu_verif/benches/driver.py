@@ -1,0 +1,100 @@
+"""What a scenario can do to a core, whichever simulator runs it."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sspu_golden.spec import Spec
+from sspu_golden.wire import Exchange, Packet, Stream
+
+T = TypeVar("T")
+
+PATIENCE = 5000
+_PATIENCE_PER_BEAT = 16  # A core may take a whole packet in before it starts on it.
+
+
+def seeded(seed: int, test: str) -> np.random.Generator:
+    """Each test has its own sequence, so it replays alone as it ran with the others."""
+    return np.random.default_rng([seed, zlib.crc32(test.encode())])
+
+
+def spells(rng: np.random.Generator) -> Iterator[tuple[int, int]]:
+    """Cycles of random pauses, then of one long enough to fill or drain a pipeline."""
+    while True:
+        yield int(rng.integers(20, 200)), int(rng.integers(0, 50))
+
+
+def _spare_bits(stream: Stream) -> Packet:
+    """The bits of one lane that carry nothing."""
+    masks = []
+    for fmt in stream.fields:
+        size = stream.field_bytes(fmt)
+        masks.append(((1 << 8 * size) - (1 << fmt.bits)).to_bytes(size, "little"))
+    return np.frombuffer(b"".join(masks), np.uint8)
+
+
+class Driver(ABC):
+    """Both ends of a core's streams. `hits` counts cover points, where they are wanted."""
+
+    hits: Counter[str] | None = None
+
+    def __init__(self, spec: Spec[Any], rng: np.random.Generator, quick: bool) -> None:
+        self.spec, self.rng, self.quick = spec, rng, quick
+        # Its own sequence, so that scenarios draw the same jobs on every simulator.
+        (self._noise,) = rng.spawn(1)
+
+    def dirtied(self, packet: Packet) -> Packet:
+        """The packet with noise in its spare bits, and then in the rest of its last beat."""
+        stream = self.spec.input
+        noise = self._noise.integers(
+            0, 256, packet.size + -packet.size % stream.beat_bytes, np.uint8
+        )
+        spare = np.resize(_spare_bits(stream), packet.size)
+        noise[: packet.size] = packet ^ (noise[: packet.size] & spare)
+        return noise
+
+    async def exchange(self, exchange: Exchange[T]) -> T:
+        try:
+            requests = next(exchange)
+            while True:
+                for packet in requests:
+                    self.send(packet)
+                beats = max((p.size for p in requests), default=0) // self.spec.input.beat_bytes
+                patience = PATIENCE + _PATIENCE_PER_BEAT * beats
+                requests = exchange.send([await self.receive(patience) for _ in requests])
+        except StopIteration as stop:
+            result: T = stop.value
+        return result
+
+    @abstractmethod
+    def pace(self, gaps: float = 0.0, stalls: float = 0.0) -> None:
+        """Set the chance in each cycle that the source waits, and that the sink does."""
+
+    @abstractmethod
+    def hold_sink(self, cycles: int) -> None:
+        """Take nothing until a beat has been on offer for this long."""
+
+    @abstractmethod
+    def send(self, packet: Packet) -> None:
+        """Queue a packet, `dirtied`."""
+
+    @abstractmethod
+    async def receive(self, patience: int = PATIENCE) -> Packet: ...
+
+    @abstractmethod
+    async def wait(self, cycles: int) -> None: ...
+
+    @abstractmethod
+    async def reset(self) -> None:
+        """Hold reset for exactly one rising edge, and forget the packets in flight."""
+
+    @abstractmethod
+    async def expect_silence(self, cycles: int = 100) -> None: ...
+
+    @abstractmethod
+    def take_span(self) -> int:
+        """Cycles from the first beat in to the last beat out, since this was last asked."""

@@ -1,0 +1,92 @@
+"""The bench's scenarios on the compiled simulator, which is some thousand times faster.
+
+The jobs and the checks of results are cocotb's. Pauses have the same odds, but fall on other
+cycles, and nothing here can see an X or a stalled beat that changes.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sspu_golden.spec import Spec, StreamSpec
+from sspu_golden.wire import Packet
+
+from ..compiled import Simulator
+from .driver import PATIENCE, Driver, seeded, spells
+from .scenarios import Scenario, scenarios
+
+_SPELLS = 100  # For each packet. After them only single pauses come, until it arrives or hangs.
+
+
+class CompiledDriver(Driver):
+    """None of its coroutines ever suspends, so they need no event loop."""
+
+    def __init__(
+        self, simulator: Simulator, spec: Spec[Any], rng: np.random.Generator, quick: bool
+    ) -> None:
+        super().__init__(spec, rng, quick)
+        self._simulator, self._held = simulator, 0
+        self._timing = self._noise.spawn(1)[0]
+        self._spells = spells(self._timing)
+        self.pace()
+        simulator.reset()
+        simulator.take_span()
+
+    def _stall(self, gaps: float, stalls: float) -> None:
+        self._simulator.stall(gaps, stalls, int(self._timing.integers(1 << 62)))
+
+    def pace(self, gaps: float = 0.0, stalls: float = 0.0) -> None:
+        self._pace = (gaps, stalls)
+        self._stall(gaps, stalls)
+
+    def hold_sink(self, cycles: int) -> None:
+        self._held = cycles
+
+    def send(self, packet: Packet) -> None:
+        self._simulator.send(self.dirtied(packet)[: packet.size])
+
+    async def receive(self, patience: int = PATIENCE) -> Packet:
+        simulator, (gaps, stalls) = self._simulator, self._pace
+        if self._held:
+            self._stall(gaps, 1)
+            simulator.tick(2 * self._held)  # The harness cannot wait for tvalid, so allow for it.
+            self._held = 0
+            self._stall(gaps, stalls)
+        for _ in range(_SPELLS if gaps or stalls else 0):
+            if simulator.packets_waiting:
+                break
+            running, paused = next(self._spells)
+            simulator.tick(running)
+            source_pauses = not stalls or (gaps and self._timing.integers(2))
+            self._stall(*((1, stalls) if source_pauses else (gaps, 1)))
+            simulator.tick(paused)
+            self._stall(gaps, stalls)
+        return simulator.receive(1, patience)[0]
+
+    async def wait(self, cycles: int) -> None:
+        self._simulator.tick(cycles)
+
+    async def reset(self) -> None:
+        self._simulator.reset()
+
+    async def expect_silence(self, cycles: int = 100) -> None:
+        self.pace()
+        self._simulator.tick(cycles)
+        assert not self._simulator.anything_waiting, "the core sent a beat that nothing asked for"
+
+    def take_span(self) -> int:
+        return self._simulator.take_span()
+
+
+def replays(spec: Spec[Any], seed: int, quick: bool) -> dict[str, Callable[[Simulator], None]]:
+    """The bench's tests by name, in its order. Each raises if the core fails it."""
+
+    def replay(name: str, scenario: Scenario, simulator: Simulator) -> None:
+        with suppress(StopIteration):
+            scenario(CompiledDriver(simulator, spec, seeded(seed, name), quick)).send(None)
+
+    assert isinstance(spec, StreamSpec)
+    return {name: partial(replay, name, test) for name, test in scenarios(spec, quick).items()}
