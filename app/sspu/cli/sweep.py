@@ -1,0 +1,108 @@
+"""`sspu sweep`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from sspu_golden.errors import InputError
+from sspu_verif.compiled import BACKENDS
+from sspu_verif.signoff.sweep import Sweep, run_sweep
+
+from . import common
+
+workers_option = click.option(
+    "-j",
+    "--workers",
+    type=click.IntRange(1),
+    default=1,
+    show_default=True,
+    help="Processes on this machine that share the sweep, through pytest-xdist.",
+)
+hosts_option = click.option(
+    "--tx",
+    "hosts",
+    multiple=True,
+    metavar="SPEC",
+    help="More workers, as pytest-xdist names them: 4*ssh=HOST//python=PATH. May be repeated.",
+)
+
+
+def _share(sweep: Sweep, shard: str) -> range:
+    found = re.fullmatch(r"(\d{1,9})/(\d{1,9})", shard)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f"--shard must be I/N with I from 1 to N, such as 2/8, not {shard!r}")
+    if int(found[2]) > len(sweep.shards):
+        raise InputError(f"--shard {shard}: this sweep splits at most {len(sweep.shards)} ways")
+    return sweep.shards[int(found[1]) - 1 :: int(found[2])]
+
+
+@click.command(epilog=common.CORE_HELP)
+@click.argument("core")
+@click.option("--sim", type=click.Choice(BACKENDS), default=BACKENDS[0], show_default=True)
+@click.option("--shard", default="1/1", metavar="I/N", help="Run only the Ith of N equal shares.")
+@click.option("--sample", type=int, metavar="COUNT", help="Run this many inputs, evenly spread.")
+@click.option(
+    "--state",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder that records finished shards (default: in the cache).",
+)
+@click.option("--fresh", is_flag=True, help="Run again what is already on record.")
+@workers_option
+@hosts_option
+@common.rtl_option
+@common.name_option
+@common.json_option
+@common.core_options
+def command(
+    core: str,
+    sim: str,
+    shard: str,
+    sample: int | None,
+    state: Path | None,
+    fresh: bool,
+    workers: int,
+    hosts: tuple[str, ...],
+    rtl: Path | None,
+    name: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> bool:
+    """Run every input through the Verilog, against the model and the true function.
+
+    A sweep that is stopped carries on from its last finished shard.
+    """
+    design = common.choose_design(core, flags, name, rtl)
+    sweep = Sweep(design, backend=sim, sample=sample, state=state)
+    shards = _share(sweep, shard)
+    if fresh:
+        sweep.forget(shards)
+    title = " ".join(design.spec.flags)
+    with common.progress(title, 1) as update:
+        tally, resumed = run_sweep(
+            sweep, shards, workers=workers, hosts=hosts, on_progress=lambda f: update(completed=f)
+        )
+    if as_json:
+        fields = {
+            "passed": tally.clean,
+            "core": design.spec.kind,
+            "options": design.spec.options,
+            "verilog_sha256": design.sha256,
+            "sim": sim,
+            "exhaustive": tally.inputs == 1 << sweep.bits,
+            "shards": len(shards),
+            "shards_resumed": resumed,
+        }
+        common.print_json("sweep", fields | msgspec.to_builtins(tally))
+        return tally.clean
+    click.echo(f"{'PASS' if tally.clean else 'FAIL'} {title}: {sweep.describe(tally)}")
+    lines = [*tally.examples, f"Verilog SHA-256: {design.sha256}"]
+    if tally.worst_error:
+        lines.insert(-1, f"worst at {tally.worst_at}")
+    if resumed:
+        lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")
+    for line in lines:
+        click.echo(f"  {line}")
+    return tally.clean

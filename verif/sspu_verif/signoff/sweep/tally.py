@@ -1,0 +1,68 @@
+"""What a stretch of a sweep found."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sspu_golden.formats import Array
+from sspu_golden.spec import Job, StreamSpec
+
+_EXAMPLES = 5
+
+
+class Tally(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """`mismatches` differ from the model; `beyond_bound` break the accuracy promise."""
+
+    inputs: int = 0
+    mismatches: int = 0
+    beyond_bound: int = 0
+    faults: int = 0
+    worst_error: float = 0.0
+    worst_at: str = ""
+    examples: tuple[str, ...] = ()
+
+    @property
+    def clean(self) -> bool:
+        return not (self.mismatches or self.beyond_bound or self.faults)
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    parts = list(tallies)
+    worst = max(parts, key=lambda part: part.worst_error, default=Tally())
+    return Tally(
+        sum(part.inputs for part in parts),
+        sum(part.mismatches for part in parts),
+        sum(part.beyond_bound for part in parts),
+        sum(part.faults for part in parts),
+        worst.worst_error,
+        worst.worst_at,
+        tuple(example for part in parts for example in part.examples)[:_EXAMPLES],
+    )
+
+
+def judge(spec: StreamSpec[Any], job: Job, output: Array) -> Tally:
+    """Hold what the RTL gave to the model, and also to the true function."""
+
+    def inputs_at(index: int) -> str:
+        at = index if output.ndim == 1 else index // output.shape[1]
+        named = zip(spec.operands, job.operands, strict=True)
+        return " ".join(f"{name}={operand[at]}" for name, operand in named)
+
+    expected = spec.model(job)
+    wrong = np.flatnonzero(spec.differs(expected, output))
+    examples = [
+        f"input {inputs_at(index)}: expected {expected.flat[index]}, actual {output.flat[index]}"
+        for index in wrong[:_EXAMPLES]
+    ]
+
+    errors = np.abs(spec.error(job, output)).reshape(-1)
+    worst, beyond = int(errors.argmax()), 0
+    bound = np.inf if spec.ERROR_BOUND is None else spec.ERROR_BOUND
+    if not errors[worst] < bound:  # Written so that a NaN fails.
+        beyond = int(np.count_nonzero(~(errors < bound)))
+        examples.append(f"input {inputs_at(worst)}: {errors[worst]:.4g} LSB from the true value")
+    most = np.finfo(np.float64).max  # JSON has no infinity.
+    size = float(errors[worst]) if errors[worst] < most else float(most)
+    return Tally(len(output), wrong.size, beyond, 0, size, inputs_at(worst), tuple(examples))
