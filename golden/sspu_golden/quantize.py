@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -49,7 +48,11 @@ def dequantize(codes: ArrayLike, *, b: int) -> Array:
 
 
 def is_real(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "biuf" or dtype == BF16.dtype
+    return dtype.kind in "biuf" or dtype.name == "bfloat16"
+
+
+def largest_finite(fmt: Float) -> float:
+    return math.ldexp(2 - 2.0**-fmt.mantissa, fmt.bias)
 
 
 def to_reals(fmt: Format, elements: Array) -> Array:
@@ -105,7 +108,7 @@ def _step_off_false_ties(fmt: Format, doubles: Array, exact: Exact) -> None:
 def _to_float(fmt: Float, doubles: Array) -> tuple[Array, Array]:
     place = _last_place(fmt, doubles)
     rounded = np.ldexp(np.rint(np.ldexp(doubles, -place)), place)
-    largest = float(ml_dtypes.finfo(fmt.dtype).max)
+    largest = largest_finite(fmt)
     clipped = np.isfinite(doubles) & (np.abs(rounded) > largest)
     rounded[clipped] = np.copysign(largest, rounded[clipped])
     return rounded.astype(fmt.dtype), clipped

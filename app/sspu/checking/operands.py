@@ -82,4 +82,10 @@ def read_job(
     notes: list[str] = []
     named = zip(spec.operands, paths, strict=False)
     arrays = [_operand(spec, name, path, reading, notes) for name, path in named]
-    return spec.job_from_files(arrays, **arguments), notes
+    try:
+        return spec.job_from_files(arrays, **arguments), notes
+    except InputError as error:
+        flat = [len(array.shape) == 1 for array in arrays]
+        if spec.MATRICES or len(arrays) < len(spec.operands) or sum(flat) != 1 or reading.shape:
+            raise
+        raise InputError(f"{error}; or give {paths[flat.index(True)]} rows with --shape") from error

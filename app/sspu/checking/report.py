@@ -19,8 +19,12 @@ def _count(number: int, noun: str, plural: str = "s") -> str:
     return f"{number} {noun}{plural * (number != 1)}"
 
 
-def _json_number(value: Any) -> int | float | str:
-    """JSON has no NaN or infinity, so those become strings."""
+def _json_number(value: Any) -> Any:
+    """JSON has no NaN or infinity, so those become strings. A row gives its first elements."""
+    if np.ndim(value):
+        return [_json_number(element) for element in value[:SHOWN]]
+    if isinstance(value, str):
+        return value
     if isinstance(value, int | np.integer):
         return int(value)
     return float(value) if math.isfinite(value) else str(float(value))
@@ -28,6 +32,9 @@ def _json_number(value: Any) -> int | float | str:
 
 def _shown(fmt: Format | None, element: Any) -> str:
     """A code with its real value, or a float with its bits."""
+    if np.ndim(element):
+        more = f", ... {len(element) - SHOWN} more" * (len(element) > SHOWN)
+        return f"[{', '.join(map(str, element[:SHOWN]))}{more}]"
     if isinstance(fmt, Float):
         return f"{float(element):.9g} (0x{int(fmt.to_bits(np.asarray(element))):0{fmt.bits // 4}x})"
     if isinstance(fmt, Fixed) and fmt.masked and element == fmt.min:

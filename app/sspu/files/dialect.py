@@ -17,7 +17,8 @@ Line = tuple[int, str]
 _ERROR_VALUE = r"N/?[AV]\b|[A-Z/0]+[!?]|##+[ \t]*[,;\t]"
 _COMMENT = re.compile(rf"(?:(?<![^\s,;])#(?!{_ERROR_VALUE})|(?<!:)//|^[ \t]*(?:%|```)).*", re.M)
 _WORD = re.compile(r"[^\s,;|\"']+")
-_STARTS_AS_DATA = re.compile(r"\W*\d.*|#.*|[-?.]|n/?a|null|none|[-+−]?∞", re.IGNORECASE)
+_STARTS_AS_DATA = re.compile(r"\W*\d|#")
+_NO_VALUE = re.compile(r"[-?.]|n/?a|null|none", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED = re.compile(r"[^\s,;|] +[^\s,;|]")
 _ONE_DECIMAL_COMMA = re.compile(r"[-+−]?((0|[1-9]\d*)(,\d+)?(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
@@ -35,10 +36,10 @@ def is_blank(line: str) -> bool:
 
 def is_heading(line: str, meaning: Meaning) -> bool:
     """Whether a line above the data starts with a word."""
-    first = _WORD.search(line)
-    if first is None or is_number(first[0]) or _STARTS_AS_DATA.fullmatch(first[0]):
-        return False
-    return not (meaning.capture and all(map(UNKNOWN.fullmatch, _WORD.findall(line))))
+    words = [word for word in _WORD.findall(line) if not _NO_VALUE.fullmatch(word)]
+    if meaning.capture:
+        words = [word for word in words if not UNKNOWN.fullmatch(word)]
+    return bool(words) and not is_number(words[0]) and not _STARTS_AS_DATA.match(words[0])
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,13 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
         if separator in text:
             return Dialect(separator)
     if re.search(r",\s", text.replace("\n", "0")) or ("," in text and not _is_spaced(text)):
-        return Dialect("\t" if _commas_are_decimal(rows, lines, headings, meaning) else ",")
+        if not _commas_are_decimal(rows, lines, headings, meaning):
+            return Dialect(",")
     if _SPACED.search(text):
         return Dialect(None)
+    # Tabs, or one column, whose lines may still end with a separator.
     ends = "".join(line.rstrip()[-1] for _, line in rows)
-    return Dialect(next((mark for mark in ",;" if mark in ends and "\t" not in text), "\t"))
+    return Dialect(next((mark for mark in ";," if mark in ends and "\t" not in text), "\t"))
 
 
 def _is_spaced(text: str) -> bool:

@@ -59,6 +59,7 @@ class _Words:
     def add(self, text: str) -> None:
         words, fmt = text.split(), self._meaning.fmt
         if _NOT_HEX.search(text):
+            words = self._without_prefixes(words)
             words = [self._digits(word, index) for index, word in enumerate(words, self.count)]
         values = list(map(int, words, itertools.repeat(16)))
         if max(values, default=0) >> fmt.bits:
@@ -70,16 +71,21 @@ class _Words:
     def _refusal(self, index: int, cause: str) -> InputError:
         return InputError(f"{_find(self._path, index)} {cause}")
 
+    def _without_prefixes(self, words: list[str]) -> list[str]:
+        """To Verilog the x of "0x" is an unknown digit, so only a C program's habit passes."""
+        full = -(-(self._meaning.container or self._meaning.fmt.bits) // 4)
+        simulated = self._meaning.capture and all(len(word) == full for word in words)
+        if simulated or not all(word.startswith("0x") and word[2:] for word in words):
+            return words
+        return [word[2:] for word in words]
+
     def _digits(self, word: str, index: int) -> str:
-        capture, full = self._meaning.capture, -(-self._meaning.fmt.bits // 4)
-        # In a capture's word of full length, the x of "0x" is an unknown digit.
-        digits = word if capture and len(word) == full else word.removeprefix("0x")
-        if _HEX.fullmatch(digits):
-            return digits
+        if _HEX.fullmatch(word):
+            return word
         if not _FOUR_STATE.fullmatch(word):
             hint = "; Intel HEX is not read" if word.startswith(":") else ""
             raise self._refusal(index, f"is not a hexadecimal word{hint}")
-        if not capture:
+        if not self._meaning.capture:
             raise self._refusal(index, "holds X or Z, which no input can")
         self.unknown.append(index)
         return "0"

@@ -11,6 +11,7 @@ from numpy.lib import format as npy_format
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import BF16, Array
+from sspu_golden.quantize import is_real
 
 from .contents import Contents, Meaning, require_within_limit
 from .elements import to_elements, to_numbers
@@ -36,7 +37,7 @@ def _element_type(stored: np.dtype[Any], meaning: Meaning) -> np.dtype[Any]:
         raise InputError("holds pickled Python objects, which are never loaded; save numbers")
     # numpy saves ml_dtypes' bfloat16 as two bytes of no type.
     dtype = BF16.dtype if stored == np.dtype("V2") and meaning.fmt is BF16 else stored
-    if dtype.kind not in "biuf" and dtype != BF16.dtype:
+    if not is_real(dtype):
         raise InputError(f"holds {stored}, not real numbers; save it as float32 or an integer type")
     if meaning.codes and dtype.kind not in "iu":
         raise InputError(f"holds {dtype.name}, not integer codes; leave out --codes")
@@ -56,7 +57,7 @@ def read(path: Path, meaning: Meaning) -> Contents:
         if file.read(1):
             raise InputError("has more data after its array; save one array to a file")
     numbers = np.frombuffer(data, dtype).reshape(shape or 1, order="F" if fortran_order else "C")
-    numbers = numbers.astype(dtype.newbyteorder("="), order="C", copy=False)
+    numbers = np.ascontiguousarray(numbers, dtype if dtype.isnative else dtype.newbyteorder())
 
     def locate(index: int) -> str:
         place = [int(i) for i in np.unravel_index(index, numbers.shape)]

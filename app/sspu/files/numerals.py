@@ -20,7 +20,8 @@ from .elements import to_elements
 TEXT = np.dtypes.StringDType()
 CHOOSE_MARK = "give --decimal comma or --decimal point"
 UNKNOWN = re.compile(r"[xz]+", re.IGNORECASE)
-_SPELLINGS = str.maketrans({"−": "-", "–": "-", "∞": "inf", "\ufeff": None})
+_FULL_WIDTH = {code: chr(code - 0xFEE0) for code in range(0xFF0B, 0xFF1A)}
+_SPELLINGS = _FULL_WIDTH | str.maketrans({"−": "-", "–": "-", "∞": "inf", "\ufeff": ""})
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)([.,]\d*)?")
 

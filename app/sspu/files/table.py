@@ -62,7 +62,7 @@ def _counts_up(words: Sequence[str] | Array) -> bool:
 def _is_numbered_header(rows: Sequence[Line], dialect: Dialect) -> bool:
     """Whether the first row is the ",0,1,2" that pandas writes above an indexed table."""
     first, second = (dialect.split(line) for _, line in [*rows[:2], (0, "")][:2])
-    return not first[0].strip() and _counts_up(first[1:]) and bool(second and second[0].strip())
+    return first[:2] == ["", "0"] and _counts_up(first[1:]) and second[:1] == ["0"]
 
 
 def _data_columns(words: Array, names: Sequence[list[str]], notes: list[str]) -> Array:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from sspu_golden.device.spec import DeviceSpec
 from sspu_golden.spec import Job, Spec, StreamSpec
-from sspu_golden.wire import Packet
+from sspu_golden.wire import Packet, carry_out
 from sspu_verif.stimulus import Stimulus
 
+from .device_script import add_session
 from .vectors import Vectors
 
 _SEED = 1
@@ -18,22 +20,18 @@ _MOST_BYTES = 160_000
 
 def _dialogue(spec: StreamSpec[Any], job: Job) -> list[tuple[Packet, Packet]]:
     """Each request of a job, with its reply."""
-    exchange, replies = spec.exchange(job), iter(spec.replies(job))
-    pairs: list[tuple[Packet, Packet]] = []
-    try:
-        requests = next(exchange)
-    except StopIteration:
-        return pairs
-    while True:
-        answers = [next(replies) for _ in requests]
-        pairs += zip(requests, answers, strict=True)
-        try:
-            requests = exchange.send(answers)
-        except StopIteration:
-            return pairs
+    requests: list[Packet] = []
+    replies = spec.replies(job)
+
+    def answer(batch: list[Packet]) -> list[Packet]:
+        requests.extend(batch)
+        return replies[len(requests) - len(batch) : len(requests)]
+
+    carry_out(spec.exchange(job), answer)
+    return list(zip(requests, replies, strict=False))
 
 
-def _add_jobs(vectors: Vectors, spec: StreamSpec[Any]) -> None:
+def _add_jobs(vectors: Vectors, spec: StreamSpec[Any], rng: np.random.Generator) -> None:
     def add(job: Job) -> bool:
         if vectors.bytes_in + max(operand.size for operand in job.operands) > _MOST_BYTES:
             return False
@@ -45,7 +43,7 @@ def _add_jobs(vectors: Vectors, spec: StreamSpec[Any]) -> None:
             vectors.expect(reply)
         return True
 
-    stimulus = Stimulus(spec, np.random.default_rng(_SEED))
+    stimulus = Stimulus(spec, rng)
     for job in [*stimulus.corner_jobs(), *stimulus.random_jobs(_RANDOM_JOBS)]:
         add(job)
     for job in stimulus.thorough_jobs():
@@ -54,7 +52,9 @@ def _add_jobs(vectors: Vectors, spec: StreamSpec[Any]) -> None:
 
 
 def bench_vectors(spec: Spec[Any]) -> Vectors:
-    vectors = Vectors(spec)
+    vectors, rng = Vectors(spec), np.random.default_rng(_SEED)
     if isinstance(spec, StreamSpec):
-        _add_jobs(vectors, spec)
+        _add_jobs(vectors, spec, rng)
+    elif isinstance(spec, DeviceSpec):
+        add_session(vectors, spec, rng)
     return vectors

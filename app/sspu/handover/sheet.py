@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-import ml_dtypes
-
 from sspu_golden.formats import Float, Format
 from sspu_golden.ports import Port, ports
+from sspu_golden.quantize import largest_finite
 from sspu_golden.spec import Spec, StreamSpec
 
 _MEANINGS = {
@@ -34,7 +33,7 @@ class Element:
 def _element(name: str, fmt: Format, port: str, offset: int) -> Element:
     bits = f"{port}[{offset + fmt.bits - 1}:{offset}]"
     if isinstance(fmt, Float):
-        largest = float(ml_dtypes.finfo(fmt.dtype).max)
+        largest = largest_finite(fmt)
         return Element(
             name, fmt.name, f"±{largest:g}", f"{fmt.mantissa + 1} significant bits", bits
         )
