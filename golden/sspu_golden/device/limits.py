@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ..alu import MAX_MUL_BITS
 from . import registers
 from .codes import PACKET_OPS, Op
 from .registers import Register
@@ -27,6 +28,13 @@ class Limits:
     def operand_bytes(self) -> int:
         """The size of the widest operand."""
         return 4 if self.built(*PACKET_OPS) else -(-self.max_n // 8)
+
+    @property
+    def result_bytes(self) -> int:
+        """The size of the widest result. Only sigmoid's and mul's are wider than an operand."""
+        sigmoid = self.max_n + 1 if Op.SIGMOID in self.ops else 0
+        product = 2 * min(self.max_n, MAX_MUL_BITS) if Op.MUL in self.ops else 0
+        return max(self.operand_bytes, -(-max(sigmoid, product) // 8))
 
     @property
     def page_bytes(self) -> int:

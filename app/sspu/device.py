@@ -1,0 +1,90 @@
+"""The device as a program sees it."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from sspu_golden.device.spec import DeviceSpec
+from sspu_golden.errors import InputError
+from sspu_golden.options import one_of
+from sspu_hdl.catalogue import make_spec
+from sspu_hdl.design import Design
+from sspu_host.arrays import ArrayDevice
+from sspu_host.transport import GoldenTransport, Transport
+from sspu_host.vendor import VendorDevice
+from sspu_verif.compiled import BACKENDS, Simulator
+from sspu_verif.rtl_transport import RtlTransport
+
+from .cores import Core
+
+
+@lru_cache(maxsize=8)
+def _design(**options: Any) -> Design:
+    """Kept, since elaborating a device takes seconds even when its build is cached."""
+    return Design(make_spec("device", **options))
+
+
+def _opener(
+    backend: str | Transport, core: Core | None, sim: str, options: dict[str, Any]
+) -> Callable[[], Transport]:
+    """Check the choice now; build nothing until the result is called."""
+    one_of("sim", sim, BACKENDS)
+    if isinstance(backend, Transport):
+        if options or core is not None:
+            given = next(iter(options), "core")
+            raise InputError(
+                f"a device behind a Transport reports its own build; leave out {given}"
+            )
+        return lambda: backend
+    if not isinstance(backend, str) or backend not in ("rtl", "golden"):
+        raise InputError(f'backend must be "rtl", "golden" or an sspu.Transport, not {backend!r}')
+    if core is None:
+        design = _design(**make_spec("device", **options).options)
+    elif options:
+        raise InputError(f"core already fixes the build; leave out {next(iter(options))}")
+    elif isinstance(core, Core) and core.kind == "device":
+        design = core._design
+    else:
+        raise InputError(f"core must be a device from sspu.core or sspu.load, not {core!r}")
+    spec = design.spec
+    assert isinstance(spec, DeviceSpec)
+    if backend == "golden":
+        return lambda: GoldenTransport(spec)
+    return lambda: RtlTransport(Simulator(design, sim))
+
+
+class Device(ArrayDevice):
+    """Every operation on arrays of any size, in any format. It raises on error.
+
+    `backend` is "rtl" (the compiled RTL), "golden" (the same bits with no compiler) or a Transport
+    to a board. The first two take the build's options (`lanes`, `banks`, `max_n`, `ops`), or a
+    `core` from `sspu.load`.
+    """
+
+    def __init__(
+        self,
+        backend: str | Transport = "rtl",
+        *,
+        core: Core | None = None,
+        sim: str = "cxxrtl",
+        **options: Any,
+    ) -> None:
+        super().__init__(_opener(backend, core, sim, options)())
+
+
+class SSPUDevice(VendorDevice):
+    """The calls of the vendor's SSPU library. Each is thread-safe and returns a status.
+
+    It takes the arguments of `Device`, and `Connect` starts the backend. After a failure
+    `outBuffer` is unchanged, no bank stays held, and `last_error` says why.
+    """
+
+    def __init__(
+        self,
+        backend: str | Transport = "rtl",
+        *,
+        core: Core | None = None,
+        sim: str = "cxxrtl",
+        **options: Any,
+    ) -> None:
+        super().__init__(_opener(backend, core, sim, options))

@@ -1,0 +1,31 @@
+"""A break in a stream's timing paths, in both directions."""
+
+from typing import Any
+
+from amaranth import Module, Signal, Value
+from amaranth.hdl import ShapeLike
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from ..streams import SkidBuffer
+
+
+class RegisterSlice(wiring.Component):
+    """Every output is a register. Latency 1, one beat a cycle."""
+
+    i: Any
+    o: Any
+
+    def __init__(self, payload: ShapeLike) -> None:
+        self._payload = payload
+        super().__init__({"i": In(stream.Signature(payload)), "o": Out(stream.Signature(payload))})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        m.submodules.skid = skid = SkidBuffer(self._payload)
+        wiring.connect(m, wiring.flipped(self.i), skid.i)
+        held = Signal(len(Value.cast(self.o.payload)), reset_less=True)
+        m.d.comb += [skid.o.ready.eq(self.o.ready | ~self.o.valid), self.o.payload.eq(held)]
+        with m.If(skid.o.ready):
+            m.d.sync += [held.eq(skid.o.payload), self.o.valid.eq(skid.o.valid)]
+        return m
