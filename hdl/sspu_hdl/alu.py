@@ -2,6 +2,8 @@
 
 from amaranth import Cat, Module, Mux, Value, signed
 
+from sspu_golden.options import whole
+
 from .pipeline import Datapath, Pipeline
 
 
@@ -20,7 +22,7 @@ class SaturatingAdder(Datapath):
     """`a + b`, or `a - b` with `subtract`, clamped to the operands' `n` signed bits. Latency 2."""
 
     def __init__(self, *, n: int, subtract: bool = False) -> None:
-        self._n, self._subtract = n, subtract
+        self._n, self._subtract = whole("n", n, 2), subtract
         super().__init__({"a": signed(n), "b": signed(n)}, signed(n))
 
     def build(self, m: Module, p: Pipeline) -> Value:
@@ -35,7 +37,7 @@ class SaturatingMultiplier(Datapath):
     """`a * b` on `n` signed bits, clamped to `k`. Latency 2 if k = 2n, and otherwise 4."""
 
     def __init__(self, *, n: int, k: int) -> None:
-        self._k = k
+        self._k = whole("k", k, whole("n", n, 2), 2 * n)
         super().__init__({"a": signed(n), "b": signed(n)}, signed(k))
 
     def build(self, m: Module, p: Pipeline) -> Value:

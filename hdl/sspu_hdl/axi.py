@@ -27,7 +27,8 @@ class AxiCore(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        m.domains.sync = domain = ClockDomain(local=True)
+        domain: Any = ClockDomain("sync", local=True)
+        m.domains += domain
         m.d.comb += [domain.clk.eq(self.aclk), domain.rst.eq(~self.aresetn)]
         m.submodules.engine = engine = self._engine
         self._receive(m, self._spec.input, engine.i)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from amaranth.back import rtlil
+from amaranth.back import rtlil  # type: ignore[attr-defined]
 from amaranth.lib import wiring
 
 from sspu_golden.errors import ToolError

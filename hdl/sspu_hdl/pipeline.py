@@ -12,6 +12,11 @@ from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
 
+def _plain(value: Any) -> Any:
+    """The signal under a view."""
+    return Value.cast(value)
+
+
 def _shape_of(value: Any) -> Any:
     return value.shape() if hasattr(value, "shape") else Value.cast(value).shape()
 
@@ -83,7 +88,7 @@ class Pipeline:
         for stage in self._stages[depth + 1 :]:
             register = Signal(_shape_of(value), name=f"{stage}__{name}", reset_less=True)
             # Timing reports then point at the line that named the value.
-            Value.cast(register).src_loc = Value.cast(value).src_loc
+            _plain(register).src_loc = _plain(value).src_loc
             with self._unconditionally() as m, m.If(self.enable):
                 m.d.sync += register.eq(value)
             value = register
@@ -148,7 +153,7 @@ class Datapath(wiring.Component):
         p = Pipeline(m, self.en)
         code = self.build.__code__
         for name in self.operand_shapes:
-            Value.cast(getattr(self, name)).src_loc = (code.co_filename, code.co_firstlineno)
+            _plain(getattr(self, name)).src_loc = (code.co_filename, code.co_firstlineno)
             p[name] = getattr(self, name)
         m.d.comb += self.result.eq(self.build(m, p))
         self._depth = p.depth
