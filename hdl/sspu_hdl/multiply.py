@@ -1,54 +1,101 @@
 """Exact pipelined products of any width, from DSP-sized tiles or from shifts and adds."""
 
-from amaranth import Cat, Module, Mux, Shape, Value
+from typing import NamedTuple
+
+from amaranth import Cat, Const, Module, Mux, Shape, Value, signed
 
 from .pipeline import Datapath, Pipeline
 
 DSP_BITS = 18
 
-Term = tuple[int, Value]
-"""A value, after the power of two that it counts in."""
+
+class Term(NamedTuple):
+    """`(value + carry) * 2**weight`. The carry waits for an adder, which takes it for nothing."""
+
+    weight: int
+    value: Value
+    carry: Value | None = None
+
+
+def _extended(value: Value, bits: int) -> Value:
+    """The low `bits` bits of `value`, which may be shorter."""
+    fill = value[-1] if value.shape().signed else Const(0)
+    return Cat(value, fill.replicate(bits))[:bits]
+
+
+def _add(lower: Term, upper: Term) -> Term:
+    """Bits below the upper term need no adder."""
+    if upper.weight < lower.weight:
+        lower, upper = upper, lower
+    gap = upper.weight - lower.weight
+    top = lower.value.shift_right(gap) + upper.value
+    if upper.carry is not None:
+        top = (top + upper.carry)[: len(top)].as_signed()
+    whole = Cat(_extended(lower.value, gap), top)
+    return Term(lower.weight, whole.as_signed() if top.shape().signed else whole, lower.carry)
+
+
+def _add_pairs(terms: list[Term]) -> list[Term]:
+    pairs = [_add(*pair) for pair in zip(terms[::2], terms[1::2], strict=False)]
+    return pairs + terms[2 * len(pairs) :]
 
 
 def _tiles(value: Value, mixed_signs: bool) -> list[Term]:
     """`value` in pieces that fit a DSP. In a signed product, an unsigned piece needs a zero."""
-    size, signed = DSP_BITS - mixed_signs, value.shape().signed
-    tiles: list[Term] = []
-    low = 0
-    while len(value) - low > (DSP_BITS if signed else size):
-        tiles.append((low, value[low : low + size]))
+    size, has_sign = DSP_BITS - mixed_signs, value.shape().signed
+    tiles, low = [], 0
+    while len(value) - low > (DSP_BITS if has_sign else size):
+        tiles.append(Term(low, value[low : low + size]))
         low += size
-    return [*tiles, (low, value[low:].as_signed() if signed else value[low:])]
+    return [*tiles, Term(low, value[low:].as_signed() if has_sign else value[low:])]
 
 
 def _tile_products(a: Value, b: Value) -> list[Term]:
     mixed_signs = a.shape().signed or b.shape().signed
-    return [(i + j, x * y) for i, x in _tiles(a, mixed_signs) for j, y in _tiles(b, mixed_signs)]
-
-
-def _add(lower: Term, upper: Term, subtract: bool = False) -> Term:
-    """The sum of two terms. Bits below the upper term need no adder."""
-    (weight, a), (upper_weight, b) = lower, upper
-    gap = upper_weight - weight
-    if gap < 0:
-        return _add(upper, lower)
-    top = a.shift_right(gap) - b if subtract else a.shift_right(gap) + b
-    whole = Cat(*(a.shift_right(bit)[0] if bit < len(a) else _fill(a) for bit in range(gap)), top)
-    return weight, whole.as_signed() if top.shape().signed else whole
-
-
-def _fill(value: Value) -> Value:
-    return value[-1] if value.shape().signed else Value.cast(0)
-
-
-def _row_pairs(a: Value, b: Value) -> list[Term]:
-    """`a` times each two bits of `b`, whose sign bit counts negatively."""
-    rows = [(weight, Mux(bit, a, 0)) for weight, bit in enumerate(iter(b))]
-    if len(rows) % 2:
-        rows.insert(0, (0, Value.cast(0)))
     return [
-        _add(rows[index], rows[index + 1], b.shape().signed and index + 2 == len(rows))
-        for index in range(0, len(rows), 2)
+        Term(x.weight + y.weight, x.value * y.value)
+        for x in _tiles(a, mixed_signs)
+        for y in _tiles(b, mixed_signs)
+    ]
+
+
+def _row(weight: int, a: Value, digit: Value) -> Term:
+    """`a` times a signed digit from -2 to 2. A negative row is a complement and a carry."""
+    bits = len(a) + 1 + (not a.shape().signed)
+    once, twice = _extended(a, bits), _extended(a.shift_left(1), bits)
+    size = Mux(digit[0], once, Mux(digit[1], twice, 0))
+    return Term(weight, (size ^ digit[-1].replicate(bits)).as_signed(), digit[-1])
+
+
+def _rows(p: Pipeline, long: str, short: str) -> list[Term]:
+    """A row for the lowest bit of the short operand, and one for each two bits above it.
+
+    A base-4 digit from 0 to 3 would need an adder for 3a. Adding 2 to every digit, with carries,
+    and reading the sums as 2 less gives digits from -2 to 1: one lookup table for a row's bit.
+    """
+    bits = max(len(p[short]) + (not p[short].shape().signed), 3)
+    lower_digits = (bits - 2) // 2
+    p.digits = _extended(p[short], bits)[1:].as_signed()
+    if lower_digits:
+        twos = sum(2 << 2 * place for place in range(lower_digits))
+        p.digits = (p.digits + Const(twos, signed(bits - 1))) ^ twos
+        p.stage("rows")
+    digits = [p.digits[2 * place :][:2] for place in range(lower_digits)]
+    digits.append(_extended(p.digits.shift_right(2 * lower_digits), 3))
+    rows = [_row(1 + 2 * place, p[long], digit) for place, digit in enumerate(digits)]
+    return [Term(0, Mux(p[short][0], p[long], 0)), *rows]
+
+
+def _registered(p: Pipeline, terms: list[Term]) -> list[Term]:
+    names = [f"part{p.depth}_{index}" for index in range(len(terms))]
+    for name, term in zip(names, terms, strict=True):
+        p[name] = term.value
+        if term.carry is not None:
+            p[f"{name}_carry"] = term.carry
+    p.stage(f"sum{p.depth + 1}")
+    return [
+        Term(term.weight, p[name], None if term.carry is None else p[f"{name}_carry"])
+        for name, term in zip(names, terms, strict=True)
     ]
 
 
@@ -64,15 +111,11 @@ class Multiplier(Datapath):
         super().__init__({"a": a, "b": b}, Shape(a.width + b.width, a.signed or b.signed))
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        long, short = sorted((p.a, p.b), key=len, reverse=True)
-        terms = _tile_products(long, short) if self._dsp else _row_pairs(long, short)
-        while True:
-            names = [f"part{p.depth}_{index}" for index in range(len(terms))]
-            for name, (_, value) in zip(names, terms, strict=True):
-                p[name] = value
-            p.stage(f"sum{p.depth + 1}")
-            terms = [(weight, p[name]) for name, (weight, _) in zip(names, terms, strict=True)]
-            if len(terms) == 1:
-                return terms[0][1]
-            pairs = [_add(*pair) for pair in zip(terms[::2], terms[1::2], strict=False)]
-            terms = pairs + terms[2 * len(pairs) :]
+        long, short = ("a", "b") if len(p.a) >= len(p.b) else ("b", "a")
+        if self._dsp:
+            terms = _registered(p, _tile_products(p[long], p[short]))
+        else:
+            terms = _registered(p, _add_pairs(_rows(p, long, short)))
+        while len(terms) > 1:
+            terms = _registered(p, _add_pairs(terms))
+        return terms[0].value

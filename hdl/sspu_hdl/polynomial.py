@@ -15,8 +15,9 @@ def shape_of(span: Range) -> Shape:
 
 def resized(value: Value, shape: Shape) -> Value:
     """`value`, which is known to fit `shape`, without its spare bits."""
-    low = value[: shape.width] if len(value) > shape.width else value
-    return low if len(value) <= shape.width or not shape.signed else low.as_signed()
+    if len(value) <= shape.width:
+        return value
+    return value[: shape.width].as_signed() if shape.signed else value[: shape.width]
 
 
 class Evaluator(Datapath):
@@ -85,12 +86,13 @@ class Evaluator(Datapath):
     def _read_table(self, m: Module, p: Pipeline) -> None:
         """Name the row's coefficients `c0`, `c1` and so on, each in a register."""
         plan, words = self._plan, self._words()
-        m.submodules.table = table = Memory(
+        table: Memory = Memory(
             shape=sum(shape.width for shape in self._columns),
             depth=max(len(words), 2),
             init=words,
             attrs={"rom_style": "block" if plan.block_ram else "logic"},
         )
+        m.submodules.table = table
         p.lookup("word", table, p.row)
         p.stage("read")
         low = 0

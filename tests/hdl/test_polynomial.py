@@ -39,11 +39,11 @@ def results(unit, **operands):
 def samples(shape, rng):
     low = -(1 << (shape.width - 1)) if shape.signed else 0
     high = low + (1 << shape.width) - 1
-    return [low, high, 0, *(rng.randint(low, high) for _ in range(4))]
+    return [low, high, 0, *(rng.randint(low, high) for _ in range(3))]
 
 
 @pytest.mark.parametrize("dsp", [True, False])
-@pytest.mark.parametrize("widths", [(1, 1), (2, 5), (9, 7), (18, 18), (19, 36), (53, 3)])
+@pytest.mark.parametrize("widths", [(1, 1), (2, 5), (9, 7), (8, 6), (18, 18), (19, 36), (53, 3)])
 def test_products_are_exact(widths, dsp):
     rng = random.Random(2)
     for a_kind, b_kind in itertools.product((signed, unsigned), repeat=2):

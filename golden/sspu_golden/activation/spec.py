@@ -35,7 +35,7 @@ _BLOCK = 1 << 13
 
 def _in_blocks(compute: Callable[..., Array], dtype: type, *arrays: Array) -> Array:
     flat = [array.reshape(-1) for array in arrays]
-    result = np.empty(flat[0].size, dtype)
+    result: Array = np.empty(flat[0].size, dtype)
     for start in range(0, result.size, _BLOCK):
         block = slice(start, start + _BLOCK)
         result[block] = compute(*(array[block] for array in flat))

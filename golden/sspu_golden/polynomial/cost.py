@@ -29,7 +29,9 @@ def _blocks(amount: int, size: int) -> int:
 def product_cost(a_bits: int, b_bits: int, may_use_dsp: bool) -> tuple[int, bool]:
     """The cost of a signed product, and whether that is with DSP blocks."""
     short, long = sorted((a_bits, b_bits))
-    in_logic = short * long + (short - 1) * (long + 3)
+    # In logic, each two bits make a row and an adder. More than three must first be recoded.
+    adders = max(short // 2, 1)
+    in_logic = long + adders * (2 * long + 6) + (short + short % 2 * long) * (short > 3)
     # Only an operand's top tile carries a sign; the others hold one bit less.
     across, down = (_blocks(max(bits - 1, 1), DSP_BITS - 1) for bits in (long, short))
     tiled = across * down * DSP_COST + (across - 1) * down * short + (down - 1) * (long + DSP_BITS)

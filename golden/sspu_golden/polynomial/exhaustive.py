@@ -4,10 +4,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..formats import Array
+from .budget import Widths
 from .cost import Resources
 from .model import evaluate, last_total, locate
 from .plan import Polynomial
-from .search import Design, cost_of, designs
+from .search import Architecture, cost_of, designs
 from .segments import Expansion
 from .smooth import Curve
 
@@ -43,6 +44,23 @@ def _settled(plan: Polynomial, low: Array, high: Array) -> Polynomial | None:
     return None
 
 
+def _narrowest(
+    architecture: Architecture, widths: Widths, low: Array, high: Array
+) -> Polynomial | None:
+    """If these widths can be settled, drop bits from each for as long as that stays so."""
+    plan = _settled(architecture.plan(widths), low, high)
+    if plan is None:
+        return None
+    for place in reversed(range(len(widths))):
+        while (narrower := widths.changed(place, -1)).fit_offset(plan.offset_bits):
+            saves = architecture.cost(narrower) < architecture.cost(widths)
+            smaller = _settled(architecture.plan(narrower), low, high) if saves else None
+            if smaller is None:
+                break
+            plan, widths = smaller, narrower
+    return plan
+
+
 def fit_between(
     curve: Curve, ideal: Array, *, error: float, no_dsp: bool = False, no_bram: bool = False
 ) -> Polynomial | None:
@@ -55,21 +73,9 @@ def fit_between(
     resources = Resources(dsp=not no_dsp, block_ram=not no_bram)
     expansion = Expansion([curve], len(ideal).bit_length() - 1)
 
-    def attempt(design: Design) -> Polynomial | None:
-        architecture, widths = design
-        if not widths.fit_offset(max(architecture.zones)):
-            return None
-        return _settled(architecture.plan(widths), low, high)
-
     hopeful = (d for more in _HOPEFUL_BUDGETS for d in designs(expansion, error * more, resources))
     for architecture, widths in sorted(hopeful, key=cost_of):
-        if (plan := attempt((architecture, widths))) is None:
-            continue
-        for place in reversed(range(len(widths))):
-            while cost_of(narrower := (architecture, widths.changed(place, -1))) < cost_of(
-                (architecture, widths)
-            ) and (smaller := attempt(narrower)):
-                plan, widths = smaller, narrower[1]
-        worst = np.abs(evaluate(plan, np.arange(len(ideal))) - ideal).max()
-        return replace(plan, error=float(worst))
+        if plan := _narrowest(architecture, widths, low, high):
+            worst = np.abs(evaluate(plan, np.arange(len(ideal))) - ideal).max()
+            return replace(plan, error=float(worst))
     return None

@@ -12,9 +12,10 @@ from .plan import Polynomial, bits_for
 from .segments import MAX_DEGREE, Expansion, Zones
 from .smooth import Curve
 
-APPROXIMATION_SHARES = (0.9, 0.65, 0.35, 0.1)
+APPROXIMATION_SHARES = (0.9, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.03)
 """How much of the budget above the final rounding the real polynomials may take."""
-FINALISTS = 8
+FINALISTS = 24
+RUNNERS_UP = 3
 
 
 class Architecture:
@@ -41,7 +42,7 @@ class Architecture:
         growth = 0.0
         for k in range(self.degree, 0, -1):
             unit, kept = weight(widths.fractions[k]), widths.offsets[k - 1]
-            growth += 2 * unit
+            growth += 3 * unit  # The most that rounding and truncation add to a total.
             error += unit * weight(k) + (unit / 2 if k < self.degree else 0.5)
             error += max(
                 (totals[k] + growth) * 2 * max(weight(kept) - weight(bits), 0)
@@ -104,6 +105,15 @@ def cost_of(design: Design) -> float:
     return design[0].cost(design[1])
 
 
+def _hoped_cost(design: Design) -> float:
+    """About the least that trimming could bring the cost down to."""
+    architecture, widths = design
+    if not architecture.degree:
+        return cost_of(design)
+    fractions = tuple(bits - 3 for bits in widths.fractions)
+    return architecture.cost(Widths(fractions, tuple(max(w - 2, 1) for w in widths.offsets)))
+
+
 def _first_designs(curves: Expansion, error: float, resources: Resources) -> Iterator[Design]:
     for degree in range(MAX_DEGREE + 1):
         shares = APPROXIMATION_SHARES if degree else (1.0,)
@@ -116,8 +126,12 @@ def _first_designs(curves: Expansion, error: float, resources: Resources) -> Ite
 
 def designs(curves: Expansion, error: float, resources: Resources) -> list[Design]:
     """The most promising designs whose budget is within `error`, cheapest first."""
-    finalists = sorted(_first_designs(curves, error, resources), key=cost_of)[:FINALISTS]
-    return sorted(((a, a.trimmed(widths, error)) for a, widths in finalists), key=cost_of)
+    found: list[Design] = []
+    for design in sorted(_first_designs(curves, error, resources), key=_hoped_cost)[:FINALISTS]:
+        if sum(cost_of(other) < _hoped_cost(design) for other in found) >= RUNNERS_UP:
+            break
+        found.append((design[0], design[0].trimmed(design[1], error)))
+    return sorted(found, key=cost_of)
 
 
 def fit(
