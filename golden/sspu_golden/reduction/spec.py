@@ -1,7 +1,6 @@
 """The `sum` core."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from ..floating import ulp_error
 from ..formats import Array, Float
 from ..options import DTYPE, LANES, Option, lane_count, one_of, whole
 from ..spec import Job, Plan, StreamSpec
-from ..wire import Exchange, Packet, Stream
+from ..wire import Exchange, Packet, Stream, carry_out
 from .order import ordered_sum
 from .packets import DEPTH, Framing
 from .tiling import Tiling
@@ -26,7 +25,7 @@ class SumPlan(Plan, frozen=True):
 
     def __post_init__(self) -> None:
         if self.depth not in [1 << bits for bits in range(1, 12)]:
-            raise ValueError(f"depth must be a power of two from 2 to 2048, not {self.depth}")
+            raise InputError(f"depth must be a power of two from 2 to 2048, not {self.depth}")
 
 
 class Sum(StreamSpec[SumPlan]):
@@ -105,13 +104,13 @@ class Sum(StreamSpec[SumPlan]):
         return self.framing.reply([self.types], request)
 
     def replies(self, job: Job) -> list[Packet]:
-        exchange, replies = self.exchange(job), []
-        with suppress(StopIteration):
-            requests = next(exchange)
-            while True:
-                answers = [self.answer(request) for request in requests]
-                replies += answers
-                requests = exchange.send(answers)
+        replies: list[Packet] = []
+
+        def answer_all(requests: list[Packet]) -> list[Packet]:
+            replies.extend(map(self.answer, requests))
+            return replies[-len(requests) :]
+
+        carry_out(self.exchange(job), answer_all)
         return replies
 
     def inputs_at(self, job: Job, index: int) -> dict[str, Array]:

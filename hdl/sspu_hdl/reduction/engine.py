@@ -7,6 +7,7 @@ from amaranth.lib import wiring
 
 from sspu_golden.options import lane_count
 from sspu_golden.reduction.packets import DEPTH
+from sspu_golden.reduction.spec import SumPlan
 from sspu_golden.reduction.types import SumTypes
 
 from ..streams import Engine
@@ -105,7 +106,7 @@ class TileSum(_SumEngine):
         depth: int = DEPTH,
     ) -> None:
         arithmetic = OneType(SumTypes.named(dtype, accumulate))
-        super().__init__(arithmetic, arithmetic.total_bits, lanes, depth)
+        super().__init__(arithmetic, arithmetic.total_bits, lanes, SumPlan(depth=depth).depth)
 
 
 class AnyTypeSum(_SumEngine):

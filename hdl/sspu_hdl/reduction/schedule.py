@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Const, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -114,7 +114,7 @@ class Schedule(wiring.Component):
         top_lane = Mux(last, tail_lane, lanes - 1)
         m.d.comb += [where.first.eq(first), where.last.eq(last), where.address.eq(chunks_left)]
         m.d.comb += [where.odd.eq(odd), where.opening.eq(opening), where.closing.eq(empty & odd)]
-        m.d.comb += [where.keep[lane].eq(top_lane >= lane) for lane in range(lanes)]
+        m.d.comb += where.keep.eq(Cat(1, *(top_lane > lane for lane in range(lanes - 1))))
         p.place, p.part, p.seed, p.empty = where, part, seed, empty
         p.count = Mux(idle | empty, 0, top_lane + Const(1))
         return walking

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -68,11 +68,15 @@ class Unpacker(wiring.Component):
         with m.If(self.i.valid & self.i.ready):
             m.d.sync += held.eq(self.i.payload)
         # A step's units lie from `offset` up in the held beat, and go on in the arriving one.
+        p.from_offset = (Const(-1, self._beat_units) << p.step.offset)[: self._beat_units]
+        p.from_held = Mux(p.step.pull, Mux(p.step.offset.any(), p.from_offset, 0), -1)[
+            : self._beat_units
+        ]
         p.merged = Cat(
             Mux(
-                p.step.pull & ((p.step.offset == 0) | (p.step.offset > unit)),
-                self.i.payload.data.as_value().word_select(unit, unit_bits),
+                p.from_held[unit],
                 held.data.as_value().word_select(unit, unit_bits),
+                self.i.payload.data.as_value().word_select(unit, unit_bits),
             )
             for unit in range(self._beat_units)
         )
