@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.device.codes import Op
-from sspu_golden.device.task import WORD, Task
+from sspu_golden.device.task import Task
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, as_array
 from sspu_golden.gbmv import Gbmv
 from sspu_golden.options import whole
 from sspu_golden.reduction import Sum, any_type_exchange, type_name
 from sspu_golden.softmax import MAX_D
-from sspu_golden.wire import Exchange, element_bytes, pack, unpack
+from sspu_golden.wire import Exchange, Packet, carry_out, pack, unpack
 
 from .driver import Driver, Page
 from .transport import Transport
@@ -178,17 +178,11 @@ class ArrayDevice:
         return unpack(task.result, results).reshape(operands[0].shape)
 
     def _exchange(self, task: Task, exchange: Exchange[Array]) -> Array:
-        word = element_bytes(WORD)
-        try:
-            requests = next(exchange)
-            while True:
-                pages = (
-                    Page(task, packet.size // word, (packet.tobytes(),)) for packet in requests
-                )
-                replies = self._driver.run(pages)
-                requests = exchange.send([np.frombuffer(reply, np.uint8) for reply in replies])
-        except StopIteration as stop:
-            return np.asarray(stop.value)
+        def answer(requests: list[Packet]) -> list[Packet]:
+            replies = self._driver.run(Page.request(task.op, packet) for packet in requests)
+            return [np.frombuffer(reply, np.uint8) for reply in replies]
+
+        return carry_out(exchange, answer)
 
 
 def _require_writable(name: str, array: object) -> None:

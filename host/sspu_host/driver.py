@@ -6,13 +6,15 @@ from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self
 
 from sspu_golden.device import registers
 from sspu_golden.device.codes import Command, Error, Op, State
 from sspu_golden.device.limits import Limits
 from sspu_golden.device.registers import Register
-from sspu_golden.device.task import Task
+from sspu_golden.device.task import WORD, Task
 from sspu_golden.errors import HardwareError
+from sspu_golden.wire import Packet, element_bytes
 
 from .status import Status, step
 from .transport import Transport
@@ -28,6 +30,11 @@ class Page:
     task: Task
     count: int
     packets: tuple[bytes, ...]
+
+    @classmethod
+    def request(cls, op: Op, packet: Packet) -> Self:
+        """The job for one request to the gbmv or the sum engine."""
+        return cls(Task(op), packet.size // element_bytes(WORD), (packet.tobytes(),))
 
 
 class Driver:

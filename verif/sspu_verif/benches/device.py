@@ -1,0 +1,120 @@
+"""The cocotb tests for the whole device: its scenarios, and what no driver would do."""
+
+from typing import Any
+
+import cocotb
+from cocotb.triggers import gather
+
+from sspu_golden.device import registers
+from sspu_golden.device.codes import Command, Error, State
+from sspu_golden.errors import HardwareError
+
+from ..stimulus.device import SCENARIOS, THOROUGH, Scenario
+from ..stimulus.device.pages import pick, random_page
+from .device_testbench import SPEC, DeviceBench
+from .settings import settings
+
+_BEAT = SPEC.limits.beat_bytes
+_LAST = SPEC.banks - 1
+_JITTERED = ("mixed_jobs", "random_commands", "alu_widths", "softmax_rows")
+
+
+def _as_test(name: str, scenario: Scenario) -> Any:
+    @cocotb.test(name=name)
+    async def test(dut: Any) -> None:
+        bench = await DeviceBench.start(dut, name)
+        if name in _JITTERED:
+            bench.jitter()
+        await bench.drive(lambda transport: scenario(SPEC, transport, bench.rng))
+
+    return test
+
+
+# cocotb finds tests among a module's globals.
+_CHOSEN = [name for name in SCENARIOS if not (settings().quick and name in THOROUGH)]
+globals().update({name: _as_test(name, SCENARIOS[name]) for name in _CHOSEN})
+
+
+@cocotb.test()
+async def control_channels_out_of_step(dut: Any) -> None:
+    """Reads and writes queue up together, with pauses on all five channels."""
+    bench = await DeviceBench.start(dut, "control_channels_out_of_step")
+    bench.jitter(control=True)
+    size = registers.SIZE.address()
+    for _ in range(4):
+        values = [pick(bench.rng, 0, 0xFFFFFFFF) for _ in range(3)]
+        writes = [bench.write(size, value) for value in values]
+        answers = await gather(*writes, *(bench.read(registers.ID.address()) for _ in values))
+        assert set(answers[len(writes) :]) == {registers.IDENTITY}
+        assert await bench.read(size) == values[-1]
+    try:
+        await bench.write(size, 0, size=2)
+    except HardwareError:
+        assert await bench.read(size) == values[-1], "a refused write changed its register"
+    else:
+        raise AssertionError("a write of two bytes was not refused")
+
+
+@cocotb.test()
+async def bad_keep(dut: Any) -> None:
+    bench = await DeviceBench.start(dut, "bad_keep")
+    whole, short, holed = [1] * _BEAT, [1] * (_BEAT - 1) + [0], [0] + [1] * (_BEAT - 1)
+    for keep, status in (
+        (short + whole, (State.FAILED, Error.BAD_KEEP)),
+        (whole + holed, (State.FAILED, Error.BAD_KEEP)),
+        (whole + [0] * _BEAT, (State.LOADED, Error.NONE)),
+    ):
+        await bench.command(_LAST, Command.ABORT, Command.CLAIM, Command.LOAD)
+        await bench.put(bytes(len(keep)), keep)
+        await bench.expect(_LAST, *status)
+    assert await bench.read(registers.LOADED.address(_LAST)) == _BEAT
+    await bench.check_a_job()
+
+
+@cocotb.test()
+@cocotb.parametrize(source=["finishes", "dies"])
+async def abort_mid_packet(dut: Any, source: str) -> None:
+    """The rest of an aborted packet is dropped; after RESYNC, none is expected."""
+    bench = await DeviceBench.start(dut, f"abort_mid_packet {source}")
+    await bench.command(0, Command.CLAIM, Command.LOAD)
+    bench.source.send_nowait(bytes(90 * _BEAT))
+    await bench.wait(5)
+    await bench.command(0, Command.ABORT)
+    if source == "dies":
+        bench.source.assert_reset()
+        await bench.write(registers.RESYNC.address(), 1)
+    await bench.command(_LAST, Command.CLAIM, Command.LOAD)
+    await bench.put(b"seven..")
+    await bench.expect(_LAST, State.LOADED)
+    assert await bench.read(registers.LOADED.address(_LAST)) == 7
+    await bench.check_a_job()
+
+
+@cocotb.test()
+async def reset_mid_job(dut: Any) -> None:
+    bench = await DeviceBench.start(dut, "reset_mid_job")
+    for turn in range(3 if settings().quick else 18):
+        page = random_page(SPEC, bench.rng)
+        await bench.write(registers.IRQ_ENABLE.address(), 1)
+        for address, value in page.task.command_list(page.count):
+            await bench.write(address, value)
+        await bench.command(
+            0, Command.CLAIM, (Command.LOAD, Command.LOAD_PAIR)[page.task.operands - 1]
+        )
+        # Reset falls in turn on the load, the computation and the unload.
+        for packet in page.packets:
+            bench.source.send_nowait(packet)
+        if turn % 3:
+            await bench.source.wait()
+            await bench.expect(0, State.LOADED)
+            await bench.command(0, Command.START)
+            await bench.wait(pick(bench.rng, 1, 60))
+        if turn % 3 == 2:
+            await bench.until_interrupt()
+            await bench.command(0, Command.UNLOAD)
+        await bench.wait(pick(bench.rng, 1, 14))
+        await bench.reset()
+        assert not await bench.interrupting()
+        await bench.expect(0, State.FREE)
+        assert await bench.read(registers.STREAMS.address()) == 0
+        await bench.check_a_job()

@@ -1,0 +1,36 @@
+"""What the benches do to a device: plain functions over a transport, on any simulator.
+
+Each starts from reset and raises AssertionError or HardwareError on a fault. The transport must
+also offer `irq`. Cheap scenarios come first, and `THOROUGH` names those that a quick run omits.
+"""
+
+from collections.abc import Callable
+
+from numpy.random import Generator
+
+from sspu_golden.device.spec import DeviceSpec
+from sspu_host.transport import Transport
+
+from . import control, data
+
+Scenario = Callable[[DeviceSpec, Transport, Generator], None]
+
+_QUICK: tuple[Scenario, ...] = (
+    control.register_map,
+    data.mixed_jobs,
+    control.bad_jobs,
+    control.random_commands,
+)
+_THOROUGH: tuple[Scenario, ...] = (
+    control.every_command_in_every_state,
+    control.parameter_limits,
+    data.alu_widths,
+    data.activation_formats,
+    data.softmax_rows,
+    data.gbmv_packets,
+    data.sum_packets,
+    control.page_limits,
+    data.full_pages,
+)
+SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}
+THOROUGH = frozenset(scenario.__name__ for scenario in _THOROUGH)
