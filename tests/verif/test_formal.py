@@ -1,0 +1,190 @@
+"""Each proof passes on the real design, and names the broken rule on a damaged one."""
+
+from dataclasses import replace
+
+import pytest
+from amaranth import Mux, Value
+
+from sspu_golden.device.codes import Command, State
+from sspu_hdl.alu import SaturatingAdder
+from sspu_hdl.catalogue import make_spec
+from sspu_hdl.design import Design
+from sspu_hdl.device.axi_lite import AxiLiteFrontEnd
+from sspu_hdl.device.controller import BankController
+from sspu_hdl.pipeline import Pipeline
+from sspu_hdl.streams import Lanes, SkidBuffer
+from sspu_verif.formal import check_formal, cores, device, proofs_for, prove, streams
+from support import design
+
+SMALL_DEVICE = {"max_n": 8, "ops": ("add",)}
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
+def assert_proved(checks):
+    for check in checks:
+        assert check.passed and "proved for all time" in check.summary, check.summary
+
+
+def fresh(kind, **options):
+    return Design(make_spec(kind, **options))
+
+
+def test_the_adder_the_pipeline_and_the_skid_buffer(tmp_path):
+    checks = check_formal(design("add", n=32), tmp_path)
+    assert [check.name for check in checks] == ["add at n = 32", "pipeline", "skid buffer"]
+    assert_proved(checks)
+
+
+@pytest.mark.parametrize("banks", [2, long(1), long(3), long(8)])
+def test_the_bank_controller(banks, tmp_path):
+    assert_proved([prove(device.bank_controller(banks), tmp_path / "proof")])
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("kind", "options", "names"),
+    [
+        ("sub", {"n": 12, "lanes": 4, "container": 16}, ["sub at n = 12", "sub at n = 32"]),
+        ("add", {"n": 2, "lanes": 2}, ["add at n = 2"]),
+        ("mul", {"n": 16, "k": 24}, ["handshake"]),
+        ("gelu", {"n": 32, "b": 26}, ["handshake"]),
+        ("fmul", {"dtype": "fp32", "lanes": 2}, ["handshake"]),
+        ("device", {}, ["AXI4-Lite port", "AXI4-Lite front end"]),
+    ],
+)
+def test_proofs_of_particular_cores(kind, options, names, tmp_path):
+    proofs = {proof.name: proof for proof in proofs_for(design(kind, **options))}
+    assert_proved(prove(proofs[name], tmp_path / str(i)) for i, name in enumerate(names))
+
+
+# Each fault adds statements to a finished module, where the last assignment wins.
+
+
+def ignores_the_stall(part, m):
+    m.d.comb += Value.cast(part.o.payload).eq(part.i.payload)
+
+
+def is_always_ready(part, m):
+    m.d.comb += part.i.ready.eq(1)
+
+
+def drops_tlast(part, m):
+    m.d.comb += part.o.payload.last.eq(0)
+
+
+def grants_a_held_bank(part, m):
+    claim = part.command.valid & (part.command.code == Command.CLAIM) & (part.command.bank == 0)
+    with m.If(claim & (part.status[0].state == State.HELD)):
+        m.d.sync += part.status[0].error.eq(0)
+
+
+def aborts_any_load(part, m):
+    with m.If(part.command.valid & (part.command.code == Command.ABORT)):
+        m.d.sync += part.load.active.eq(0)
+
+
+def withdraws_a_response(part, m):
+    with m.If(part.axil.bvalid):
+        m.d.sync += part.axil.bvalid.eq(0)
+
+
+def changes_read_data(part, m):
+    m.d.sync += part.axil.rdata.eq(part.bus.read_data)
+
+
+def hangs_on_one_address(part, m):
+    with m.If(part.axil.araddr == 0x7FC):
+        m.d.sync += part.axil.arready.eq(0)
+
+
+PROOFS = {
+    "skid": streams.skid_buffer,
+    "banks": lambda: device.bank_controller(2),
+    "front end": lambda: device.front_end(12),
+    "port": lambda: device.control_port(fresh("device", **SMALL_DEVICE)),
+    "handshake": lambda: cores.handshake(fresh("mul", n=8)),
+}
+
+
+def assert_refuted(proof, folder, rule):
+    check = prove(proof, folder / "proof")
+    assert not check.passed and "a trace from reset breaks" in check.summary, check.summary
+    assert any(name in check.summary for name in rule.split("|")), check.summary
+    assert (folder / check.summary.split("see ")[1]).is_file()
+
+
+@pytest.mark.parametrize(
+    ("proof", "component", "fault", "rule"),
+    [
+        ("skid", SkidBuffer, ignores_the_stall, "payload_holds|right_beat"),
+        long("skid", SkidBuffer, is_always_ready, "one_beat_a_cycle"),
+        long("handshake", Lanes, drops_tlast, "due_beat_is_as_expected"),
+        ("banks", BankController, grants_a_held_bank, "claim_succeeds_only_if_free"),
+        long("banks", BankController, aborts_any_load, "lent_only_to_the_unit"),
+        long("front end", AxiLiteFrontEnd, withdraws_a_response, "valid_holds_under_stall"),
+        long("front end", AxiLiteFrontEnd, hangs_on_one_address, "reads_never_hang"),
+        long("port", AxiLiteFrontEnd, withdraws_a_response, "valid_holds_under_stall"),
+        long("port", AxiLiteFrontEnd, changes_read_data, "payload_holds_under_stall"),
+    ],
+)
+def test_a_damaged_part_is_refuted(proof, component, fault, rule, monkeypatch, tmp_path):
+    elaborate = component.elaborate
+
+    def damaged(self, platform):
+        m = elaborate(self, platform)
+        fault(self, m)
+        return m
+
+    monkeypatch.setattr(component, "elaborate", damaged)
+    assert_refuted(PROOFS[proof](), tmp_path, rule)
+
+
+def test_a_users_adder_that_errs_on_one_pair_in_2_to_the_64_is_refuted(monkeypatch, tmp_path):
+    build = SaturatingAdder.build
+
+    def damaged(self, m, p):
+        p.b = Mux((p.a == 0x1234_5678) & (p.b == -99), -98, p.b)
+        return build(self, m, p)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(SaturatingAdder, "build", damaged)
+        text = Design(make_spec("add", n=32), "scoreboard").verilog
+    # The name is also that of a checker, which must not matter.
+    own = Design(make_spec("add", n=32), "scoreboard", own_verilog=text)
+    assert_refuted(proofs_for(own)[0], tmp_path, "right_beat_in_its_turn")
+
+
+@pytest.mark.long
+def test_a_table_that_is_read_during_a_stall_is_refuted(monkeypatch, tmp_path):
+    lookup = Pipeline.lookup
+
+    def damaged(self, *arguments):
+        enable, vars(self)["enable"] = self.enable, 1
+        lookup(self, *arguments)
+        vars(self)["enable"] = enable
+
+    monkeypatch.setattr(Pipeline, "lookup", damaged)
+    assert_refuted(streams.pipeline(), tmp_path, "right_beat_in_its_turn")
+
+
+@pytest.mark.long
+def test_a_proof_that_assumes_too_much_fails_as_vacuous(tmp_path):
+    proof = streams.skid_buffer()
+    never_stalled = proof.harness.replace("endmodule", "always @* assume (out_ready); endmodule")
+    check = prove(replace(proof, harness=never_stalled), tmp_path / "proof")
+    assert not check.passed and "vacuous" in check.summary, check.summary
+    assert "taken_after_a_stall" in check.summary
+
+
+@pytest.mark.long
+def test_a_bounded_result_is_not_a_pass(tmp_path):
+    check = prove(replace(streams.pipeline(), depth=2), tmp_path / "proof")
+    assert not check.passed and "induction does not establish" in check.summary, check.summary
+
+
+def test_verilog_that_cannot_be_read_fails_with_the_cause(tmp_path):
+    check = prove(replace(streams.skid_buffer(), verilog="module part(;"), tmp_path / "proof")
+    assert not check.passed and "syntax error" in check.summary

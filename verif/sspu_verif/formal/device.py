@@ -1,0 +1,72 @@
+"""Proofs of the device's control: who has which bank, and the AXI4-Lite port."""
+
+from typing import Any
+
+from amaranth import Value
+from amaranth.lib import wiring
+
+from sspu_golden.device.codes import Command, Error, State
+from sspu_golden.ports import Port, axi_lite_ports, ports
+from sspu_hdl.design import Design
+from sspu_hdl.device.axi_lite import AxiLiteFrontEnd
+from sspu_hdl.device.controller import STATUS, BankController
+
+from .proof import Proof, harness, part_verilog
+
+_AXI_LITE = "obeys AXI4-Lite, answers each transaction once, and never hangs"
+_AXI_DEPTH = 8
+
+# Registers further than this from the port, and all memories, may take any value in any cycle.
+# That only adds behaviours, and it keeps the engines out of the solver.
+_NEAR_THE_PORT = """
+select -set near o:s_axil_* %cie* %ci1 %ci1:-[CLK,Q] %cie* %ci1
+cutpoint t:$dff t:$mem* %u @near %d; opt_clean
+"""
+
+
+def _part_ports(part: wiring.Component) -> list[Port]:
+    return [
+        Port("__".join(map(str, path)), member.flow is wiring.In, len(Value.cast(signal)))
+        for path, member, signal in part.signature.flatten(part)
+    ]
+
+
+def _axi_lite_harness(found: list[Port], address_bits: int, **values: Any) -> str:
+    signals = [port.name for port in axi_lite_ports(address_bits)]
+    return harness(
+        "axi_lite_proof", ports=found, signals=signals, address_bits=address_bits, **values
+    )
+
+
+def bank_controller(banks: int) -> Proof:
+    part = BankController(banks=banks)
+    top = harness(
+        "bank_proof",
+        ports=_part_ports(part),
+        is_part=True,
+        banks=banks,
+        codes=[*Command, *State, Error.NONE],
+        status=STATUS,
+    )
+    claim = (
+        f"The bank controller, built alone for {banks} banks, never gives a bank to two jobs or "
+        "two units, and no command disturbs another bank"
+    )
+    return Proof("bank controller", claim, part_verilog(part), top, depth=2 * banks + 2)
+
+
+def front_end(address_bits: int) -> Proof:
+    part = AxiLiteFrontEnd(address_bits=address_bits)
+    top = _axi_lite_harness(_part_ports(part), address_bits, prefix="axil__", is_part=True)
+    claim = f"The front end, built alone, makes each register access as asked, {_AXI_LITE}"
+    return Proof("AXI4-Lite front end", claim, part_verilog(part), top, _AXI_DEPTH)
+
+
+def control_port(design: Design) -> Proof:
+    others = [port for port in ports(design.spec) if port.name not in ("aclk", "aresetn")]
+    address_bits = design.spec.CONTROL_ADDRESS_BITS
+    top = _axi_lite_harness(others, address_bits, prefix="s_axil_", is_part=False)
+    claim = f"The shipped Verilog {_AXI_LITE}"
+    return Proof(
+        "AXI4-Lite port", claim, design.verilog, top, _AXI_DEPTH, design.name, _NEAR_THE_PORT
+    )

@@ -1,0 +1,59 @@
+// Each beat that goes in comes out once, in its turn, and as `expected`.
+//
+// The solver picks one beat to follow. It may pick any, so what holds for that one holds for all.
+// The order is judged by counting handshakes alone; the timetable adds that no beat stays for ever.
+module scoreboard #(
+    parameter WIDTH   = 1,
+    parameter LATENCY = 1
+) (
+    input clk, resetn, checking,
+    input in_valid, in_ready, out_valid, out_ready,
+    input [WIDTH-1:0] expected, actual
+);
+  localparam CAPACITY = LATENCY + 1;
+  localparam COUNT_BITS = $clog2(CAPACITY + 2);
+
+  wire enters = in_valid && in_ready;
+  wire leaves = out_valid && out_ready;
+
+  wire [LATENCY:0] travelling;
+  wire waiting;
+  timetable #(.LATENCY(LATENCY)) timing (.expected(1'b0), .actual(1'b0), .*);
+
+  reg [COUNT_BITS-1:0] held;
+  always @(posedge clk) held <= resetn ? held + enters - leaves : 0;
+
+  // The beat that is followed, and how many are in front of it.
+  (* anyseq *) wire pick;
+  reg following;
+  reg [COUNT_BITS-1:0] saved_ahead;
+  reg [WIDTH-1:0] saved_expected;
+  wire followed = following || (pick && enters);
+  wire [COUNT_BITS-1:0] ahead = following ? saved_ahead : held;
+  wire [WIDTH-1:0] wanted = following ? saved_expected : expected;
+  wire its_turn = followed && ahead == 0;
+
+  always @(posedge clk) begin
+    following <= resetn && followed && !(its_turn && leaves);
+    if (followed) begin
+      saved_ahead <= ahead - leaves;
+      saved_expected <= wanted;
+    end
+  end
+
+  reg dropped_work = 0;
+  always @(posedge clk) if (checking && !resetn && held == CAPACITY) dropped_work <= 1;
+
+  always @*
+    if (checking) begin
+      never_repeats_a_beat : assert (!out_valid || held || enters);
+      never_loses_a_beat : assert (held == $countones(travelling >> 1) + waiting);
+      right_beat_in_its_turn : assert (!(its_turn && out_valid) || actual == wanted);
+      followed_beat_is_held : assert (!following || saved_ahead < held);
+
+      followed_beat_leaves : cover (its_turn && leaves);
+      followed_beat_is_last_of_a_full_load :
+      cover (following && held == CAPACITY && saved_ahead == CAPACITY - 1);
+      works_after_a_reset_under_load : cover (dropped_work && its_turn && leaves);
+    end
+endmodule

@@ -1,0 +1,60 @@
+"""Proofs of the shared parts that move beats, each around logic that marks them."""
+
+from amaranth import Cat, Module, Shape, Value
+from amaranth.lib.memory import Memory
+
+from sspu_hdl.pipeline import Datapath, Pipeline
+from sspu_hdl.streams import Lanes, SkidBuffer
+
+from .proof import Proof, harness, part_verilog
+
+_PROMISE = "holds its output under stall, and never loses, repeats or reorders a beat"
+
+
+class _Invert(Datapath):
+    """`~x`, after one register."""
+
+    def __init__(self, bits: int) -> None:
+        super().__init__({"x": bits}, bits)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        p.stage("invert")
+        return ~p.x
+
+
+class _InvertEveryWay(Datapath):
+    """`~x`, with a part of it going through each means that `Pipeline` has to carry a value."""
+
+    def __init__(self) -> None:
+        super().__init__({"x": 4}, 4)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        m.submodules.table = table = Memory(shape=2, depth=4, init=[3, 2, 1, 0])
+        p.lookup("looked_up", table, p.x[:2])
+        p.named = ~p.x[2]
+        p.stage("delegate")
+        p.start("delegated", _Invert(1), x=p.x[3])
+        p.wait("delegated")
+        p.stage("output")
+        return Cat(p.looked_up, p.named, p.delegated)
+
+
+def induction_depth(latency: int) -> int:
+    """A stall can stretch each step of a beat to two cycles; a few more settle the checkers."""
+    return 2 * latency + 5
+
+
+def _proof(name: str, part: SkidBuffer | Lanes, latency: int, inverted: int) -> Proof:
+    width = Shape.cast(part.i.payload.shape()).width
+    top = harness("part_proof", width=width, latency=latency, inverted=inverted)
+    claim = f"The shared {name} {_PROMISE}"
+    return Proof(name, claim, part_verilog(part), top, induction_depth(latency))
+
+
+def skid_buffer() -> Proof:
+    return _proof("skid buffer", SkidBuffer(8), latency=0, inverted=0)
+
+
+def pipeline() -> Proof:
+    lanes = Lanes(_InvertEveryWay, lanes=2)
+    return _proof("pipeline", lanes, lanes.latency, inverted=0xFF)

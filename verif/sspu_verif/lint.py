@@ -1,0 +1,130 @@
+"""What other people's tools will make of a core's Verilog."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sspu_hdl.design import Design
+from sspu_hdl.export import LINT_WAIVERS
+
+from . import tools
+from .benches import run_bench
+from .interface import require_ports
+from .signoff.evidence import Check
+
+LANGUAGES = {"Verilog-2005": ("-g2005", "-gno-xtypes"), "SystemVerilog": ("-g2012",)}
+"""Icarus's flags for each. Without -gno-xtypes it takes `logic` in Verilog-2005 too."""
+
+_WAIVER = re.compile(r"\blint_off\b[ \t]*(?:-rule[ \t]+)?(\w*)|`verilator_config")
+_YOSYS = """
+read_verilog {name}.v; hierarchy -check -top {name}; proc; flatten
+check -assert; select -assert-none t:$*latch* t:$sr
+opt_clean; delete t:$meminit*; write_json flat.json
+"""
+_CLOCKED = ("$dff", "$memwr_v2")
+
+
+def check_lint(design: Design, folder: Path) -> list[Check]:
+    require_ports(design)
+    return [
+        check_verilator(design, folder),
+        *check_structure(design, folder),
+        *(check_icarus(design, folder, language) for language in LANGUAGES),
+    ]
+
+
+def _write(design: Design, folder: Path) -> str:
+    (folder / f"{design.name}.v").write_text(design.verilog)
+    return f"{design.name}.v"
+
+
+def check_verilator(design: Design, folder: Path) -> Check:
+    """No warning at all, and none switched off in the file but those in `LINT_WAIVERS`."""
+    name = "verilator --lint-only -Wall"
+    command = [tools.require("verilator"), "--lint-only", "-Wall", "--top-module", design.name]
+    done = tools.run([*command, _write(design, folder)], folder, check=False)
+    (folder / "verilator.log").write_text(done.stdout)
+
+    waived = list(dict.fromkeys(found[1] or found[0] for found in _WAIVER.finditer(design.verilog)))
+    if extra := [waiver.strip() for waiver in waived if waiver not in LINT_WAIVERS]:
+        return Check(name, False, f"the file has a waiver that is not allowed: {', '.join(extra)}")
+    messages = re.findall(r"^%(?!Error: Exiting).*", done.stdout, re.MULTILINE)
+    if done.returncode or messages:
+        first = messages[0] if messages else tools.first_error(done.stdout)
+        return Check(name, False, f"not clean: {first}", done.stdout)
+    reasons = "\n".join(f"{waiver}: {LINT_WAIVERS[waiver]}" for waiver in waived)
+    return Check(name, True, f"no warning, with {len(waived)} kinds waived in the file", reasons)
+
+
+def check_structure(design: Design, folder: Path) -> list[Check]:
+    """Yosys's own checks and, if those pass, that a register is on every path from port to port."""
+    _write(design, folder)
+    (folder / "check.ys").write_text(_YOSYS.format(name=design.name))
+    done = tools.run([tools.yowasp("yosys"), "-q", "-s", "check.ys"], folder, check=False)
+    name = "Yosys check -assert"
+    if done.returncode:
+        cause = re.search(r"^(?:Warning|ERROR): (.*)", done.stdout, re.MULTILINE)
+        summary = cause[1] if cause else tools.first_error(done.stdout)
+        return [Check(name, False, summary, done.stdout)]
+    sound = Check(name, True, "no loop, latch, missing module, or undriven or twice-driven wire")
+
+    netlist = folder / "flat.json"
+    paths = list(_combinational_paths(json.loads(netlist.read_text())["modules"][design.name]))
+    netlist.unlink()
+    summary = paths[0] if paths else "every path from an input to an output has a register on it"
+    return [sound, Check("no combinational path", not paths, summary, "\n".join(paths))]
+
+
+def _combinational_paths(module: dict[str, Any]) -> Iterator[str]:
+    """Every output bit of a cell counts as depending on all its inputs, so no path is missed."""
+    readers: dict[int | str, list[str]] = defaultdict(list)
+    drives: dict[str, list[int]] = defaultdict(list)
+    for name, cell in module["cells"].items():
+        if cell["type"] in _CLOCKED:
+            continue
+        for port, bits in cell["connections"].items():
+            if cell["port_directions"][port] == "output":
+                drives[name] += bits
+            else:
+                for bit in bits:
+                    readers[bit].append(name)
+
+    ports = module["ports"]
+    outputs = [name for name, port in ports.items() if port["direction"] == "output"]
+    for source in (name for name in ports if name not in outputs):
+        reached, fresh = set(), set(ports[source]["bits"])
+        while fresh:
+            reached |= fresh
+            cells = {cell for bit in fresh for cell in readers[bit]}
+            fresh = {bit for cell in cells for bit in drives[cell]} - reached
+        for output in outputs:
+            if reached.intersection(ports[output]["bits"]):
+                yield f"{output} depends combinationally on {source}"
+
+
+def check_icarus(design: Design, folder: Path, language: str) -> Check:
+    """The two languages start up differently, so a file can compile in both and be X in one."""
+    name = f"Icarus as {language}"
+    flags = LANGUAGES[language]
+    command = [tools.require("iverilog"), *flags, "-t", "null", _write(design, folder)]
+    done = tools.run(command, folder, check=False)
+    if done.returncode:
+        return Check(
+            name, False, f"does not compile: {tools.first_error(done.stdout)}", done.stdout
+        )
+    return bench_check(name, design, folder / language, quick=True, build_arguments=flags)
+
+
+def bench_check(name: str, design: Design, folder: Path, **options: Any) -> Check:
+    """The verdict of a core's bench under Icarus. `options` are those of `run_bench`."""
+    result = run_bench(design, folder, sim="icarus", stop_at_failure=True, **options)
+    if not result.passed:
+        first = result.failures[0]
+        cause = str(first.failure)
+        return Check(name, False, f"{first.name} fails: {cause.splitlines()[0]}", cause)
+    cycles = sum(case.cycles for case in result.cases)
+    summary = f"{len(result.cases)} bench tests pass, in {cycles:,} cycles"
+    return Check(name, True, summary, "\n".join(case.name for case in result.cases))
