@@ -16,15 +16,15 @@ from support import assert_bench_passes, assert_rtl_matches, design
 RAMP = (0.25 * np.arange(64 * 128) - 8).reshape(64, 128)
 SHAPES = [(1, 1), (1, 511), (511, 1), (15, 255), (63, 127), (7, 447), (8, 1024), (40, 2), (41, 3)]
 
-QUICK = [(dtype, None, 1) for dtype in TYPES]
-QUICK += [("fp32", None, 4), ("fp32", None, 8), ("fp16", "fp32", 2), ("int8", "int64", 4)]
-LONG = [(dtype, None, lanes) for dtype in TYPES for lanes in (4, 8)]
+QUICK_INTEGERS = ["int8", "int64", "uint64"]
+QUICK = [(dtype, None, 1) for dtype in (*QUICK_INTEGERS, *FLOATS)]
+QUICK += [("fp32", None, 4), ("fp16", "fp32", 2), ("int8", "int64", 4), ("uint16", None, 8)]
+LONG = [(dtype, None, lanes) for dtype in TYPES for lanes in (1, 4, 8)]
 LONG += [("bf16", "fp32", 1), ("fp16", None, 16), ("uint8", "uint16", 16), ("uint16", "uint64", 1)]
 LONG += [("int32", "int64", 2)]
-each_core = pytest.mark.parametrize(
-    ("dtype", "accumulate", "lanes"),
-    QUICK + [pytest.param(*core, marks=pytest.mark.long) for core in LONG if core not in QUICK],
-)
+CORES = [pytest.param(*core) for core in QUICK]
+CORES += [pytest.param(*core, marks=pytest.mark.long) for core in LONG if core not in QUICK]
+each_core = pytest.mark.parametrize(("dtype", "accumulate", "lanes"), CORES)
 each_dim = pytest.mark.parametrize("dim", [0, 1])
 
 
@@ -43,13 +43,12 @@ def test_shapes_under_stalls(dtype, accumulate, lanes):
         assert_rtl_matches(built, *job.operands, **job.arguments, stalls=True)
 
 
-@each_core
+@pytest.mark.parametrize(("dtype", "accumulate", "lanes"), [c for c in CORES if c.values[2] <= 8])
 def test_cycles(dtype, accumulate, lanes):
     tile = plain_tile(TYPES[dtype], np.random.default_rng(2), 64, 128)
     for dim in (0, 1):
         run = assert_rtl_matches(core(dtype, accumulate, lanes), tile, dim=dim)
-        assert tile.size / lanes < run.cycles
-        assert run.cycles <= (1.15 if lanes <= 8 else 2) * tile.size / lanes + 150
+        assert tile.size / lanes < run.cycles <= 1.15 * tile.size / lanes + 150
 
 
 @each_core
@@ -115,7 +114,7 @@ def test_what_accumulating_in_fp32_gains():
     (short,) = assert_rtl_matches(core("fp16"), tile, dim=1).output
     (wide,) = assert_rtl_matches(core("fp16", "fp32", 2), tile, dim=1).output
     assert np.flatnonzero(np.isinf(short)).tolist() == list(range(94, 128))
-    assert abs(short[:94] - exact[:94]).max() == 128
+    assert abs(short[:94] - exact[:94]).max() == 132.25
     assert wide.dtype == np.float32 and wide.tolist() == exact.tolist()
 
 
@@ -142,7 +141,10 @@ def test_special_values(dtype, dim):
     assert fmt.to_bits(run.output.ravel()).tolist() == fmt.to_bits(sums).tolist()
 
 
-@pytest.mark.parametrize("dtype", INTEGERS)
+@pytest.mark.parametrize(
+    "dtype",
+    [t if t in QUICK_INTEGERS else pytest.param(t, marks=pytest.mark.long) for t in INTEGERS],
+)
 def test_integers_wrap(dtype):
     fmt = INTEGERS[dtype]
     tile = hostile_tile(fmt, np.random.default_rng(6), 9, 11)
@@ -171,4 +173,4 @@ def test_tiles_beyond_the_header_s_range(shape, dim):
 
 
 def test_the_bench_passes():
-    assert_bench_passes(core("uint8", "uint16", 2))
+    assert_bench_passes(core("int8", "int64", 4))

@@ -113,8 +113,6 @@ class Sum(StreamSpec[SumPlan]):
         carry_out(self.exchange(job), answer_all)
         return replies
 
-    def inputs_at(self, job: Job, index: int) -> dict[str, Array]:
-        (tile,) = job.operands
-        if job.arguments["dim"]:
-            return {f"column {index}": tile[:, index]}
-        return {f"row {index}": tile[index]}
+    def inputs_at(self, job: Job, index: int) -> dict[str, int]:
+        """A sum has too many terms to show, so give the tile's shape."""
+        return dict(zip(("rows", "columns"), job.operands[0].shape, strict=True))

@@ -15,7 +15,7 @@ READ_LATENCY = 2
 """Block RAM is slow, so its word is registered once more before any logic."""
 
 # No word that matters is read before or as it is written, so it needs no contents and no bypass.
-_SCRATCH = {"scratch": 1, "no_rw_check": 1}
+_SCRATCH: dict[str, Any] = {"scratch": 1, "no_rw_check": 1}
 
 
 def sums_layout(bits: int, lanes: int) -> data.StructLayout:
@@ -58,7 +58,7 @@ class ColumnSums(wiring.Component):
 
         writers = {}
         for name in ("parked", "pairs", "totals"):
-            memory = Memory(shape=p.row.shape(), depth=self._depth, init=[], attrs=_SCRATCH)
+            memory: Memory = Memory(shape=p.row.shape(), depth=self._depth, init=[], attrs=_SCRATCH)
             m.submodules[f"{name}_memory"] = memory
             writers[name] = memory.write_port()
             p.lookup(name, memory, p.place.address)

@@ -4,14 +4,20 @@ Past the unpacker nothing stalls. Instead each queue says whether it has `room` 
 that may already be on its way to it.
 """
 
+from typing import Any
+
 from amaranth import Cat, Module, Signal, Value
 from amaranth.hdl import ShapeLike
 from amaranth.lib import data, stream, wiring
+from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.reduction.packets import HEADER_FIELDS
 
 HEADER = data.StructLayout(HEADER_FIELDS)
+LUT_RAM_WORDS = 16
+WORKING_STOCK = 6
+"""Entries that a queue may hold and still have room, so that a steady flow never pauses."""
 
 
 def flow(payload: ShapeLike) -> stream.Signature:
@@ -49,6 +55,27 @@ def trail(m: Module, valid: Value, stages: int, name: str) -> Signal:
     return flags
 
 
-def queue_depth(in_flight: int) -> int:
-    """Entries for all that may be in flight and a working stock, in whole 16-word LUT RAMs."""
-    return -(-(in_flight + 6) // 16) * 16
+class Queue(wiring.Component):
+    """A FIFO whose input cannot stall: it holds the `in_flight` that follow the fall of `room`."""
+
+    i: Any
+    o: Any
+    room: Signal
+    occupied: Signal
+
+    def __init__(self, payload: ShapeLike, *, in_flight: int) -> None:
+        self._in_flight = in_flight
+        ports = {"i": In(flow(payload)), "o": Out(stream.Signature(payload))}
+        super().__init__({**ports, "room": Out(1), "occupied": Out(1)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        reserve = self._in_flight + 1  # `room` is a cycle late.
+        depth = -(-(reserve + WORKING_STOCK) // LUT_RAM_WORDS) * LUT_RAM_WORDS
+        fifo: Any = SyncFIFOBuffered(width=len(Value.cast(self.i.payload)), depth=depth)
+        m.submodules.fifo = fifo
+        m.d.comb += [fifo.w_data.eq(self.i.payload), fifo.w_en.eq(self.i.valid)]
+        m.d.comb += [self.o.payload.eq(fifo.r_data), self.o.valid.eq(fifo.r_rdy)]
+        m.d.comb += [fifo.r_en.eq(self.o.ready), self.occupied.eq(fifo.level.any())]
+        m.d.sync += self.room.eq(fifo.level < depth - reserve)
+        return m

@@ -4,12 +4,11 @@ from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
-from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
 from ..streams import Engine, beat
 from .columns import sums_layout
-from .links import flow, queue_depth
+from .links import Queue, flow
 
 
 class Reply(wiring.Component):
@@ -58,15 +57,11 @@ class Reply(wiring.Component):
             m.d.sync += filled.eq(staying)
         m.d.sync += closed.eq(self.status.valid)
 
-        # The gathered beat, the status and the register of `room` each add one.
-        in_flight = self._lead + 3
-        depth = queue_depth(in_flight)
-        width = len(self.o.payload.as_value())
-        m.submodules.queue = queue = SyncFIFOBuffered(width=width, depth=depth)
-        m.d.sync += self.room.eq(queue.level < depth - in_flight)
-        m.d.comb += [queue.w_data.eq(Cat(gathered, filled, closed)), queue.w_en.eq(complete)]
-        m.d.comb += [self.o.payload.eq(queue.r_data), self.o.valid.eq(queue.r_rdy)]
-        m.d.comb += queue.r_en.eq(self.o.ready)
+        # Beside the `lead`, there are the beat being gathered and the status.
+        m.submodules.queue = queue = Queue(self.o.payload.shape(), in_flight=self._lead + 2)
+        m.d.comb += [queue.i.payload.eq(Cat(gathered, filled, closed)), queue.i.valid.eq(complete)]
+        m.d.comb += self.room.eq(queue.room)
+        wiring.connect(m, queue.o, wiring.flipped(self.o))
         return m
 
 

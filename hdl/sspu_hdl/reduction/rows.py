@@ -4,7 +4,6 @@ from typing import Any
 
 from amaranth import Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
-from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -13,7 +12,7 @@ from sspu_golden.reduction.packets import HEADER_FIELDS
 
 from ..pipeline import Pipeline
 from .arithmetic import Arithmetic
-from .links import adder_port, chunk, flow, queue_depth, trail
+from .links import Queue, adder_port, chunk, flow, trail
 
 LEVELS = HEADER_FIELDS["columns"]
 
@@ -52,13 +51,14 @@ class Fold(wiring.Component):
         m = Module()
         bits = self._arithmetic.total_bits
         waiting_node = data.StructLayout({"value": bits, "first": 1})
-        m.submodules.waiting = waiting = Memory(shape=waiting_node, depth=LEVELS, init=[])
+        waiting: Memory = Memory(shape=waiting_node, depth=LEVELS, init=[])
+        m.submodules.waiting = waiting
         writer, reader = waiting.write_port(), waiting.read_port(domain="comb")
         occupied = Signal(LEVELS)
 
         # The sum that left the adder in the cycle before, and what it is to be added to.
         again = Signal()
-        returning = Signal(_pair(bits), reset_less=True)
+        returning: Any = Signal(_pair(bits), reset_less=True)
         level, partnered = Signal(range(LEVELS), reset_less=True), Signal(reset_less=True)
 
         p = Pipeline(m)
@@ -140,12 +140,11 @@ class RowSums(wiring.Component):
         live = trail(m, self.i.valid, self._tree_latency, "live")
         arrived = live[-1] if self._tree_latency else self.i.valid
 
-        pair = Signal(_pair(len(leaf)))
-        in_flight = self._lead + self._tree_latency + 1
-        depth = queue_depth(in_flight)
-        m.submodules.pairs = pairs = SyncFIFOBuffered(width=len(pair.as_value()), depth=depth)
-        m.d.sync += self.room.eq(pairs.level < depth - in_flight)
+        pairs = Queue(_pair(len(leaf)), in_flight=self._lead + self._tree_latency)
+        m.submodules.pairs = pairs
+        m.d.comb += self.room.eq(pairs.room)
 
+        pair = pairs.i.payload
         held, held_first = Signal.like(leaf, reset_less=True), Signal(reset_less=True)
         holding = Signal()
         partnered = holding & ~p.first
@@ -156,20 +155,19 @@ class RowSums(wiring.Component):
             pair.right.eq(leaf),
             pair.first.eq(Mux(partnered, held_first, p.first)),
             pair.last.eq(p.last),
-            pairs.w_data.eq(pair),
-            pairs.w_en.eq(arrived & (partnered | p.last)),
+            pairs.i.valid.eq(arrived & (partnered | p.last)),
         ]
 
         m.submodules.fold = fold = Fold(self._arithmetic, adder_latency=self._adder_latency)
         wiring.connect(m, fold.adder, wiring.flipped(fold_adder))
         wiring.connect(m, fold.o, wiring.flipped(self.o))
         m.d.comb += [
-            fold.i.payload.eq(pairs.r_data),
-            fold.i.valid.eq(pairs.r_rdy & self.may_finish),
+            fold.i.payload.eq(pairs.o.payload),
+            fold.i.valid.eq(pairs.o.valid & self.may_finish),
         ]
-        m.d.comb += pairs.r_en.eq(fold.i.ready & self.may_finish)
+        m.d.comb += pairs.o.ready.eq(fold.i.ready & self.may_finish)
 
         ahead_of_fold = Signal()
-        m.d.sync += ahead_of_fold.eq(live.any() | pairs.level.any())
+        m.d.sync += ahead_of_fold.eq(live.any() | pairs.occupied)
         m.d.comb += self.busy.eq(ahead_of_fold | fold.busy)
         return m

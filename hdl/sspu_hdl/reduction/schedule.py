@@ -110,7 +110,7 @@ class Schedule(wiring.Component):
             with m.If(p.done):
                 m.d.sync += walking.eq(0)
 
-        where = Signal(self._step["place"].shape)
+        where: Any = Signal(self._step["place"].shape)
         top_lane = Mux(last, tail_lane, lanes - 1)
         m.d.comb += [where.first.eq(first), where.last.eq(last), where.address.eq(chunks_left)]
         m.d.comb += [where.odd.eq(odd), where.opening.eq(opening), where.closing.eq(empty & odd)]

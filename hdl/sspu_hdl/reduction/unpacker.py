@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -57,60 +57,61 @@ class Unpacker(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        arithmetic, steps = self._arithmetic, self.steps
-        unit_bits = arithmetic.unit_bits
         p = Pipeline(m)
-        p.step = steps.payload
-
-        m.d.comb += self.i.ready.eq(self.room & steps.valid & steps.payload.pull)
-        m.d.comb += steps.ready.eq(self.room & (self.i.valid | ~steps.payload.pull))
-        held = Signal(self.i.payload.shape(), reset_less=True)
-        with m.If(self.i.valid & self.i.ready):
-            m.d.sync += held.eq(self.i.payload)
-        # A step's units lie from `offset` up in the held beat, and go on in the arriving one.
-        p.from_offset = (Const(-1, self._beat_units) << p.step.offset)[: self._beat_units]
-        p.from_held = Mux(p.step.pull, Mux(p.step.offset.any(), p.from_offset, 0), -1)[
-            : self._beat_units
-        ]
-        p.merged = Cat(
-            Mux(
-                p.from_held[unit],
-                held.data.as_value().word_select(unit, unit_bits),
-                self.i.payload.data.as_value().word_select(unit, unit_bits),
-            )
-            for unit in range(self._beat_units)
-        )
+        p.step = self.steps.payload
+        held = self._pull(m, p)
 
         p.stage("rotate")
-        fired = p.valid(steps.valid & steps.ready)
+        fired = p.valid(self.steps.valid & self.steps.ready)
         fed = held.keep.bit_select(p.step.end_lane, 1) & ~self.starved
         m.d.sync += self.starved.eq((self.starved | (fired & ~fed)) & ~self.clear)
         m.d.sync += self.finished.eq(fired & fed & p.step.done)
-        live = trail(m, fired & fed, self.latency(arithmetic, self._lanes) - 1, "live")
-        for bit in range(len(p.step.offset)):
-            if bit and bit % ROTATIONS_A_STAGE == 0:
-                p.stage(f"rotate{bit}")
-            chosen = p.step.offset[bit]
-            p.merged = Mux(chosen, p.merged.rotate_right(unit_bits << bit), p.merged)
-
-        parts = [
-            Signal.like(p.merged, name=f"part{n}", reset_less=True) for n in range(arithmetic.parts)
-        ]
-        moving = live[p.depth - 2] if p.depth > 1 else fired
-        for index, part in enumerate(parts):
-            with m.If(moving & (p.step.part == index)):
-                m.d.sync += part.eq(p.merged)
+        live = trail(m, fired & fed, self.latency(self._arithmetic, self._lanes) - 1, "live")
+        m.d.sync += self.busy.eq(fired | live.any())
+        self._rotate(p)
+        parts = self._collect(m, p, Cat(fired, live)[p.depth - 1])
 
         p.stage("load")
         p.units, p.seed = Cat(parts), p.step.seed
-        addends = arithmetic.load(p, self._lanes)
+        addends = self._arithmetic.load(p, self._lanes)
         p.addends = Cat(
-            Mux(kept & ~p.step.empty, addend, arithmetic.identity)
+            Mux(kept & ~p.step.empty, addend, self._arithmetic.identity)
             for kept, addend in zip(p.step.place.keep, addends, strict=True)
         )
 
         p.stage("output")
         m.d.comb += [self.o.payload.data.eq(p.addends), self.o.payload.place.eq(p.step.place)]
         m.d.comb += self.o.valid.eq(live[-1] & p.step.completes)
-        m.d.sync += self.busy.eq(fired | live.any())
         return m
+
+    def _pull(self, m: Module, p: Pipeline) -> Any:
+        """A step's units lie from `offset` up in the held beat, and go on in the arriving one."""
+        m.d.comb += self.i.ready.eq(self.room & self.steps.valid & p.step.pull)
+        m.d.comb += self.steps.ready.eq(self.room & (self.i.valid | ~p.step.pull))
+        held: Any = Signal(self.i.payload.shape(), reset_less=True)
+        with m.If(self.i.valid & self.i.ready):
+            m.d.sync += held.eq(self.i.payload)
+
+        every_unit = ~Const(0, self._beat_units)
+        p.unread = Mux(p.step.offset.any(), every_unit << p.step.offset, 0)[: self._beat_units]
+        p.from_held = Mux(p.step.pull, p.unread, every_unit)
+        units = data.ArrayLayout(self._arithmetic.unit_bits, self._beat_units)
+        choices = zip(p.from_held, units(held.data), units(self.i.payload.data), strict=True)
+        p.merged = Cat(Mux(*choice) for choice in choices)
+        return held
+
+    def _rotate(self, p: Pipeline) -> None:
+        for bit in range(len(p.step.offset)):
+            if bit and bit % ROTATIONS_A_STAGE == 0:
+                p.stage(f"rotate{bit}")
+            rotated = p.merged.rotate_right(self._arithmetic.unit_bits << bit)
+            p.merged = Mux(p.step.offset[bit], rotated, p.merged)
+
+    def _collect(self, m: Module, p: Pipeline, valid: Value) -> list[Signal]:
+        """A chunk of wide elements takes several steps. Each fills one register."""
+        parts = []
+        for index in range(self._arithmetic.parts):
+            parts.append(Signal.like(p.merged, name=f"part{index}", reset_less=True))
+            with m.If(valid & (p.step.part == index)):
+                m.d.sync += parts[-1].eq(p.merged)
+        return parts
