@@ -33,8 +33,8 @@ struct Core {
       top.p_aclk.set(true);
       top.eval();
     }
-    cxxrtl::observer nobody;
-    top.commit(nobody);  // Not the virtual one, so that finding what changed is optimised away.
+    Unwatched nobody;
+    top.commit(nobody);
   }
 };
 #else

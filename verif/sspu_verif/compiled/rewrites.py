@@ -8,14 +8,13 @@ _STATEMENT = re.compile(r"^\t[^\t}].*\n(?:\t[\t}].*\n)*", re.MULTILINE)
 _STATEMENTS_IN_A_PIECE = 40
 _BRANCHING_COMMIT = re.compile(r"if \((\w+)\.commit\(observer\)\) changed = true;")
 _LATCH = """#include <cxxrtl/cxxrtl.h>
-template <class Memory, class Observer> bool latch(Memory &memory, Observer &observer) {
-  return memory.commit(observer);
+template <class State, class Observer> bool latch(State &state, Observer &observer) {
+  return state.commit(observer);
 }
-template <size_t Bits, class Observer>
-CXXRTL_ALWAYS_INLINE bool latch(cxxrtl::wire<Bits> &wire, Observer &) {
-  const bool changed = wire.curr != wire.next;
+struct Unwatched : cxxrtl::observer {};
+template <size_t Bits> CXXRTL_ALWAYS_INLINE bool latch(cxxrtl::wire<Bits> &wire, Unwatched &) {
   wire.curr = wire.next;
-  return changed;
+  return false;
 }
 """
 
@@ -60,5 +59,5 @@ def with_eval_in_pieces(source: str) -> str:
 
 
 def with_branchless_commit(source: str) -> str:
-    """CXXRTL branches on whether each register has changed: 40% of a datapath's time."""
+    """Let a commit that is `Unwatched` skip finding what changed: 40% of a datapath's time."""
     return _LATCH + _BRANCHING_COMMIT.sub(r"changed |= latch(\1, observer);", source)
