@@ -1,7 +1,6 @@
 """The `gbmv` core: BLAS's SGBMV, with the reference implementation's exact bits."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..floating import canonical, ulp_error
 from ..formats import FP32, Array
 from ..options import LANES, Option, lane_count, one_of, require_keywords
 from ..spec import Job, StreamSpec
-from ..wire import Exchange, Packet, Stream, pack
+from ..wire import Exchange, Packet, Stream, carry_out, pack
 from .band import find_band
 from .call import check_arrays, check_settings, gather, scatter, transposes
 from .model import evaluate, result_of
@@ -143,13 +142,13 @@ class Gbmv(StreamSpec[GbmvPlan]):
         return answer(packet, lanes=self.lanes, plan=self.plan)
 
     def replies(self, job: Job) -> list[Packet]:
-        exchange = self.exchange(job)
         replies: list[Packet] = []
-        with suppress(StopIteration):
-            packets = next(exchange)
-            while True:
-                replies += map(self.answer, packets)
-                packets = exchange.send(replies[-len(packets) :])
+
+        def recorded(requests: list[Packet]) -> list[Packet]:
+            replies.extend(map(self.answer, requests))
+            return replies[-len(requests) :]
+
+        carry_out(self.exchange(job), recorded)
         return replies
 
     def differs(self, expected: Array, actual: Array) -> Array:

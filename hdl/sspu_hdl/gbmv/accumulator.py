@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -19,8 +19,12 @@ from .task import Sizes
 ONE = FP32.bias << FP32.mantissa
 
 
+def _zero(negative: Value) -> Value:
+    return Cat(Const(0, FP32.bits - 1), negative)
+
+
 def reply_port(sizes: Sizes) -> wiring.Signature:
-    """`written` pulses for each beat of the reply. `data` is `group`, two `en` cycles later."""
+    """`written` pulses for each beat of the reply. `data` is `group`, three `en` cycles later."""
     return wiring.Signature(
         {"written": In(1), "group": Out(sizes.group_bits), "en": Out(1), "data": In(sizes.words)}
     )
@@ -40,11 +44,11 @@ class Accumulator(wiring.Component):
     reply: Any
 
     def __init__(self, sizes: Sizes) -> None:
-        self._sizes = sizes
-        self._multipliers = [FloatMultiplier(fmt=FP32) for _ in range(sizes.lanes)]
-        self._adders = [FloatAdder(fmt=FP32) for _ in range(sizes.lanes)]
+        self._sizes, self._lanes = sizes, range(sizes.lanes)
+        self._multipliers = [FloatMultiplier(fmt=FP32) for _ in self._lanes]
+        self._adders = [FloatAdder(fmt=FP32) for _ in self._lanes]
         multiply, add = self._multipliers[0].latency, self._adders[0].latency
-        self.loop_latency = add + 3
+        self.loop_latency = VectorMemory.READ_LATENCY + 1 + add + 1
         self.latency = Ring.READ_LATENCY + 1 + multiply + add + 1
         super().__init__(
             {
@@ -57,13 +61,45 @@ class Accumulator(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        sizes, step, lanes = self._sizes, self.step.payload, range(self._sizes.lanes)
-        m.submodules.x = x = VectorMemory(sizes)
-        m.submodules.sums = sums = VectorMemory(sizes)
-        now = recipe(m, sizes, self.task, self.step.phase)
+        m.submodules.x = x = VectorMemory(self._sizes)
+        m.submodules.sums = sums = VectorMemory(self._sizes)
+        now = recipe(m, self._sizes, self.task, self.step.phase)
+        replying = Signal()
 
         p = Pipeline(m)
-        p.column, p.first = Cat(Const(0, sizes.lane_bits), step.group), step.first
+        self._locate(m, p, now)
+        p.stage("read_x")
+        reply_start = self.reply.group << self._sizes.lane_bits
+        m.d.comb += [
+            x.read_start.eq(Mux(replying, reply_start, p.x_start)),
+            x.read_en.eq(self.reply.en),
+            self.reply.data.eq(x.read_data),
+        ]
+        p.stage("read_term")
+        term_start = p.y_start
+        self._choose_operands(p, now, x.read_data, sums.read_data)
+        self._multiply(p)
+        m.d.comb += sums.read_start.eq(Mux(now.scales_sums, term_start, p.y_start))
+        self._add(p, now, sums.read_data)
+
+        valid = p.valid(self.step.valid)
+        m.d.comb += [
+            sums.write_start.eq(p.y_start),
+            sums.write_en.eq(valid & now.writes_sums),
+            x.write_start.eq(p.y_start[self._sizes.lane_bits : -2] << self._sizes.lane_bits),
+            x.write_en.eq(valid & ~now.writes_sums),
+        ]
+        m.d.sync += self.reply.written.eq(valid & now.writes_reply)
+        m.d.sync += replying.eq(replying | self.reply.written)
+        p.stage("write")
+        results = Cat(p[f"sum{k}"] for k in self._lanes)
+        m.d.comb += [sums.write_data.eq(results), x.write_data.eq(results)]
+        return m
+
+    def _locate(self, m: Module, p: Pipeline, now: Any) -> None:
+        """Start the ring's read, and find the first x and the first sum that the step uses."""
+        step = self.step.payload
+        p.column, p.first = Cat(Const(0, self._sizes.lane_bits), step.group), step.first
         p.offset = step.diagonal - self.task.ku
         m.d.comb += [
             self.ring.group_beats.eq(self.step.group_beats),
@@ -71,79 +107,55 @@ class Accumulator(wiring.Component):
             self.ring.diagonal.eq(step.diagonal),
             self.ring.turn.eq(Mux(now.shifts_y, p.offset, 0)),
         ]
-
-        p.stage("place")
-        row = (p.column + p.offset)[: sizes.index_bits]
+        p.stage("locate")
+        row = (p.column + p.offset)[: self._sizes.index_bits]
         p.x_start = Mux(now.shifts_x, row, p.column)
         p.y_start = Mux(now.shifts_y, row, p.column)
 
-        p.stage("read_x")
-        replying = Signal()
-        m.d.comb += x.read_start.eq(Mux(replying, self.reply.group << sizes.lane_bits, p.x_start))
+    def _choose_operands(self, p: Pipeline, now: Any, x: Any, sums: Any) -> None:
+        """A skipped term has both operands zeroed, as either might be an infinity or a NaN."""
+        sizes = self._sizes
         p.x_turn = (p.x_start - p.y_start)[: sizes.lane_bits]
-
-        p.stage("read_term")
-        early_start = p.y_start
-        for k in lanes:
+        for k in self._lanes:
             p[f"place{k}"] = (k - p.y_start)[: sizes.lane_bits]
 
         p.stage("index")
-        p.x_banks = x.read_data
-        for k in lanes:
+        for k in self._lanes:
             p[f"index{k}"] = (p.x_start + p[f"place{k}"])[: sizes.index_bits]
 
         p.stage("turn_x")
-        p.x = sizes.words(rotated(list(p.x_banks), p.x_turn))
-        p.old_sums = sums.read_data
-        for k in lanes:
+        p.x = sizes.words(rotated(list(x), p.x_turn))
+        for k in self._lanes:
             p[f"source{k}"] = Factor(Mux(p[f"index{k}"] < now.limit, now.inside, now.outside))
 
         p.stage("select")
-        for k in lanes:
-            self._select(p, now, k)
+        for k in self._lanes:
+            source = p[f"source{k}"]
+            term = Mux(now.scales_sums, sums[k], self.ring.data[k])
+            factor = Mux(source == Factor.X, p.x[k], Mux(source == Factor.ONE, ONE, now.scalar))
+            p[f"term{k}"] = Mux(source == Factor.NONE, _zero(~now.skips_to_plus_zero), term)
+            p[f"factor{k}"] = Mux(source == Factor.NONE, 0, factor)
 
+    def _multiply(self, p: Pipeline) -> None:
+        """Ends in the stage that must ask for the addends, if they are to meet the products."""
         p.stage("multiply")
-        for k, unit in zip(lanes, self._multipliers, strict=True):
-            p.start(f"product{k}", unit, a=p[f"term{k}"], b=p[f"factor{k}"])
-        for cycle in range(self._multipliers[0].latency - sums.READ_LATENCY - 1):
-            p.stage(f"multiply{cycle + 1}")
-        m.d.comb += sums.read_start.eq(Mux(now.scales_sums, early_start, p.y_start))
+        for k, multiplier in enumerate(self._multipliers):
+            p.start(f"product{k}", multiplier, a=p[f"term{k}"], b=p[f"factor{k}"])
+        for cycle in range(1, self._multipliers[0].latency - VectorMemory.READ_LATENCY):
+            p.stage(f"multiply{cycle}")
 
+    def _add(self, p: Pipeline, now: Any, sums: Any) -> None:
+        """Ends one stage before the results, which is when a memory wants their address."""
         p.stage("read_addend")
+        p.stage("capture_addend")
         p.fresh = now.starts_at_plus_zero & p.first
         p.absent = p.fresh | ~now.adds_sums
-        p.stage("capture_addend")
-        zero = Cat(Const(0, 31), ~p.fresh)
-        for k in lanes:
-            p[f"addend{k}"] = Mux(p.absent, zero, sums.read_data[k])
+        p.stage("select_addend")
+        for k in self._lanes:
+            p[f"addend{k}"] = Mux(p.absent, _zero(~p.fresh), sums[k])
 
         p.stage("add")
-        for k, adder in zip(lanes, self._adders, strict=True):
+        for k, adder in enumerate(self._adders):
             p.start(f"sum{k}", adder, a=p[f"product{k}"], b=p[f"addend{k}"])
-        for cycle in range(self._adders[0].latency - 1):
-            p.stage(f"add{cycle + 1}")
-        valid = p.valid(self.step.valid)
-        m.d.comb += [
-            sums.write_start.eq(p.y_start),
-            sums.write_en.eq(valid & now.writes_sums),
-            x.write_start.eq(p.y_start[sizes.lane_bits : -2] << sizes.lane_bits),
-            x.write_en.eq(valid & ~now.writes_sums),
-        ]
-        m.d.sync += self.reply.written.eq(valid & now.writes_reply)
-
-        p.stage("write")
-        results = Cat(p[f"sum{k}"] for k in lanes)
-        m.d.comb += [sums.write_data.eq(results), x.write_data.eq(results)]
-        with m.If(now.writes_reply & valid):
-            m.d.sync += replying.eq(1)
-        m.d.comb += [x.read_en.eq(self.reply.en), self.reply.data.eq(x.read_data)]
-        return m
-
-    def _select(self, p: Pipeline, now: Any, k: int) -> None:
-        """A skipped term has both operands zeroed, as either might be an infinity or a NaN."""
-        source = p[f"source{k}"]
-        skipped = source == Factor.NONE
-        term = Mux(now.scales_sums, p.old_sums[k], self.ring.data[k])
-        factor = Mux(source == Factor.X, p.x[k], Mux(source == Factor.ONE, ONE, now.scalar))
-        p[f"term{k}"] = Mux(skipped, Cat(Const(0, 31), ~now.skips_to_plus_zero), term)
-        p[f"factor{k}"] = Mux(skipped, 0, factor)
+        for cycle in range(1, self._adders[0].latency):
+            p.stage(f"add{cycle}")

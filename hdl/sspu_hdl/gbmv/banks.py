@@ -30,19 +30,20 @@ def rotated(words: Sequence[Value], amount: Value, *, step: int = 1) -> Value:
 
 
 def bank_memory(depth: int) -> Memory:
-    # No word that matters is read as it is written, so synthesis need not add a bypass.
-    return Memory(shape=32, depth=depth, init=[], attrs={"no_rw_check": 1})
+    # No word that matters is read before it is written, or in the same cycle.
+    attributes: dict[str, Any] = {"no_rw_check": 1, "scratch": 1}
+    return Memory(shape=32, depth=depth, init=[], attrs=attributes)
 
 
 class VectorMemory(wiring.Component):
     """Element e lives in bank e % lanes, so any `lanes` neighbours can be reached at once.
 
-    `read_data` follows `read_start` by two cycles in which `read_en` is high. `write_data` is due
+    `read_data` follows `read_start` by three cycles in which `read_en` is high. `write_data` is due
     one cycle after `write_start` and `write_en`. Data are in the order of the banks. A start may
     be negative or too large: those elements are read as junk, and are not written.
     """
 
-    READ_LATENCY = 2
+    READ_LATENCY = 3
 
     read_start: Signal
     read_en: Signal
@@ -66,7 +67,8 @@ class VectorMemory(wiring.Component):
 
     def _address(self, start: Value, bank: int) -> Value:
         lane_bits = self._sizes.lane_bits
-        return (start[lane_bits:] + (start[:lane_bits] > bank))[: len(start) - lane_bits]
+        wraps = start[:lane_bits] > bank if bank < self._sizes.lanes - 1 else 0
+        return (start[lane_bits:] + wraps)[: len(start) - lane_bits]
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -77,8 +79,10 @@ class VectorMemory(wiring.Component):
             read_at = Signal(sizes.group_bits, name=f"read_at{bank}", reset_less=True)
             write_at = Signal(sizes.group_bits + 2, name=f"write_at{bank}", reset_less=True)
             writing = Signal(name=f"writing{bank}")
+            # A block RAM's output leaves time for one register beside it, and for nothing else.
+            word = Signal(32, name=f"word{bank}", reset_less=True)
             with m.If(self.read_en):
-                m.d.sync += read_at.eq(self._address(self.read_start, bank))
+                m.d.sync += [read_at.eq(self._address(self.read_start, bank)), word.eq(reader.data)]
             m.d.sync += [
                 write_at.eq(self._address(self.write_start, bank)),
                 writing.eq(self.write_en),
@@ -86,7 +90,7 @@ class VectorMemory(wiring.Component):
             m.d.comb += [
                 reader.addr.eq(read_at),
                 reader.en.eq(self.read_en),
-                self.read_data[bank].eq(reader.data),
+                self.read_data[bank].eq(word),
                 writer.addr.eq(write_at),
                 writer.en.eq(writing & (write_at[sizes.group_bits :] == 0)),
                 writer.data.eq(self.write_data[bank]),

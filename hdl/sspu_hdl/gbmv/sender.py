@@ -61,11 +61,11 @@ class Sender(wiring.Component):
         filled = [~p.last | (~refusing & (task.last_y_lane >= k)) for k in range(1, sizes.lanes)]
         p.keep = Cat(1, *filled)
         p.stage("capture")
-        p.words = self.reply.data
+        p.stage("select")
+        p.words = Mux(refusing, REFUSAL | self.fault, self.reply.data.as_value())
         p.stage("output")
-        first, *others = p.words
         m.d.comb += [
-            skid.i.payload.data.eq(Cat(Mux(refusing, REFUSAL | self.fault, first), *others)),
+            skid.i.payload.data.eq(p.words),
             skid.i.payload.keep.eq(p.keep),
             skid.i.payload.last.eq(p.last),
             skid.i.valid.eq(p.valid(fetching)),

@@ -8,7 +8,9 @@ from numpy.random import Generator
 
 from sspu_golden.formats import FP32, Array
 from sspu_golden.gbmv import Gbmv
-from sspu_golden.gbmv.packets import HEADER, HEADER_WORDS, Flags, padded
+from sspu_golden.gbmv.band import Band
+from sspu_golden.gbmv.call import Product
+from sspu_golden.gbmv.packets import HEADER, HEADER_WORDS, Flags, Request, encode, padded
 from sspu_golden.spec import Job
 from sspu_golden.wire import Packet
 
@@ -130,7 +132,7 @@ def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
         for width in range(2, lanes + 2):
             yield make_job(spec, rng, trans=trans, m=3 * lanes, n=3 * lanes, kl=width - 1, ku=0)
         # A scalar with one bit set is not zero.
-        for bit in range(0, 31):
+        for bit in range(31):
             lone = FP32.from_bits(np.array([1 << bit]))[0]
             scalars = {"alpha": lone, "beta": 0.0} if trans == "N" else {"alpha": 0.0, "beta": lone}
             yield make_job(spec, rng, _large, trans=trans, m=1, n=1, kl=0, ku=0, **scalars)
@@ -138,6 +140,20 @@ def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
 
 def _large(rng: Generator, count: int) -> Array:
     return np.asarray(moderate(rng, count) * np.float32(256))
+
+
+def free_form_packet(spec: Gbmv, rng: Generator) -> Packet:
+    """A valid packet that the tiler would not make: any `lda` and offset, and NaN for padding."""
+    m, n = (int(size) for size in rng.integers(1, 15 * spec.lanes, 2))
+    width, ku = int(rng.integers(1, 6)), int(rng.integers(-m - 2, n + 6))
+    lda = int(rng.integers(width, rng.choice([8, 18, spec.plan.max_lda + 1], p=[0.5, 0.4, 0.1])))
+    band = Band(m, n, width - 1 - ku, ku, spiced(rng, n * lda).reshape(n, lda))
+    transposed, raw = [(False, False), (True, False), (True, True)][rng.integers(3)]
+    x, y = (spiced(rng, length) for length in ((m, n) if transposed else (n, m)))
+    alpha, beta = (float(scalar) * (rng.random() < 0.8) for scalar in moderate(rng, 2))
+    partial = spiced(rng, int(rng.choice([0, len(y), int(rng.integers(len(y)))])))
+    request = Request(Product(band, x, y, transposed, alpha, beta), partial, raw)
+    return encode(request, spec.lanes, padding=np.nan)
 
 
 def with_header(packet: Packet, **fields: Any) -> Packet:
@@ -173,3 +189,18 @@ def malformed_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
     yield with_header(good, kl=2 - capacity, ku=capacity)
     yield with_header(good, m=capacity, n=capacity, lda=spec.plan.max_lda)
     yield rng.integers(0, 256, 20 * beat, np.uint8)
+
+
+def flipped_headers(packet: Packet) -> Iterator[Packet]:
+    for bit in range(8 * HEADER.itemsize):
+        flipped = packet.copy()
+        flipped[bit // 8] ^= 1 << bit % 8
+        yield flipped
+
+
+def thorough_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
+    """Packets that no job makes. Each must draw the reply that `spec.answer` gives."""
+    for _ in range(40):
+        yield free_form_packet(spec, rng)
+    job = make_job(spec, rng, trans="N", m=3, n=3, kl=1, ku=0)
+    yield from flipped_headers(*next(spec.exchange(job)))
