@@ -67,7 +67,7 @@ def draw(spec: StreamSpec[Any], job: Job, output: Array, error: Array, kind: str
     figure = Figure(figsize=(8, 4.8), dpi=110, layout="constrained")
     upper, lower = figure.subplots(2, sharex=True, height_ratios=(3, 2))
     label, x, chosen = abscissa(spec, job, output)
-    size = float(np.clip(150 / np.sqrt(x.size), 1.5, 6))
+    size = float(np.clip(300 / np.sqrt(x.size), 2.5, 8))
     panels = (
         (upper, _reals(spec.result, output), f"output ({spec.result.name})", _OUTPUT),
         (lower, error.reshape(-1), "error (LSB)", _ERROR),
@@ -82,7 +82,10 @@ def draw(spec: StreamSpec[Any], job: Job, output: Array, error: Array, kind: str
             lower.axhline(sign * spec.ERROR_BOUND, color=_BOUND, linestyle="--", linewidth=1)
         lower.set_ylim(-1.25 * spec.ERROR_BOUND, 1.25 * spec.ERROR_BOUND)
     lower.set_xlabel(label)
-    upper.set_title(f"{' '.join(spec.flags)}: {output.size:,} results from the RTL", loc="left")
+    upper.set_title(" ".join(spec.flags), loc="left", fontsize=11)
+    bound = f", dashed at the promised ±{spec.ERROR_BOUND:g} LSB" if spec.ERROR_BOUND else ""
+    caption = f"{output.size:,} results from the RTL against the true function{bound}"
+    lower.set_title(caption, loc="left", fontsize=9, color=_BOUND)
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind)
     return buffer.getvalue()

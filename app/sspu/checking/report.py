@@ -158,7 +158,9 @@ class Report:
             faults.append(f"{subject} is {length}: {_count(have, 'element')} where {due} are due")
         if unknown := int(np.count_nonzero(found.unknown)):
             first = int(np.argmax(found.unknown))
-            faults.append(f"{subject} holds X or Z in {_count(unknown, 'element')}, from {first}")
+            faults.append(
+                f"{subject} holds X or Z in {_count(unknown, 'element')}, first at {first}"
+            )
         if shift := found.shift():
             faults.append(f"{subject} {_describe_shift(shift)}")
         return faults
@@ -195,9 +197,6 @@ class Report:
 
 
 def _describe_shift(shift: Shift) -> str:
-    size = _count(abs(shift.by), "element")
-    if shift.by > 0:
-        return f"is shifted late by {size}: it agrees without {shift.by} from element {shift.start}"
-    return (
-        f"is shifted early by {size}: it agrees but for {-shift.by} lost at element {shift.start}"
-    )
+    way, cause = ("late", "extra") if shift.by > 0 else ("early", "missing")
+    size = abs(shift.by)
+    return f"is shifted {way} by {_count(size, 'element')}: {size} {cause} at element {shift.start}"

@@ -79,9 +79,9 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
     for separator in ";|":
         if separator in text:
             return Dialect(separator)
-    if re.search(r",\s", text.replace("\n", "0")) or ("," in text and not _is_spaced(text)):
-        if not _commas_are_decimal(rows, lines, headings, meaning):
-            return Dialect(",")
+    commas = "," in text and (re.search(r",[ \t]", text) or not _is_spaced(text))
+    if commas and not _commas_are_decimal(rows, lines, headings, meaning):
+        return Dialect(",")
     if _SPACED.search(text):
         return Dialect(None)
     # Tabs, or one column, whose lines may still end with a separator.

@@ -144,8 +144,7 @@ def render(elements: Array, meaning: Meaning, separator: str) -> bytes:
     """A line for each row of the last axis, or for each element of a list."""
     numbers = to_numbers(elements, meaning)
     rows = numbers.reshape(-1, numbers.shape[-1] if numbers.ndim > 1 else 1)
+    line = separator.join(["%r"] * rows.shape[1]) + "\n"
     step = max(1, _BATCH // rows.shape[1])
-    return b"".join(
-        "".join(separator.join(map(repr, row)) + "\n" for row in batch.tolist()).encode()
-        for batch in np.split(rows, range(step, len(rows), step))
-    )
+    batches = np.split(rows, range(step, len(rows), step))
+    return b"".join((line * len(b) % tuple(b.reshape(-1).tolist())).encode() for b in batches)
