@@ -12,7 +12,7 @@ from sspu_golden.formats import Array, Format
 from sspu_golden.spec import Job, Spec, StreamSpec
 
 from .. import files
-from ..files.contents import Entries, Meaning
+from ..files.contents import Entries, Meaning, require_within_limit
 
 
 def job_spec(spec: Spec[Any]) -> StreamSpec[Any]:
@@ -64,6 +64,7 @@ def _operand(
     if isinstance(array, Entries):
         if name in spec.SPARSE and reading.shape in (None, array.shape):
             return array.sparse()
+        require_within_limit(math.prod(array.shape), f"{path}: with its zeros, it holds")
         array, found.in_lines = array.dense(), True
     if reading.shape and (is_matrix or not spec.MATRICES):
         return _reshaped(path, array, reading.shape)

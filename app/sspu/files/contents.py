@@ -45,7 +45,6 @@ class Entries:
         return coo_array((self.values, (self.rows, self.columns)), self.shape)
 
     def dense(self) -> Array:
-        require_within_limit(self.shape[0] * self.shape[1], "with its zeros it holds")
         matrix = np.zeros(self.shape, self.values.dtype)
         matrix[self.rows, self.columns] = self.values
         return matrix

@@ -87,7 +87,7 @@ def _data_columns(words: Array, names: Sequence[list[str]], notes: list[str]) ->
 def _top(lines: Iterator[Line], meaning: Meaning) -> tuple[list[Line], list[Line]]:
     """The headings, and the first rows after them."""
     filled = (line for line in lines if not is_blank(line[1]))
-    headings = []
+    headings: list[Line] = []
     for line in filled:
         if not is_heading(line[1], meaning):
             return headings, [line, *itertools.islice(filled, _SAMPLE_ROWS)]

@@ -1,5 +1,6 @@
 """The jobs that the plain Verilog bench runs, with the model's answers."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from .vectors import Vectors
 
 _SEED = 1
 _RANDOM_JOBS = 12
-_MOST_BYTES = 160_000
-"""Of requests: room for every input of a 16-bit function, in a run of seconds under Icarus."""
+_ENOUGH_BYTES = 100_000
+"""Of requests. No job is begun after this many, which keeps a run under Icarus to seconds."""
+_LONGEST_JOB = 1 << 16
+"""In elements: room for every input of a 16-bit function."""
 
 
 def _dialogue(spec: StreamSpec[Any], job: Job) -> list[tuple[Packet, Packet]]:
@@ -32,23 +35,15 @@ def _dialogue(spec: StreamSpec[Any], job: Job) -> list[tuple[Packet, Packet]]:
 
 
 def _add_jobs(vectors: Vectors, spec: StreamSpec[Any], rng: np.random.Generator) -> None:
-    def add(job: Job) -> bool:
-        if vectors.bytes_in + max(operand.size for operand in job.operands) > _MOST_BYTES:
-            return False
-        pairs = _dialogue(spec, job)
-        if vectors.bytes_in + sum(request.size for request, _ in pairs) > _MOST_BYTES:
-            return False
-        for request, reply in pairs:
-            vectors.send(request)
-            vectors.expect(reply)
-        return True
-
     stimulus = Stimulus(spec, rng)
-    for job in [*stimulus.corner_jobs(), *stimulus.random_jobs(_RANDOM_JOBS)]:
-        add(job)
-    for job in stimulus.thorough_jobs():
-        if not add(job):
-            break
+    first = [*stimulus.random_jobs(_RANDOM_JOBS), *stimulus.corner_jobs()]
+    for job in itertools.chain(first, stimulus.thorough_jobs()):
+        if max(operand.size for operand in job.operands) <= _LONGEST_JOB:
+            for request, reply in _dialogue(spec, job):
+                vectors.send(request)
+                vectors.expect(reply)
+        if vectors.bytes_in >= _ENOUGH_BYTES:
+            return
 
 
 def bench_vectors(spec: Spec[Any]) -> Vectors:
