@@ -1,20 +1,12 @@
 """The saturating ALU: add, sub and mul on signed integers."""
 
-import operator
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from .formats import Array, Fixed
 from .options import CONTAINER, LANES, N, Option, container_bits, lane_count, one_of, whole
 from .spec import Elementwise, Job, Plan
 
-OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-}
+OPERATIONS: dict[str, np.ufunc] = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 MAX_MUL_BITS = 16
 
 

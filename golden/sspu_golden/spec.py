@@ -91,6 +91,13 @@ class Job:
     operands: tuple[Array, ...]
     arguments: Mapping[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # Read-only, as numpy may take an array that only we hold for a temporary, and reuse it.
+        views = tuple(operand.view() for operand in self.operands)
+        for view in views:
+            view.flags.writeable = False
+        object.__setattr__(self, "operands", views)
+
 
 class StreamSpec(Spec[P]):
     """A core that computes one array from its operands, through its two streams alone."""

@@ -6,6 +6,7 @@ import pytest
 import sspu
 from sspu_golden.formats import Fixed
 from sspu_verif.stimulus import corner_codes
+from support import design
 
 DEFINITIONS = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}
 
@@ -31,3 +32,10 @@ def test_narrow_input_arrays_do_not_wrap():
     a = np.array([-128, 127], np.int8)
     assert sspu.core("mul", n=8).model(a, a).tolist() == [16384, 16129]
     assert sspu.core("add", n=8).model(a, a).tolist() == [-128, 127]
+
+
+def test_the_model_leaves_a_large_job_as_it_was():
+    spec, ones = design("add", n=16).spec, np.ones(40_000, np.int16)
+    job = spec.job(ones, ones)
+    assert spec.model(job).tolist() == spec.model(job).tolist() == [2] * ones.size
+    assert not any(operand.flags.writeable for operand in job.operands)
