@@ -13,15 +13,20 @@ from sspu_host.arrays import ArrayDevice
 from sspu_host.transport import GoldenTransport, Transport
 from sspu_host.vendor import VendorDevice
 from sspu_verif.compiled import BACKENDS, Simulator
-from sspu_verif.rtl_transport import RtlTransport
+from sspu_verif.rtl_transport import RtlTransport, recall_netlist
 
 from .cores import Core
 
 
 @lru_cache(maxsize=8)
 def _design(**options: Any) -> Design:
-    """Kept, since elaborating a device takes seconds even when its build is cached."""
+    """Kept, so that devices of one build share its plan and its loaded simulator."""
     return Design(make_spec("device", **options))
+
+
+def _simulate(design: Design, sim: str) -> Transport:
+    recall_netlist(design)
+    return RtlTransport(Simulator(design, sim))
 
 
 def _opener(
@@ -50,7 +55,7 @@ def _opener(
     assert isinstance(spec, DeviceSpec)
     if backend == "golden":
         return lambda: GoldenTransport(spec)
-    return lambda: RtlTransport(Simulator(design, sim))
+    return lambda: _simulate(design, sim)
 
 
 class Device(ArrayDevice):

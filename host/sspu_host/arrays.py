@@ -146,7 +146,7 @@ class ArrayDevice:
         """
         task = Task(Op.SUM).checked(self._limits)
         tile = as_array("src", src)
-        core = Sum("sum", dtype=type_name(tile.dtype), accumulate=accumulate)
+        core = Sum("sum", dtype=type_name(tile.dtype, "src"), accumulate=accumulate)
         job = core.job(tile, dim=dim)
         _require_writable("out", out)
         core.result.check("out", out)

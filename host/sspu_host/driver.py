@@ -21,6 +21,7 @@ from .transport import Transport
 
 PATIENCE = 1 << 23
 """Device cycles to wait for a bank. Being no wall time, it suits a simulator and a board alike."""
+_POLL_CYCLES = 64  # The least that a poll counts for, so that a stopped counter times out too.
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,8 @@ class Driver:
     def run(self, pages: Iterable[Page]) -> list[bytes]:
         """Each page's result. While one bank computes, the others are emptied and filled."""
         with self._lock:
-            if self._held:
-                with step(Status.NO_BANK):
-                    self._recover()
+            with step(Status.NO_BANK):
+                self._recover()
             try:
                 return self._run(pages)
             except BaseException:
@@ -128,17 +128,20 @@ class Driver:
         waited, before = 0, None
         while (status := self._status(bank))[0] in passing:
             if waited > PATIENCE:
-                raise HardwareError(f"bank {bank} is still {status[0].name} after {waited} cycles")
+                raise HardwareError(f"bank {bank} timed out in state {status[0].name}")
             if State.COMPUTING in passing:
                 if before is None:
                     self.transport.write(registers.IRQ_ENABLE.address(), 1 << bank)
                 self.transport.wait()
             now = self._read(registers.CYCLES)["count"]
-            waited += 1 if before is None else max((now - before) % (1 << 32), 1)
+            waited += 0 if before is None else max((now - before) % (1 << 32), _POLL_CYCLES)
             before = now
         return status
 
     def _recover(self) -> None:
+        """Free the banks that a failure left held, and bring both streams to a packet's end."""
+        if not self._held:
+            return
         for bank in sorted(self._held):
             self.transport.write(registers.COMMAND.address(bank), Command.ABORT.value)
         self.transport.cancel()

@@ -1,11 +1,32 @@
 """The compiled RTL in a board's place."""
 
+import importlib.metadata
+import importlib.resources
+from pathlib import Path
+
+import msgspec
+
+from sspu_golden.cache import cached_folder
+from sspu_hdl.design import Design
 from sspu_host.transport import Transport
 
 from .compiled import Simulator
 
 _NAP = 1024  # The most cycles that `wait` runs for.
 _PATIENCE = 4096  # The device is ready before a transfer starts, so this long a stall is a hang.
+
+
+def recall_netlist(design: Design) -> None:
+    """Fill in the design's netlist from the cache.
+
+    Compiled simulators are found by their netlist, and elaborating a device takes many seconds.
+    """
+    packages = [Path(str(importlib.resources.files(name))) for name in ("sspu_golden", "sspu_hdl")]
+    sources = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
+    core = msgspec.json.encode([design.name, design.spec.flags, design.spec.plan])
+    key = [importlib.metadata.version("amaranth"), core, *sources]
+    folder = cached_folder("netlists", key, lambda new: (new / "top.il").write_text(design.rtlil))
+    design.rtlil = (folder / "top.il").read_text()
 
 
 class RtlTransport(Transport):
