@@ -57,14 +57,17 @@ class Driver(ABC):
         noise[: packet.size] = packet ^ (noise[: packet.size] & spare)
         return noise
 
+    def patience(self, requests: list[Packet]) -> int:
+        beats = max((packet.size for packet in requests), default=0) // self.spec.input.beat_bytes
+        return PATIENCE + _PATIENCE_PER_BEAT * beats
+
     async def exchange(self, exchange: Exchange[T]) -> T:
         try:
             requests = next(exchange)
             while True:
                 for packet in requests:
                     self.send(packet)
-                beats = max((p.size for p in requests), default=0) // self.spec.input.beat_bytes
-                patience = PATIENCE + _PATIENCE_PER_BEAT * beats
+                patience = self.patience(requests)
                 requests = exchange.send([await self.receive(patience) for _ in requests])
         except StopIteration as stop:
             result: T = stop.value

@@ -7,14 +7,17 @@ cycles, and nothing here can see an X or a stalled beat that changes.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
+from sspu_golden.device.spec import DeviceSpec
 from sspu_golden.spec import Spec, StreamSpec
 from sspu_golden.wire import Packet
 
 from ..compiled import Simulator
+from ..rtl_transport import RtlTransport
+from ..stimulus import device
 from .driver import PATIENCE, Driver, seeded, spells
 from .scenarios import Scenario, scenarios
 
@@ -88,5 +91,12 @@ def replays(spec: Spec[Any], seed: int, quick: bool) -> dict[str, Callable[[Simu
         with suppress(StopIteration):
             scenario(CompiledDriver(simulator, spec, seeded(seed, name), quick)).send(None)
 
-    assert isinstance(spec, StreamSpec)
-    return {name: partial(replay, name, test) for name, test in scenarios(spec, quick).items()}
+    def replay_on_device(name: str, simulator: Simulator) -> None:
+        simulator.reset()
+        transport = RtlTransport(simulator, stalls=0.3)
+        device.SCENARIOS[name](cast(DeviceSpec, spec), transport, seeded(seed, name))
+
+    if isinstance(spec, StreamSpec):
+        return {name: partial(replay, name, test) for name, test in scenarios(spec, quick).items()}
+    names = [name for name in device.SCENARIOS if not (quick and name in device.THOROUGH)]
+    return {name: partial(replay_on_device, name) for name in names}

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, cast
 
 from sspu_golden.spec import Elementwise, Job, StreamSpec
-from sspu_golden.wire import interleave
+from sspu_golden.wire import Packet, interleave
 
 from ..mismatch import describe_mismatches
 from ..stimulus import Stimulus
@@ -38,6 +38,19 @@ async def _check(bench: Driver, jobs: Iterable[Job]) -> None:
             raise AssertionError(mismatches)
         if bench.hits is not None:
             bench.hits.update(job_points(spec, job, result))
+
+
+async def _check_reply(bench: Driver, packet: Packet) -> None:
+    """Hold the reply to any one packet to the model's, where that answers for any packet."""
+    bench.send(packet)
+    reply = await bench.receive(bench.patience([packet]))
+    if answer := getattr(bench.spec, "answer", None):
+        expected, actual = answer(packet).tobytes(), reply.tobytes()
+        assert actual == expected, (
+            f"the packet that starts {packet[:48].tobytes().hex()} drew {len(actual)} bytes "
+            f"({actual[:16].hex()}...), which are not the {len(expected)} due "
+            f"({expected[:16].hex()}...)"
+        )
 
 
 def _send_doomed(bench: Driver, jobs: list[Job]) -> int:
@@ -109,15 +122,17 @@ async def malformed_packets(bench: Driver) -> None:
     stimulus = _stimulus(bench)
     bench.pace(0.1, 0.1)
     for packet in stimulus.malformed_packets():
-        bench.send(packet)
-        await bench.receive()
+        await _check_reply(bench, packet)
         await _check(bench, stimulus.random_jobs(1))
     await bench.expect_silence()
 
 
 async def thorough_data(bench: Driver) -> None:
-    for job in _stimulus(bench).thorough_jobs():
+    stimulus = _stimulus(bench)
+    for job in stimulus.thorough_jobs():
         await _check(bench, [job])
+    for packet in stimulus.thorough_packets():
+        await _check_reply(bench, packet)
 
 
 def scenarios(spec: StreamSpec[Any], quick: bool) -> dict[str, Scenario]:

@@ -4,7 +4,10 @@ import re
 
 _CELL = re.compile(r"^  cell (\S+) .*\n(?:    .*\n)*  end\n", re.MULTILINE)
 _LOCAL = re.compile(r"^\tvalue<\d+> \w+;\n", re.MULTILINE)
-_STATEMENT = re.compile(r"^\t[^\t}].*\n(?:\t[\t}].*\n)*", re.MULTILINE)
+# A memory access declares a temporary and checks it, and these must stay with their use.
+_STATEMENT = re.compile(
+    r"^(?:\t(?:auto tmp_|CXXRTL_ASSERT).*\n)*\t[^\t}].*\n(?:\t[\t}].*\n)*", re.MULTILINE
+)
 _STATEMENTS_IN_A_PIECE = 40
 _BRANCHING_COMMIT = re.compile(r"if \((\w+)\.commit\(observer\)\) changed = true;")
 _LATCH = """#include <cxxrtl/cxxrtl.h>

@@ -1,7 +1,8 @@
 """What the benches feed each family of cores. The module for a family has the family's name.
 
 It must offer `corner_jobs` and `random_job`. It may offer `thorough_jobs`, which visits every
-input or table row, and `malformed_packets`, each of which must draw exactly one reply.
+input or table row; and `malformed_packets` and `thorough_packets`, each of which must draw
+exactly one reply: the spec's `answer`, if it has one.
 """
 
 import importlib
@@ -32,6 +33,10 @@ class Stimulus:
     def thorough_jobs(self) -> Iterable[Job]:
         offered = self.offers("thorough_jobs")
         return self._family.thorough_jobs(self._spec, self._rng) if offered else ()
+
+    def thorough_packets(self) -> Iterable[Packet]:
+        offered = self.offers("thorough_packets")
+        return self._family.thorough_packets(self._spec, self._rng) if offered else ()
 
     def malformed_packets(self) -> Iterable[Packet]:
         offered = self.offers("malformed_packets")
