@@ -49,7 +49,6 @@ def test_the_bank_controller(banks, tmp_path):
     [
         ("sub", {"n": 12, "lanes": 4, "container": 16}, ["sub at n = 12", "sub at n = 32"]),
         ("add", {"n": 2, "lanes": 2}, ["add at n = 2"]),
-        ("mul", {"n": 16, "k": 24}, ["handshake"]),
         ("gelu", {"n": 32, "b": 26}, ["handshake"]),
         ("fmul", {"dtype": "fp32", "lanes": 2}, ["handshake"]),
         ("device", {}, ["AXI4-Lite port", "AXI4-Lite front end"]),

@@ -19,8 +19,12 @@ from .synthesis.families import FAMILIES
 
 NAME = "bench on the iCE40 netlist"
 
+# Yosys 0.71 permutes a block RAM's contents with XORs, so that the undefined bits of a partly
+# used one wipe out table bits. Setting them to zero first, as a bitstream does, avoids that.
 _SYNTHESIS = """
-read_verilog core.v; {synthesis} -top {name}
+read_verilog core.v; {synthesis} -top {name} -run :map_ram
+memory_libmap -lib +/ice40/brams.txt; setundef -zero -params t:$__ICE40_RAM4K_
+{synthesis} -top {name} -run map_ram:
 tee -q -o cells.json stat -json
 splitnets; opt_clean -purge; write_verilog -noattr gates.v
 """
@@ -49,4 +53,6 @@ def check_netlist(
     options = {"seed": seed, "quick": quick, "sources": [models], "build_arguments": _FLAGS}
     check = bench_check(NAME, gates, folder / "bench", **options)
     census = ", ".join(f"{count} {cell}" for cell, count in cells.items() if cell[0] != "$")
+    if "SB_RAM40_4K" in census:
+        census += " (undefined block RAM bits set to zero, which Yosys 0.71 needs)"
     return [msgspec.structs.replace(check, summary=f"{check.summary}, on {census}")]

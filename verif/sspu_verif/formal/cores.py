@@ -7,15 +7,22 @@ from .streams import induction_depth
 
 OPERATORS = {"add": "+", "sub": "-"}
 
-# One wide register holds tdata beside tlast. Cut into bits, its data and their logic fall away.
-_WITHOUT_DATA = "simplemap t:$dff t:$mux"
+# Cut into bits, the registers of tdata and their logic fall away. Then each register of the
+# timetable is merged with any in the design that has the same inputs, which fixes only its own
+# power-up value. Without that, the solver's time doubles with every stage or two.
+_MARKS_ONLY = """
+opt_dff -keepdc; simplemap t:$*dff* t:$mux t:$or; opt_expr -keepdc; opt_clean
+opt_merge -share_all; opt_clean
+"""
 
 
 def _proof(design: Design, name: str, claim: str, operator: str | None) -> Proof:
     latency = design.latency or 0
     top = harness("core_proof", spec=design.spec, latency=latency, operator=operator)
-    depth, abstraction = induction_depth(latency), "" if operator else _WITHOUT_DATA
-    return Proof(name, claim, design.verilog, top, depth, design.name, abstraction)
+    depth, simplification = induction_depth(latency), "" if operator else _MARKS_ONLY
+    return Proof(
+        name, claim, design.verilog, top, depth, design.name, simplification=simplification
+    )
 
 
 def definition(design: Design, whose: str = "The shipped Verilog") -> Proof:

@@ -25,6 +25,7 @@ hierarchy -top {top}; rename -top design_under_proof
 {abstraction}
 read_verilog -formal -sv checkers.sv proof.sv
 prep -flatten -top proof; memory_map; opt -keepdc -fast -noff
+{simplification}
 write_json flat.json
 """
 _SBY = """[tasks]
@@ -58,7 +59,8 @@ class Proof:
 
     That stands for the module `top` of `verilog`. `claim` says what holds if the proof passes.
     `depth` is the length of the induction, which has to span the design's memory of the past.
-    `abstraction` has Yosys commands that replace logic which does not matter by free inputs.
+    `abstraction` has Yosys commands that replace logic which does not matter by free inputs, and
+    `simplification` has any that are run once design and checkers are one netlist.
     """
 
     name: str
@@ -68,6 +70,7 @@ class Proof:
     depth: int
     top: str = "part"
     abstraction: str = ""
+    simplification: str = ""
 
 
 def harness(template: str, **values: Any) -> str:
@@ -91,7 +94,7 @@ def prove(proof: Proof, folder: Path) -> Check:
         "design.v": proof.verilog,
         "proof.sv": proof.harness,
         "checkers.sv": "\n".join(f.read_text() for f in checkers if f.name.endswith(".sv")),
-        "flatten.ys": _FLATTEN.format(top=proof.top, abstraction=proof.abstraction),
+        "flatten.ys": _FLATTEN.format_map(vars(proof)),
         "proof.sby": _SBY.format(depth=proof.depth, cover_depth=2 * proof.depth + 8),
     }
     for name, text in sources.items():
