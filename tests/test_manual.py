@@ -1,0 +1,75 @@
+"""The commands and programs in the README and docs/ work, and their links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from support import EXAMPLES, ROOT, sspu_cli
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+_SLOW = ("signoff", "sweep")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def pages_with_commands():
+    for page in filter(commands, PAGES):
+        slow = any(words[1] in _SLOW for words in commands(page) if words[0] == "sspu")
+        yield pytest.param(page, id=page.name, marks=[pytest.mark.long] * slow)
+
+
+@pytest.fixture
+def clone(tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(EXAMPLES)
+    monkeypatch.chdir(tmp_path)
+
+
+def make(*words):
+    done = subprocess.run(["make", *words], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", pages_with_commands())
+def test_the_commands_succeed(page, clone):
+    for program, *words in commands(page):
+        if program == "make":
+            # `make run` has a test of its own, and the other targets would run this one again.
+            assert make("--dry-run", *words)
+        else:
+            assert program == "sspu"
+            outcome = sspu_cli(*words)
+            assert outcome.status == 0, (words, outcome)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_programs_run(page, clone):
+    exec(compile("".join(blocks(page, "python")), page.name, "exec"), {})
+
+
+def test_make_run_checks_both_samples_on_rtl():
+    printed = make("run")
+    assert len(re.findall(r" 0 mismatches", printed)) == 2, printed
+    errors = re.findall(r"worst error +([\d.]+) LSB", printed)
+    assert len(errors) == 2 and all(0 < float(error) < 1 for error in errors)
+    assert printed.count("cycles") == 2
+    assert "module gelu" in (ROOT / "sim_build/gelu.v").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-").lower() for h in headings]
