@@ -222,7 +222,7 @@ def test_every_vendor_format_fixed_and_at_run_time(d, record_property):
         plans = {"fixed": softmax_plan(out_bits=n, d=d), "any": softmax_plan(out_bits=32, d=MAX_D)}
         for name, plan in plans.items():
             error = worst_error(plan, rows, n=n, b=b, mask=False, out_bits=n)
-            worst[name] = max(worst[name], error)
+            worst[name] = max(worst[name], float(error))
     record_property("worst error", dict(worst))
 
 

@@ -23,7 +23,7 @@ from .reductions import RowMaximum, RowScale
 from .row_buffer import RowBuffer
 
 
-class SoftmaxEngine(Engine, ABC):
+class SoftmaxPasses(Engine, ABC):
     """The passes, which know no format. A subclass converts on the way in and on the way out."""
 
     masking: ValueLike
@@ -140,7 +140,7 @@ class SoftmaxEngine(Engine, ABC):
         ]
 
 
-class FixedSoftmax(SoftmaxEngine):
+class FixedSoftmax(SoftmaxPasses):
     """Softmax in the format, row length and lanes of `spec`.
 
     Lanes of `i` are signed n-bit codes, and lanes of `o` are fractions of `out_bits` bits. A row

@@ -14,7 +14,7 @@ from ..pipeline import Datapath, Pipeline
 ROWS = 16
 """Summaries that can wait. More short rows than this behind a long one stall the input."""
 
-_TRANSIT = 8  # Cycles that the memories and their flags add to a beat's stay.
+_TRANSIT = 8  # A bound on the cycles that the memories and their flags add to a beat's stay.
 _TOLERATED_PAUSE = 1 / 64  # Of a row's cycles, where the alternative is twice the memory.
 # A word is read only after it is written, so it needs no initial value and no bypass logic.
 _MEMORY: dict[str, Any] = {"no_rw_check": 1, "scratch": 1}

@@ -11,10 +11,10 @@ from sspu_golden.softmax import SoftmaxPlan
 
 from ..pipeline import Pipeline
 from .arithmetic import shift_right
-from .engine import SoftmaxEngine
+from .engine import SoftmaxPasses
 
 
-class RuntimeSoftmax(SoftmaxEngine):
+class RuntimeSoftmax(SoftmaxPasses):
     """Softmax for every format of up to `max_n` bits, from one plan.
 
     The ports `n`, `b`, `mask` and `out_bits` are steady from two cycles before a job's first beat
