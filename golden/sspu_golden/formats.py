@@ -13,6 +13,8 @@ Array = NDArray[Any]
 
 
 def as_array(name: str, values: ArrayLike) -> Array:
+    if hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InputError(f"{name} has masked elements; give them a value with .filled()")
     try:
         return np.asarray(values)
     except (ValueError, TypeError) as error:

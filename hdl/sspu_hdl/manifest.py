@@ -1,5 +1,6 @@
 """TOP.json: what a generated core is, and the plan that keeps its model bit-exact."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,12 @@ class _Needed(msgspec.Struct):
     options: dict[str, Any]
     plan: dict[str, Any]
     verilog_sha256: str
+    checksum: str | None = None
+
+
+def _checksum(core: str, options: dict[str, Any], plan: dict[str, Any]) -> str:
+    """Of all that the results depend on: an edited option or table still makes a valid plan."""
+    return hashlib.sha256(json.dumps([core, options, plan], sort_keys=True).encode()).hexdigest()
 
 
 def _describe(fmt: Format) -> dict[str, Any]:
@@ -40,7 +47,7 @@ def _describe(fmt: Format) -> dict[str, Any]:
 
 
 def dumps(design: Design) -> str:
-    spec = design.spec
+    spec, plan = design.spec, msgspec.to_builtins(design.spec.plan)
     formats = {}
     if isinstance(spec, StreamSpec):
         formats = {
@@ -58,7 +65,8 @@ def dumps(design: Design) -> str:
         "ports": {p.name: {"direction": p.direction, "width": p.width} for p in ports(spec)},
         "latency": design.latency,
         "verilog_sha256": design.sha256,
-        "plan": msgspec.to_builtins(spec.plan),
+        "checksum": _checksum(spec.kind, spec.options, plan),
+        "plan": plan,
     }
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items()]
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -68,7 +76,7 @@ def _parse(text: str | bytes) -> _Needed:
     try:
         fields = json.loads(text)
         heading = msgspec.convert(fields, _Heading)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"not an SSPU manifest ({error})") from error
     if heading.format != FORMAT:
         raise InputError(f"not an SSPU manifest (its format is {heading.format!r})")
@@ -87,8 +95,13 @@ def loads(text: str | bytes) -> Design:
         spec.adopt_plan(msgspec.convert(stored.plan, spec.PLAN))
     except InputError:
         raise
-    except ValueError as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"damaged manifest: {error}") from error
+    if stored.checksum not in (None, _checksum(stored.core, stored.options, stored.plan)):
+        raise InputError(
+            "damaged manifest: its core, options or plan have changed since it was written; "
+            "restore it, or generate the core again"
+        )
     design = Design(spec, stored.name)
     design.shipped_sha256 = stored.verilog_sha256
     return design

@@ -33,6 +33,7 @@ def test_a_bad_option_is_refused_by_name(kind, options, message):
     [
         (([1],), {}, "takes the operands a, b"),
         (([1], [1, 2]), {}, "differ in shape"),
+        (([1], np.ma.masked_array([1], [True])), {}, "b has masked elements"),
         (([1], [0.5]), {}, "b must hold integer codes"),
         (([1], [2**31]), {}, r"b\[0\] is 2147483648"),
         (([1], [1]), {"dim": 0}, "add has no option dim"),
@@ -79,6 +80,23 @@ def test_a_damaged_manifest_is_refused_with_its_path(edit, message, tmp_path):
     (tmp_path / "top.json").write_text(json.dumps(fields | edit))
     with pytest.raises(ValueError, match=f"top.json: {message}"):
         sspu.load(tmp_path / "top.json")
+
+
+@pytest.mark.parametrize("field", ["core", "option", "table"])
+def test_an_edit_that_would_change_the_results_is_refused(field, tmp_path):
+    fields = json.loads(sspu.core("gelu", n=16, b=12).manifest())
+    path = tmp_path / "top.json"
+    path.write_text(json.dumps(fields, indent=4, sort_keys=True))
+    assert sspu.load(path).options["b"] == 12
+    if field == "core":
+        fields["core"] = "silu"
+    elif field == "option":
+        fields["options"]["b"] = 11
+    else:
+        fields["plan"]["polynomial"]["coefficients"][-1][3] ^= 1
+    path.write_text(json.dumps(fields))
+    with pytest.raises(ValueError, match=r"top.json: damaged manifest: .* have changed"):
+        sspu.load(path)
 
 
 @pytest.mark.parametrize("content", [b"", b"[1]", b'{"format": "sspu-man', b"\x93NUMPY\xff"])
