@@ -101,6 +101,22 @@ def test_a_value_beyond_the_range_does_not_saturate_into_a_pass(compare, folder)
     assert not found["passed"] and "expected 127, actual out of range" in text
 
 
+@pytest.mark.parametrize("name", ["y.bin", "y.hex", "y.txt"])
+@pytest.mark.parametrize(
+    ("words", "wrong"), [([2, 0x0FFC], []), ([2, 0xFFFC], []), ([0x5002, 0x0FFC], [0])]
+)
+def test_spare_bits_must_be_zero_or_the_sign(folder, name, words, wrong):
+    (folder / "a.txt").write_text("1\n-2\n")
+    np.array(words, "<u2").tofile("y.bin")
+    np.savetxt("y.hex", words, "%04x")
+    np.savetxt("y.txt", words, "%d")
+    core = ["add", "--n", 12, "--container", 16, "a.txt", "a.txt", "--codes"]
+    outcome = sspu_cli("compare", *core, "--actual", name, "--tolerance", 1e9, "--json")
+    shown = json.loads(outcome.out)["first_mismatches"][:1]
+    assert outcome.status == bool(wrong)
+    assert [(m["index"], m["actual"]) for m in shown] == [(i, "out of range") for i in wrong]
+
+
 def test_floats_compare_by_bits_or_in_units_of_the_last_place(compare, folder):
     (folder / "a.txt").write_text("1 -0.0 nan")
     core = ["fadd", "--dtype", "fp16", "a.txt", "a.txt"]

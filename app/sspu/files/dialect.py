@@ -14,7 +14,7 @@ from .numerals import CHOOSE_MARK, UNKNOWN, is_number
 Line = tuple[int, str]
 
 # A spreadsheet's #N/A or #DIV/0! is a damaged value, and so are 1.#INF and 50%.
-_ERROR_VALUE = r"N/?[AV]\b|[A-Z/0]+[!?]|##+[ \t]*[,;\t]"
+_ERROR_VALUE = r"N(?:/[A-Z]|[AV])\b|[A-Z/0]+[!?]|[^\s,;#]+[!?](?![^,;\t\n])|##+[ \t]*[,;\t]"
 _COMMENT = re.compile(rf"(?:(?<![^\s,;])#(?!{_ERROR_VALUE})|(?<!:)//|^[ \t]*(?:%|```)).*", re.M)
 _WORD = re.compile(r"[^\s,;|\"']+")
 _STARTS_AS_DATA = re.compile(r"\W*\d|#")
@@ -23,10 +23,22 @@ _QUOTED = re.compile(r'"[^"]*"')
 _SPACED = re.compile(r"[^\s,;|] +[^\s,;|]")
 _ONE_DECIMAL_COMMA = re.compile(r"[-+−]?((0|[1-9]\d*)(,\d+)?(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 _NO_PAIR_OF_INTEGERS = re.compile(r"[-−]0,|,0\d|,\d+e", re.IGNORECASE)
+_TWO_NAMES = re.compile(r"[^,]*,[^,\s][^,]*")
+_IN_THOUSANDS = re.compile(r"[-+−]?(0|[1-9]\d{0,2}(([, ])\d{3}(\3\d{3})*)?)(\.\d+)?")
+_PADDED_GROUP = re.compile(r"[, ]0\d\d")
+_SPACED_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
+_UNBROKEN_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([\xa0\u2009\u202f]\d{3})+(?!\d)")
 
 
 def without_comments(block: str) -> str:
     return _COMMENT.sub("", block) if any(mark in block for mark in "#/%`") else block
+
+
+def without_narrow_spaces(block: str) -> str:
+    """A thin or no-break space groups thousands, and must not pass for a separator."""
+    if block.isascii():
+        return block
+    return _UNBROKEN_THOUSANDS.sub(lambda number: "".join(number[0].split()), block)
 
 
 def is_blank(line: str) -> bool:
@@ -80,10 +92,11 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
         if separator in text:
             return Dialect(separator)
     commas = "," in text and (re.search(r",[ \t]", text) or not _is_spaced(text))
-    if commas and not _commas_are_decimal(rows, lines, headings, meaning):
-        return Dialect(",")
-    if _SPACED.search(text):
-        return Dialect(None)
+    if not _is_one_column_in_thousands(rows, lines, meaning):
+        if commas and not _commas_are_decimal(rows, lines, headings, meaning):
+            return Dialect(",")
+        if _spaces_part_values(text):
+            return Dialect(None)
     # Tabs, or one column, whose lines may still end with a separator.
     ends = "".join(line.rstrip()[-1] for _, line in rows)
     return Dialect(next((mark for mark in ";," if mark in ends and "\t" not in text), "\t"))
@@ -95,6 +108,28 @@ def _is_spaced(text: str) -> bool:
     return 2 * sum("\t" in line or bool(_SPACED.search(line)) for line in lines) > len(lines)
 
 
+def _spaces_part_values(text: str) -> bool:
+    """Between tabs, the space in "1 234" only groups thousands."""
+    spaced = [cell.strip() for cell in re.split("[\t\n]", text) if _SPACED.search(cell)]
+    return bool(spaced) and not ("\t" in text and all(map(_SPACED_THOUSANDS.fullmatch, spaced)))
+
+
+def _is_one_column_in_thousands(
+    rows: Sequence[Line], lines: Sequence[str], meaning: Meaning
+) -> bool:
+    """Whether "1,000,050" is one value: as three, they would hardly have those zeros."""
+    padded = [row for row, bare in zip(rows, lines, strict=True) if _PADDED_GROUP.search(bare)]
+    if not padded or not all(map(_IN_THOUSANDS.fullmatch, lines)):
+        return False
+    if meaning.decimal is None:
+        number, line = padded[0]
+        raise InputError(
+            f"line {number}: {quoted(line.strip())} may be one value or several; "
+            f"for one, {CHOOSE_MARK}"
+        )
+    return True
+
+
 def _commas_are_decimal(
     rows: Sequence[Line], lines: Sequence[str], headings: Sequence[Line], meaning: Meaning
 ) -> bool:
@@ -103,12 +138,12 @@ def _commas_are_decimal(
         return False
     if meaning.decimal:
         return meaning.decimal == ","
-    named = headings[-1][1].strip() if headings else ""
-    if meaning.codes or named.count(",") == 1:
-        return False
-    if any(map(_NO_PAIR_OF_INTEGERS.search, lines)) or rows[0][1].rstrip().endswith(";"):
-        return True
-    if isinstance(meaning.fmt, Fixed) and not meaning.fmt.fraction:
+    named = _QUOTED.sub("0", headings[-1][1].strip()) if headings else ""
+    two = meaning.codes or bool(_TWO_NAMES.fullmatch(named))
+    one = any(map(_NO_PAIR_OF_INTEGERS.search, lines)) or rows[0][1].rstrip().endswith(";")
+    if one != two:
+        return one
+    if not one and isinstance(meaning.fmt, Fixed) and not meaning.fmt.fraction:
         return False
     number, line = next(row for row, bare in zip(rows, lines, strict=True) if "," in bare)
     raise InputError(

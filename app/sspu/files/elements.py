@@ -51,19 +51,35 @@ def _from_codes(numbers: Array, meaning: Meaning, locate: Locate, exact: Exact |
         fractional = ~np.isfinite(numbers) | (numbers != np.rint(numbers))
         _refuse(fractional, locate, "is no integer code; leave out --codes for real values")
     patterns, no_pattern = round_to(Integer(64, signed=False), numbers, exact)
-    no_pattern |= patterns > (1 << fmt.bits) - 1
     if isinstance(fmt, Float):
-        _refuse(no_pattern, locate, f"is no {fmt.bits}-bit pattern of {fmt.name}")
-        return Contents(fmt.from_bits(patterns))
+        outside = no_pattern | (patterns > (1 << fmt.bits) - 1)
+        cause = f"is no {fmt.bits}-bit pattern of {fmt.name}"
+        return within_range(fmt.from_bits(patterns), outside, meaning, locate, cause)
     codes, outside = round_to(Integer(64, signed=fmt.signed), numbers, exact)
     outside |= (codes < fmt.min) | (codes > fmt.max)
-    cause = f"is outside the range {fmt.min} to {fmt.max} of {fmt.name} codes"
-    if meaning.capture and outside.any() and not no_pattern.any():
-        # Verilog's %d prints a plain wire without its sign.
+    unsigned = meaning.capture and fmt.signed and outside.any() and not no_pattern.any()
+    if unsigned and _are_wire_values(patterns, meaning):
         note = f"no code is negative and some pass {fmt.max}, so they are read as two's complement"
         return Contents(fmt.from_bits(patterns), [note])
-    _refuse(outside, locate, cause)
-    return Contents(codes.astype(fmt.dtype))
+    cause = f"is outside the range {fmt.min} to {fmt.max} of {fmt.name} codes"
+    return within_range(codes.astype(fmt.dtype), outside, meaning, locate, cause)
+
+
+def _are_wire_values(patterns: Array, meaning: Meaning) -> bool:
+    """Whether these are codes as Verilog's %d prints a plain wire: without their sign."""
+    fmt, bits = meaning.fmt, meaning.container or meaning.fmt.bits
+    codes = fmt.from_bits(patterns)
+    return any(np.array_equal(patterns, wire.to_bits(codes)) for wire in (fmt, Fixed(bits)))
+
+
+def within_range(
+    elements: Array, outside: Array, meaning: Meaning, locate: Locate, cause: str
+) -> Contents:
+    """A code that is `outside` the format is refused in an input, and a finding in a capture."""
+    if not meaning.capture or not outside.any():
+        _refuse(outside, locate, cause)
+        return Contents(elements)
+    return Contents(elements, [f"{locate(int(np.argmax(outside)))} {cause}"], outside=outside)
 
 
 def to_numbers(elements: Array, meaning: Meaning) -> Array:

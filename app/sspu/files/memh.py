@@ -12,6 +12,7 @@ from sspu_golden.formats import Array, Fixed
 
 from . import source
 from .contents import Contents, Meaning, quoted, require_within_limit
+from .elements import within_range
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _ADDRESS = re.compile(r"(?<!\S)(@\S*)")
@@ -55,6 +56,7 @@ class _Words:
         self.count = 0
         self.patterns: list[Array] = []
         self.unknown: list[int] = []
+        self.outside: list[int] = []
 
     def add(self, text: str) -> None:
         words, fmt = text.split(), self._meaning.fmt
@@ -63,7 +65,7 @@ class _Words:
             words = [self._digits(word, index) for index, word in enumerate(words, self.count)]
         values = list(map(int, words, itertools.repeat(16)))
         if max(values, default=0) >> fmt.bits:
-            values = [self._fit(value, index) for index, value in enumerate(values, self.count)]
+            values = [self._fit(word, index) for index, word in enumerate(words, self.count)]
         self.patterns.append(np.array(values, np.uint64))
         self.count += len(values)
         require_within_limit(self.count)
@@ -90,15 +92,16 @@ class _Words:
         self.unknown.append(index)
         return "0"
 
-    def _fit(self, value: int, index: int) -> int:
-        """A longer word is taken only as the sign extension of an element."""
-        fmt = self._meaning.fmt
+    def _fit(self, word: str, index: int) -> int:
+        """A longer word is taken only as an element whose sign fills it, or fills the container."""
+        fmt, value = self._meaning.fmt, int(word, 16)
         if not value >> fmt.bits:
             return value
         length, high = value.bit_length(), value >> (fmt.bits - 1)
-        if isinstance(fmt, Fixed) and fmt.signed and length % 4 == 0 and not high & (high + 1):
-            return value & ((1 << fmt.bits) - 1)
-        raise self._refusal(index, f"does not fit in {fmt.bits} bits; a word is one element")
+        filled = length in (4 * len(word), self._meaning.container) and not high & (high + 1)
+        if not (isinstance(fmt, Fixed) and fmt.signed and filled):
+            self.outside.append(index)
+        return value & ((1 << fmt.bits) - 1)
 
 
 def _order(path: Path, addresses: list[tuple[int, int]], count: int) -> Array:
@@ -132,10 +135,18 @@ def read(path: Path, meaning: Meaning) -> Contents:
                 where = _find(path, len(addresses), address=True)
                 raise InputError(f"{where} is not a hexadecimal address")
     patterns = np.concatenate([np.empty(0, np.uint64), *words.patterns])
-    unknown = np.zeros(words.count, bool)
-    unknown[words.unknown] = True
+    unknown, outside = np.zeros((2, words.count), bool)
+    unknown[words.unknown], outside[words.outside] = True, True
     order = _order(path, addresses, words.count) if addresses and words.count else slice(None)
-    return Contents(meaning.fmt.from_bits(patterns[order]), unknown=unknown[order])
+
+    def locate(index: int) -> str:
+        return _find(path, int(np.arange(words.count)[order][index]))
+
+    cause = f"does not fit in {meaning.fmt.bits} bits; a word is one element"
+    elements = meaning.fmt.from_bits(patterns[order])
+    found = within_range(elements, outside[order], meaning, locate, cause)
+    found.unknown = unknown[order]
+    return found
 
 
 def hex_lines(rows: Array, digits: int) -> bytes:

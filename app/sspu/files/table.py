@@ -13,7 +13,15 @@ from sspu_golden.formats import Array
 
 from . import source
 from .contents import Contents, Meaning, quoted, require_within_limit
-from .dialect import Dialect, Line, find_dialect, is_blank, is_heading, without_comments
+from .dialect import (
+    Dialect,
+    Line,
+    find_dialect,
+    is_blank,
+    is_heading,
+    without_comments,
+    without_narrow_spaces,
+)
 from .elements import to_numbers
 from .numerals import TEXT, Cells
 
@@ -23,7 +31,15 @@ _BATCH = 1 << 16
 
 
 def _blocks(path: Path) -> Iterator[str]:
-    return map(without_comments, source.blocks(path))
+    return (without_narrow_spaces(without_comments(block)) for block in source.blocks(path))
+
+
+def _noting_empty(lines: Iterable[Line], empty: list[Line]) -> Iterator[Line]:
+    """Keep aside each line of bare separators: a blank row, or one whose values are all missing."""
+    for line in lines:
+        if line[1].endswith((",", ";", "\t")) and is_blank(line[1]):
+            empty.append(line)
+        yield line
 
 
 def read_rows(lines: Iterable[Line], dialect: Dialect) -> tuple[Array, Array]:
@@ -101,7 +117,8 @@ def _top(lines: Iterator[Line], meaning: Meaning) -> tuple[list[Line], list[Line
 
 
 def read(path: Path, meaning: Meaning) -> Contents:
-    lines = source.numbered_lines(_blocks(path))
+    empty: list[Line] = []
+    lines = _noting_empty(source.numbered_lines(_blocks(path)), empty)
     headings, first_rows = _top(lines, meaning)
     if not first_rows:
         return Contents(np.empty(0, meaning.fmt.dtype))
@@ -119,6 +136,10 @@ def read(path: Path, meaning: Meaning) -> Contents:
         raise InputError(f"its first lines are no table: {error}") from error
     words, numbers = read_rows(itertools.chain(first_rows, lines), dialect)
     notes = _heading_notes(headings)
+    lost = [number for number, line in empty if (dialect.separator or "\t") in line]
+    if lost:
+        more = f", and {len(lost) - 1} more like it" * (len(lost) > 1)
+        notes.append(f"skipped line {lost[0]}, a row with no values{more}")
     columns = _data_columns(words, names, notes)
 
     def place(index: int) -> str:

@@ -33,6 +33,7 @@ def test_spellings(read, text):
         ("1\n0x\n", "line 2: '0x' holds X or Z"),
         ("1\n400000\n", "line 2: '400000' does not fit in 22 bits"),
         ("1\n7fffff\n", "line 2: '7fffff' does not fit in 22 bits"),
+        ("@1 00ffffff\n@0 1", "line 1: '00ffffff' does not fit in 22 bits"),
         ("1\n@2 3\n", "line 2: '@2' leaves address 1 with no word"),
         ("1 2\n@1 3\n", "line 2: '@1' gives address 1 a second word"),
         ("1\n@0 3\n", "line 2: '@0' gives address 0 a second word"),
