@@ -134,6 +134,11 @@ def test_a_hang_is_a_failed_check_in_json_too(monkeypatch):
     assert "hung" in report(*ADD, "a.txt", "b.txt", status=1)["failure"]
 
 
+def test_running_out_of_memory_gets_one_line(monkeypatch):
+    monkeypatch.setattr(Simulator, "send", lambda self, packet: np.empty(1 << 60, np.uint8))
+    sspu_cli("run", *ADD, "a.txt", "b.txt").assert_refused("out of memory")
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

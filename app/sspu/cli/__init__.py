@@ -61,6 +61,9 @@ def execute(words: Sequence[str]) -> int:
     except OSError as error:
         _tell("error", f"{error.filename}: {error.strerror}" if error.filename else error)
         return REFUSED
+    except MemoryError:
+        _tell("error", "out of memory; split the input")
+        return REFUSED
     except HardwareError as error:
         _tell("failed", error)
         return FAILED
