@@ -79,7 +79,7 @@ def test_verilog_that_does_not_compile_is_refused(tmp_path):
         (("verify", "--n", 8), "CORE"),
         (("verify", "add", "--n", "eight"), "--n"),
         (("verify", *ADD, "--sim", "modelsim"), "--sim"),
-        (("verify", *ADD, "--mask"), "add has no option mask"),
+        (("verify", *ADD, "--mask"), "add has no option --mask"),
         (("verify", *ADD, "--rtl", "absent.v"), "absent.v"),
         (("verify", *ADD, "--name", "2fast"), "no Verilog identifier"),
         (("verify", "absent.json"), "absent.json"),

@@ -13,7 +13,7 @@ import click
 from sspu_golden.errors import InputError
 from sspu_golden.options import Option
 from sspu_hdl import manifest
-from sspu_hdl.catalogue import catalogue, make_spec
+from sspu_hdl.catalogue import catalogue, entry, make_spec
 from sspu_hdl.design import Design
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,7 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def _offered(attribute: str) -> dict[str, Option]:
     found: Iterable[Option] = (
-        option for entry in catalogue().values() for option in getattr(entry.spec, attribute, ())
+        option for core in catalogue().values() for option in getattr(core.spec, attribute, ())
     )
     merged: dict[str, Option] = {}
     for option in found:
@@ -83,6 +83,8 @@ def choose_design(
     """The core that CORE and its options name, or that the manifest CORE describes."""
     options = chosen_options(flags)
     if core in catalogue() or not (core.lower().endswith(".json") or Path(core).is_file()):
+        for lacking in options.keys() - {o.name for o in getattr(entry(core).spec, "OPTIONS", ())}:
+            raise InputError(f"{core} has no option {CORE_OPTIONS[lacking].flag}")
         spec = make_spec(core, **options)
     elif options:
         given = CORE_OPTIONS[next(iter(options))].flag

@@ -24,8 +24,9 @@ _SPACED = re.compile(r"[^\s,;|] +[^\s,;|]")
 _ONE_DECIMAL_COMMA = re.compile(r"[-+−]?((0|[1-9]\d*)(,\d+)?(e[-+]?\d+)?|inf|nan)", re.IGNORECASE)
 _NO_PAIR_OF_INTEGERS = re.compile(r"[-−]0,|,0\d|,\d+e", re.IGNORECASE)
 _TWO_NAMES = re.compile(r"[^,]*,[^,\s][^,]*")
-_IN_THOUSANDS = re.compile(r"[-+−]?(0|[1-9]\d{0,2}(([, ])\d{3}(\3\d{3})*)?)(\.\d+)?")
-_PADDED_GROUP = re.compile(r"[, ]0\d\d")
+_IN_THOUSANDS = re.compile(r"[-+−]?(0|[1-9]\d{0,2}(([, ])\d{3}(\3\d{3})*)?)([.,]\d+)?")
+_LIKELY_GROUP = re.compile(r"[, ]0\d\d| \d{3},\d")
+_TWO_KINDS_OF_COMMA = re.compile(r"(?=.*\d,\d)[-+−]?\d+(,\d+)?(, +[-+−]?\d+(,\d+)?)+")
 _SPACED_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}( \d{3})+([.,]\d+)?")
 _UNBROKEN_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}([\xa0\u2009\u202f]\d{3})+(?!\d)")
 
@@ -91,6 +92,7 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
     for separator in ";|":
         if separator in text:
             return Dialect(separator)
+    _require_one_kind_of_comma(rows, lines, meaning)
     commas = "," in text and (re.search(r",[ \t]", text) or not _is_spaced(text))
     if not _is_one_column_in_thousands(rows, lines, meaning):
         if commas and not _commas_are_decimal(rows, lines, headings, meaning):
@@ -100,6 +102,19 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
     # Tabs, or one column, whose lines may still end with a separator.
     ends = "".join(line.rstrip()[-1] for _, line in rows)
     return Dialect(next((mark for mark in ";," if mark in ends and "\t" not in text), "\t"))
+
+
+def _require_one_kind_of_comma(
+    rows: Sequence[Line], lines: Sequence[str], meaning: Meaning
+) -> None:
+    if meaning.decimal == "." or meaning.codes or any("." in line for line in lines):
+        return
+    for (number, line), bare in zip(rows, lines, strict=True):
+        if _TWO_KINDS_OF_COMMA.fullmatch(bare):
+            raise InputError(
+                f"line {number}: {quoted(line.strip())} may have decimal commas; "
+                "part such values with semicolons, or else give --decimal point"
+            )
 
 
 def _is_spaced(text: str) -> bool:
@@ -118,7 +133,7 @@ def _is_one_column_in_thousands(
     rows: Sequence[Line], lines: Sequence[str], meaning: Meaning
 ) -> bool:
     """Whether "1,000,050" is one value: as three, they would hardly have those zeros."""
-    padded = [row for row, bare in zip(rows, lines, strict=True) if _PADDED_GROUP.search(bare)]
+    padded = [row for row, bare in zip(rows, lines, strict=True) if _LIKELY_GROUP.search(bare)]
     if not padded or not all(map(_IN_THOUSANDS.fullmatch, lines)):
         return False
     if meaning.decimal is None:

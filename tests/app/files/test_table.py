@@ -58,6 +58,8 @@ def test_a_file_as_people_save_it_equals_the_clean_one(read, data):
     [
         ("1,5\n2,25\n", {"decimal": ","}, [[1.5], [2.25]]),
         ("1,5\n2,25\n", {"decimal": "."}, [[1, 5], [2, 25]]),
+        ("0,5, 1,5\n", {"decimal": "."}, [[0, 5, 1, 5]]),
+        ("1 234,5\n2 345,5\n", {"decimal": ","}, [[1234.5], [2345.5]]),
         ("a,b\n1,5\n", {}, [[1, 5]]),
         ("Voltage, V\n0,25\n-0,5\n", {}, [[0.25], [-0.5]]),
         ("1,000\n2,500\n999\n", {"decimal": "."}, [[1000], [2500], [999]]),
@@ -87,6 +89,8 @@ def test_integers_need_no_word_on_commas(read):
     [
         ("# c\n1,5\n2,25\n", "line 2: '1,5' may be one value or two; give --decimal"),
         ('"Voltage,V"\n1,5\n', "line 2: '1,5' may be one value or two"),
+        ("0,5, 1,5\n", "line 1: '0,5, 1,5' may have decimal commas"),
+        ("1 234,5\n2 345,5\n", "line 1: '1 234,5' may be one value or several"),
         ("Run 3, layer two\n1,5\n", "line 2: '1,5' may be one value or two"),
         ("U,V\n-0,5\n", "line 2: '-0,5' may be one value or two"),
         ("1\u00a0234,5\n", "line 1: '1234,5' may be one value or two"),
