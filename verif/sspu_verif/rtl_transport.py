@@ -24,7 +24,7 @@ def recall_netlist(design: Design) -> None:
     packages = [Path(str(importlib.resources.files(name))) for name in ("sspu_golden", "sspu_hdl")]
     sources = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
     core = msgspec.json.encode([design.name, design.spec.flags, design.spec.plan])
-    key = [importlib.metadata.version("amaranth"), core, *sources]
+    key: list[str | bytes] = [importlib.metadata.version("amaranth"), core, *sources]
     folder = cached_folder("netlists", key, lambda new: (new / "top.il").write_text(design.rtlil))
     design.rtlil = (folder / "top.il").read_text()
 

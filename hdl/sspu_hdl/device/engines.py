@@ -59,9 +59,11 @@ class Engines(wiring.Component):
             ("sum", (Op.SUM,), self._sum),
         ):
             if self._limits.built(*ops):
+                named = self.task.op.matches(*ops)
                 task = Signal(TASK, name=f"{name}_task", reset_less=True)
-                m.d.sync += task.eq(self.task)
-                self._attach(m, name, self.task.op.matches(*ops), *make(m, task))
+                with m.If(named):
+                    m.d.sync += task.eq(self.task)
+                self._attach(m, name, named, *make(m, task))
         return m
 
     def _attach(self, m: Module, name: str, named: Value, engine: Engine, feed: Feed) -> None:

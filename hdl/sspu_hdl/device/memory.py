@@ -14,6 +14,8 @@ from sspu_golden.device.limits import Limits
 from ..pipeline import Pipeline
 
 READ_LATENCY = 4
+# No word that matters is read before it is written, nor in the same cycle.
+_SCRATCH: dict[str, Any] = {"no_rw_check": 1, "scratch": 1}
 
 
 def write_port(limits: Limits) -> wiring.Signature:
@@ -87,13 +89,13 @@ class Banks(wiring.Component):
 
         halves = []
         for half in range(2):
-            m.submodules[f"bank{bank}_half{half}"] = memory = Memory(
+            memory: Any = Memory(
                 shape=8 * self._limits.beat_bytes,
                 depth=self._limits.page_beats,
                 init=[],
-                # A word is never read before it is written, nor in the same cycle.
-                attrs={"no_rw_check": 1, "scratch": 1},
+                attrs=_SCRATCH,
             )
+            m.submodules[f"bank{bank}_half{half}"] = memory
             writer, reader = memory.write_port(), memory.read_port()
             m.d.comb += [
                 writer.en.eq(register(f"write{half}", write & (write_half == half))),
@@ -136,9 +138,8 @@ class Reader(wiring.Component):
 
     def elaborate(self, platform: Any) -> Any:
         m = Module()
-        m.submodules.queue = queue = SyncFIFOBuffered(
-            width=len(self.word) + 1, depth=self.QUEUE + 1
-        )
+        queue: Any = SyncFIFOBuffered(width=len(self.word) + 1, depth=self.QUEUE + 1)
+        m.submodules.queue = queue
         room, finished = Signal(), Signal()
         m.d.sync += room.eq(queue.level < self.QUEUE - READ_LATENCY - 2)
         m.d.comb += self.request.eq(room & ~finished)

@@ -12,7 +12,9 @@ from .axi_lite import register_bus
 
 
 def layout(register: Register) -> data.FlexibleLayout:
-    fields = {name: data.Field(field.bits, field.low) for name, field in register.fields.items()}
+    fields: dict[int | str, data.Field] = {
+        name: data.Field(field.bits, field.low) for name, field in register.fields.items()
+    }
     return data.FlexibleLayout(32, fields)
 
 

@@ -110,13 +110,13 @@ class DeviceEngine(wiring.Component):
         unloader: Unloader,
     ) -> None:
         """Each bank keeps its task and its lengths, for the unit that has it next."""
-        staged = Signal(TASK)
+        staged: Any = Signal(TASK)
         for register in (registers.OPERATION, registers.SIZE):
             m.d.comb += [staged[name].eq(file.value(register)[name]) for name in register.fields]
 
         jobs, results = [], []
         for bank, status in enumerate(controller.status):
-            job = Signal(JOB, name=f"bank{bank}_job")
+            job: Any = Signal(JOB, name=f"bank{bank}_job")
             loaded, result = file.value(registers.LOADED, bank), file.value(registers.RESULT, bank)
             with m.If(controller.started[bank]):
                 m.d.sync += job.task.eq(staged)

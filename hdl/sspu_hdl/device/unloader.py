@@ -52,8 +52,8 @@ class Unloader(wiring.Component):
         self._fetch(m, reader)
 
         last_keep = Signal(size, reset_less=True)
-        tail = self.length[: exact_log2(size)]
-        m.d.sync += last_keep.eq(Cat((tail == 0) | (tail > byte) for byte in range(size)))
+        last_byte = (self.length - 1)[: exact_log2(size)]
+        m.d.sync += last_keep.eq(Cat(1, *(last_byte >= byte for byte in range(1, size))))
 
         offered = Signal()
         p = Pipeline(m, skid.i.ready)

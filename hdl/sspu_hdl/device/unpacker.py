@@ -121,7 +121,7 @@ class Unpacker(wiring.Component):
         return m
 
     def _spread(self, m: Module, p: Pipeline) -> Any:
-        spread = Signal(operand_beat(self._limits))
+        spread: Any = Signal(operand_beat(self._limits))
         a, b, keep = p.a, p.b, p.keep
         m.d.comb += [spread.keep.eq(keep), spread.last.eq(p.last)]
         for size in range(1, self._limits.operand_bytes + 1):
