@@ -21,7 +21,7 @@ from .banks import bank_memory, pick, rotated
 from .task import Sizes
 
 BUFFERED_GROUPS = 24
-"""The widest groups that fit: one block for the lanes to work on while the next one loads."""
+"""The widest groups that fit: about two blocks, so one can load while the lanes use the other."""
 SLACK = 8
 """Beats left free, which cover the delay in `room` and reads that are still on their way."""
 
