@@ -4,7 +4,7 @@ import scipy.sparse
 from gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, floats, known_job, varied_jobs
 
 from sspu_golden.errors import InputError
-from sspu_golden.gbmv import Gbmv
+from sspu_golden.gbmv import Gbmv, updated
 from sspu_verif.stimulus.gbmv import make_job
 
 SPEC = Gbmv()
@@ -116,12 +116,33 @@ def test_a_whole_matrix_gives_its_own_bands(form, trans):
     assert SPEC.model(without_y).tolist() == (operator @ x).tolist()
 
 
-@pytest.mark.parametrize(("corner", "kl"), [(0.0, 0), (-0.0, 2), (np.nan, 2), (1e-45, 2)])
-def test_only_plus_zero_lies_outside_the_band(corner, kl):
+@pytest.mark.parametrize(("corner", "kl"), [(0.0, 0), (-0.0, 0), (np.nan, 2), (1e-45, 2)])
+def test_only_zeros_lie_outside_the_band(corner, kl):
     dense = floats([[1, 0, 0], [0, 1, 0], [corner, 0, 1]])
     sparse = scipy.sparse.coo_array((floats([1, corner]), ([0, 2], [0, 0])), shape=(3, 3))
     for matrix in (dense, sparse):
         assert SPEC.job_from_files([matrix, ones(3)]).arguments["kl"] == kl
+
+
+def test_a_negated_matrix_keeps_its_band_and_the_signs_inside_it():
+    matrix = -floats([[1, 2, 0], [0, 0, 3], [0, 0, 4]])
+    job = SPEC.job_from_files([matrix, ones(3)])
+    assert (job.arguments["kl"], job.arguments["ku"]) == (0, 1)
+    assert_same_bits(job.operands[0], floats([0, -1, -2, -0.0, -3, -4]))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"incy": -2}, [0, 2, 4]),
+        ({"trans": "T"}, [0, 1, 2, 3]),
+        ({"m": 0}, []),
+        ({"alpha": 0, "beta": 1}, []),
+    ],
+)
+def test_the_words_that_a_job_updates(change, words):
+    job = SPEC.job(ones(12), ones(4), -ones(9), **GOOD | change)
+    assert list(range(9)[updated(job)]) == np.flatnonzero(SPEC.model(job) != -1).tolist() == words
 
 
 def test_files_that_do_not_fit_together_are_refused():

@@ -63,25 +63,30 @@ def empty_band(m: int, n: int) -> Band:
 
 
 def find_band(matrix: Any) -> Band:
-    """The narrowest band that holds a dense or COO matrix's entries other than +0."""
+    """The narrowest band that holds a dense or COO matrix's nonzero entries.
+
+    A -0 keeps its sign inside the band but does not widen it: a negated matrix is full of them.
+    """
     if matrix.ndim != 2:
         raise InputError(f"a must be a matrix, not an array of shape {matrix.shape}")
     m, n = map(int, matrix.shape)
     if isinstance(matrix, np.ndarray):
-        rows, columns = np.nonzero(FP32.to_bits(FP32.check("a", matrix)))
+        matrix = FP32.check("a", matrix)
+        rows, columns = np.nonzero(FP32.to_bits(matrix))
         values = matrix[rows, columns]
     else:
         summed = matrix.tocoo(copy=True)
         summed.sum_duplicates()
-        present = FP32.to_bits(FP32.check("a", summed.data)) != 0
-        rows, columns, values = summed.row[present], summed.col[present], summed.data[present]
+        rows, columns, values = summed.row, summed.col, FP32.check("a", summed.data)
     offsets = rows.astype(np.int64) - columns
-    kl, ku = int(offsets.max(initial=0)), -int(offsets.min(initial=0))
+    nonzero = offsets[FP32.to_bits(values) << 1 != 0]
+    kl, ku = int(nonzero.max(initial=0)), -int(nonzero.min(initial=0))
     if n * (kl + ku + 1) > MAX_STORED_WORDS:
         raise InputError(
             f"a has {kl} diagonals below the main one and {ku} above, so its band would fill "
             f"{n * (kl + ku + 1):,} words; the limit for a file is {MAX_STORED_WORDS:,}"
         )
     stored = np.zeros((n, kl + ku + 1), np.float32)
-    stored[columns, ku + offsets] = values
+    inside = (-ku <= offsets) & (offsets <= kl)
+    stored[columns[inside], ku + offsets[inside]] = values[inside]
     return Band(m, n, kl, ku, stored)

@@ -120,6 +120,12 @@ def gather(job: Job) -> Product | None:
     )
 
 
+def updated(job: Job) -> slice:
+    """The words of y's storage that a job may change."""
+    product, stride = gather(job), job.arguments["incy"]
+    return slice(0, 0 if product is None else _span(len(product.y), stride), abs(stride))
+
+
 def scatter(job: Job, storage: Array, values: Array) -> Array:
     """A copy of y's storage with these values in the strided places."""
     result = storage.copy()

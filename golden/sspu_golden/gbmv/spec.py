@@ -87,9 +87,7 @@ class Gbmv(StreamSpec[GbmvPlan]):
         """The job for a whole matrix, dense or sparse, then x, then y if it is not all zeros."""
         require_keywords(self.kind, self._job_from_matrix, arguments)
         if len(arrays) not in (2, 3):
-            raise InputError(
-                f"gbmv takes a matrix, x and optionally y; it got {len(arrays)} inputs"
-            )
+            raise InputError(f"gbmv takes a matrix, x and optionally y; it got {len(arrays)}")
         return self._job_from_matrix(*arrays, **arguments)
 
     def _job_from_matrix(
