@@ -15,6 +15,7 @@ from sspu_host.driver import Driver
 from sspu_host.transport import Transport
 
 from ..stimulus.device.pages import check_pages, random_page
+from .device_points import DevicePoints
 from .settings import spec_under_test
 from .testbench import Testbench, pauses
 
@@ -32,6 +33,7 @@ class DeviceBench(Testbench):
         bus = AxiLiteBus.from_prefix(dut, "s_axil")
         self.axil = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
         self.stalls = 0.0
+        self._points = DevicePoints(SPEC, self.hits)
         self.sink.pause = True
 
     def jitter(self, *, control: bool = False) -> None:
@@ -49,12 +51,15 @@ class DeviceBench(Testbench):
     async def read(self, address: int) -> int:
         answer = await self._within(_BUS_PATIENCE, self.axil.read(address & ~3, 4))
         _require_okay(address, answer.resp)
-        return int.from_bytes(answer.data, "little")
+        value = int.from_bytes(answer.data, "little")
+        self._points.read(address, value)
+        return value
 
     async def write(self, address: int, value: int, size: int = 4) -> None:
         data = value.to_bytes(size, "little")
         answer = await self._within(_BUS_PATIENCE, self.axil.write(address & ~3, data))
         _require_okay(address, answer.resp)
+        self._points.write(address, value)
 
     async def put(self, data: bytes, keep: list[int] | None = None) -> None:
         spare = -len(data) % _BEAT

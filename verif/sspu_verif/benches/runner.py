@@ -78,7 +78,7 @@ def _cocotb_runner(sim: str) -> Iterator[Any]:
         runner = get_runner(sim)
         runner.log.setLevel(logging.CRITICAL)
         if sim == "verilator":
-            runner.executable = str(tools.require("verilator"))
+            runner.executable = str(tools.require("verilator"))  # type: ignore[attr-defined]
             runner._simulator_in_path_build_only = lambda: None  # type: ignore[attr-defined]
         yield runner
 

@@ -106,7 +106,7 @@ async def reset_when_backed_up(bench: Driver) -> None:
 async def short_packets(bench: Driver) -> None:
     """Every length up to three beats, back to back, at exactly one beat a cycle."""
     spec, stimulus = _spec(bench), _stimulus(bench)
-    jobs = []
+    jobs: list[Job] = []
     while len(jobs) < 3 * spec.lanes:
         (job,) = stimulus.random_jobs(1)
         if job.operands[0].size > len(jobs):

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import random
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, Self
@@ -9,6 +10,7 @@ from typing import Any, Self
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
+from cocotb.task import Task
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
@@ -35,6 +37,7 @@ class Testbench(Driver):
     def __init__(self, dut: Any, test: str) -> None:
         super().__init__(spec_under_test(), seeded(settings().seed, test), settings().quick)
         self.dut = dut
+        self._babbling: Task[None] | None = None
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         timing = {"clock": dut.aclk, "reset": dut.aresetn, "reset_active_level": False}
         self.source = AxiStreamSource(AxiStreamBus.from_prefix(dut, "s_axis"), **timing)
@@ -70,6 +73,20 @@ class Testbench(Driver):
         for end, chance in ((self.source, gaps), (self.sink, stalls)):
             end.set_pause_generator(pauses(self._noise.spawn(1)[0], chance) if chance else None)
             end.pause = False
+        if self._babbling is not None:
+            self._babbling.cancel()
+        self._babbling = cocotb.start_soon(self._babble()) if gaps else None
+
+    async def _babble(self) -> None:
+        """In a gap, tdata, tkeep and tlast mean nothing, so fill them with noise."""
+        dut, noise = self.dut, random.Random(int(self._noise.spawn(1)[0].integers(1 << 62)))
+        names = ("s_axis_tdata", "s_axis_tkeep", "s_axis_tlast")
+        pins = [getattr(dut, name) for name in names if hasattr(dut, name)]
+        while True:
+            await FallingEdge(dut.aclk)
+            if str(dut.s_axis_tvalid.value) == "0":
+                for pin in pins:
+                    pin.value = noise.getrandbits(len(pin))
 
     def hold_sink(self, cycles: int) -> None:
         async def release() -> None:

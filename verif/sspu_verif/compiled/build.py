@@ -52,12 +52,12 @@ def _compile_cxxrtl(folder: Path, source: str, config: str, headers: Path) -> No
 
 
 def _lowering(design: Design) -> str:
-    return f"{export._lower(design.name)}; wreduce; opt_clean -purge"
+    return f"{export.lowering(design.name)}; wreduce; opt_clean -purge"
 
 
 def _from_netlist(design: Design, config: str, folder: Path) -> None:
-    lowered = export._yosys(design.rtlil, f"{_lowering(design)}; write_rtlil")
-    source = export._yosys(rewrites.with_a_wire_for_each_cell(lowered), _WRITE)
+    lowered = export.run_yosys(design.rtlil, f"{_lowering(design)}; write_rtlil")
+    source = export.run_yosys(rewrites.with_a_wire_for_each_cell(lowered), _WRITE)
     _compile_cxxrtl(folder, source, config, export.cxxrtl_headers())
 
 
@@ -73,7 +73,7 @@ def _verilate(design: Design, config: str, folder: Path) -> None:
     (folder / "design.v").write_text(design.verilog)
     (folder / "config.h").write_text(config + '#include "Vtop.h"\n')
     shutil.copy(_HARNESS, folder)
-    command = [
+    command: list[str | Path] = [
         *(tools.require("verilator"), "--cc", "--exe", "--build", "-O3", "--no-timing"),
         *("-Wno-fatal", "-Wno-lint", "--top-module", design.name, "--prefix", "Vtop"),
         *("--x-assign", "fast", "--x-initial", "fast", "-MAKEFLAGS", "OPT_FAST=-O2"),
@@ -99,6 +99,6 @@ def build_library(design: Design, backend: str, switch: str | None = None) -> Pa
         )
     require_ports(design)
     config = _config(design, switch)
-    recipe = [Path(path).read_bytes() for path in (__file__, rewrites.__file__, _HARNESS)]
+    recipe = [Path(path).read_text() for path in (__file__, rewrites.__file__, _HARNESS)]
     key = [backend, tool, tools.version("c++"), config, source, _lowering(design), *recipe]
     return cached_folder("compiled", key, lambda folder: make(design, config, folder)) / _LIBRARY

@@ -16,7 +16,7 @@ from sspu_golden.spec import StreamSpec
 from sspu_hdl.design import VERSION, Design
 
 from ...compiled import Simulator
-from .inputs import MOST_BITS, numbered_job, sweepable_bits
+from .inputs import MOST_BITS, SAMPLE_BITS, numbered_job, sweepable_bits
 from .tally import Tally, judge, total
 
 STATE_VERSION = 1
@@ -48,7 +48,7 @@ class Sweep:
         sample: int | None = None,
         state: Path | None = None,
     ) -> None:
-        self.bits = sweepable_bits(design.spec, MOST_BITS if sample is None else 64)
+        self.bits = sweepable_bits(design.spec, MOST_BITS if sample is None else SAMPLE_BITS)
         self.spec = cast(StreamSpec[Any], design.spec)
         self.design, self.backend = design, backend
         self.size = 1 << self.bits

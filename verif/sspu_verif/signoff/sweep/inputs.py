@@ -9,6 +9,8 @@ from sspu_golden.spec import Job, Spec, StreamSpec
 
 MOST_BITS = 40
 """A sweep of more than 2**40 inputs would outlast its user, even on a cluster."""
+SAMPLE_BITS = 64
+"""An input's number must fit a machine word."""
 
 _SCATTER = 0x9E3779B97F4A7C15  # Odd, so its multiples reach every number once, evenly spread.
 

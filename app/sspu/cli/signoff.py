@@ -1,0 +1,92 @@
+"""`sspu signoff`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sspu_verif.signoff.mutation import MOST_FAULTS
+from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
+from sspu_verif.signoff.report import Report
+from sspu_verif.signoff.session import HTML, JUNIT, sign_off
+
+from . import common
+from .sweep import hosts_option, workers_option
+
+
+def _print(report: Report, output: Path) -> None:
+    for part in report.parts:
+        if not part.checks:
+            click.echo(f"  --   {part.name}: not run. {part.note}")
+        for check in part.checks:
+            verdict = "pass" if check.passed else "FAIL"
+            click.echo(f"  {verdict} {part.name}, {check.name}: {check.summary}")
+    click.echo(f"{report.verdict} {report.name}, SHA-256 {report.verilog_sha256}")
+    click.echo(f"  report: {output / HTML}\n  JUnit XML: {output / JUNIT}")
+
+
+@click.command(epilog=common.CORE_HELP)
+@click.argument("core")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="sim_build/signoff",
+    show_default=True,
+    help="The folder for the report and its evidence.",
+)
+@click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=Choices.seed, show_default=True)
+@click.option(
+    "--faults",
+    type=click.IntRange(1, MOST_FAULTS),
+    default=Choices.faults,
+    show_default=True,
+    help="How many faults to inject.",
+)
+@click.option(
+    "--full-sweep",
+    is_flag=True,
+    help=f"Run every input even if there are more than 2^{USUAL_SWEEP_BITS}, not a sample.",
+)
+@click.option(
+    "--only",
+    type=click.Choice(list(PARTS)),
+    multiple=True,
+    help="Run just this part, and mark the report as partial. May be repeated.",
+)
+@workers_option
+@hosts_option
+@common.rtl_option
+@common.name_option
+@common.json_option
+@common.core_options
+def command(
+    core: str,
+    output: Path,
+    seed: int,
+    faults: int,
+    full_sweep: bool,
+    only: tuple[str, ...],
+    workers: int,
+    hosts: tuple[str, ...],
+    rtl: Path | None,
+    name: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> bool:
+    """Gather all the evidence for one configuration into an HTML report and JUnit XML.
+
+    The parts are lint, the benches, a sweep, formal proofs, coverage, mutation testing and the
+    synthesised netlist. If any of them fails, so does the command.
+    """
+    design = common.choose_design(core, flags, name, rtl)
+    with common.progress(design.name, 1) as update:
+        choices = Choices(seed, faults, full_sweep, workers, hosts, lambda f: update(completed=f))
+        report = sign_off(
+            design, output, choices, only, lambda part: update(description=part, completed=0)
+        )
+    if as_json:
+        click.echo(report.json(), nl=False)
+    else:
+        _print(report, output)
+    return report.passed

@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import pytest
+from damage import rewired
+
+from sspu_golden.errors import HardwareError
+from sspu_hdl.design import Design
+from sspu_verif.benches import run_bench
+from sspu_verif.signoff.mutation import Fate, Mutants, Outcome, campaign, judge_faults, score
+from sspu_verif.signoff.mutation.equivalence import is_harmless
+from sspu_verif.signoff.mutation.inject import SWITCH, Fault
+from support import design
+
+ADDER = design("add", n=8)
+
+# It has an adder's ports. Bit 7 of the word read is masked whenever the output is valid.
+WITH_MEMORY = """
+module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
+           input [15:0] s_axis_tdata, output [7:0] m_axis_tdata,
+           output s_axis_tready, m_axis_tvalid, m_axis_tlast);
+  reg [7:0] words [0:4095];
+  reg [7:0] read;
+  reg valid = 0;
+  always @(posedge aclk) begin
+    if (s_axis_tvalid) words[s_axis_tdata[15:4]] <= ~s_axis_tdata[7:0];
+    read <= words[s_axis_tdata[11:0]];
+    valid <= s_axis_tlast;
+  end
+  assign m_axis_tdata = read & {valid, 7'h7f} ^ 8'h80;
+  assign {s_axis_tready, m_axis_tlast, m_axis_tvalid} = {2'b11, !valid};
+endmodule
+"""
+
+
+def fault_on(mutants, kind, port, bit, mode):
+    (cell,) = (name for name, cell in mutants.cells.items() if cell["type"] == f"${kind}")
+    place = f"-module {mutants.original.name} -cell {cell} -port {port} -portbit {bit}"
+    return Fault(1, f"mutate -mode {mode} {place}", kind)
+
+
+def test_faults_follow_the_seed_and_spare_the_clock():
+    first, second = (Mutants(ADDER, 8, seed).faults for seed in (1, 2))
+    assert len(first) == len(second) == 8 and first != second
+    assert not any("CLK" in fault.command for fault in first + second)
+
+
+def test_the_prover_tells_a_harmless_fault_from_a_harmful_one():
+    mutants = Mutants(ADDER, 8, 1)
+    assert is_harmless(mutants, fault_on(mutants, "add", "Y", 0, "const0")) is False
+    keep = next(
+        name
+        for name, cell in mutants.cells.items()
+        if cell["type"] == "$mux" and len(cell["connections"]["Y"]) == 10
+    )
+    # With one lane there is no tkeep, so nothing reads that bit of the skid buffer.
+    unread = f"mutate -mode inv -module {ADDER.name} -cell {keep} -port Y -portbit 8"
+    assert is_harmless(mutants, Fault(1, unread, "mux")) is True
+
+
+def test_a_large_memory_is_cut_out_without_hiding_what_is_written_to_it():
+    mutants = Mutants(Design(ADDER.spec, "top", WITH_MEMORY), 1, 1)
+    assert is_harmless(mutants, fault_on(mutants, "mem_v2", "RD_DATA", 7, "inv")) is True
+    for port in ("WR_DATA", "WR_ADDR", "WR_EN", "RD_ADDR"):
+        assert is_harmless(mutants, fault_on(mutants, "mem_v2", port, 0, "inv")) is None
+
+
+def test_a_survivor_of_the_replay_goes_to_cocotb_and_is_otherwise_missed(tmp_path, monkeypatch):
+    mutants = Mutants(ADDER, 8, 1)
+    assert next(judge_faults(mutants, tmp_path, 1)).reason.endswith("replayed")
+    monkeypatch.setattr(campaign, "replays", lambda *given, **more: {})
+    assert next(judge_faults(mutants, tmp_path, 1)).reason.endswith("in cocotb")
+    monkeypatch.setattr(campaign._Judge, "cocotb", lambda self, number: None)
+    assert next(judge_faults(mutants, tmp_path, 1)).fate is Fate.MISSED
+
+
+def test_a_core_that_fails_as_it_is_gets_no_score(tmp_path):
+    mutants = Mutants(rewired(ADDER, m_axis_tready="1'b1"), 1, 1)
+    with pytest.raises(HardwareError, match="with no fault in it"):
+        judge_faults(mutants, tmp_path, 1)
+
+
+@pytest.mark.parametrize(
+    ("caught", "missed", "harmless", "passed"),
+    [(19, 1, 0, True), (18, 1, 0, False), (18, 1, 40, False), (0, 0, 5, False), (3, 0, 9, True)],
+)
+def test_harmless_faults_count_for_nothing(caught, missed, harmless, passed):
+    outcome = Outcome(Fault(1, "mutate -mode inv -port A -portbit 0", "add"), Fate.CAUGHT, "")
+    fates = [Fate.CAUGHT] * caught + [Fate.MISSED] * missed + [Fate.HARMLESS] * harmless
+    assert score([replace(outcome, fate=fate) for fate in fates]).passed is passed
+
+
+@pytest.mark.long
+def test_cocotb_catches_what_the_replay_catches(tmp_path):
+    mutants = Mutants(design("mul", n=10, k=15, lanes=2), 64, 1)
+    for outcome in judge_faults(mutants, tmp_path, 1):
+        ties = {SWITCH: outcome.fault.number}
+        result = run_bench(mutants.design, tmp_path, ties=ties, stop_at_failure=True)
+        assert result.passed == (outcome.fate is not Fate.CAUGHT), outcome

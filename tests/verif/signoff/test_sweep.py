@@ -1,0 +1,122 @@
+import json
+
+import msgspec
+import numpy as np
+import pytest
+from damage import rewired, wrong_for_one_input
+
+from sspu_golden.errors import InputError, ToolError
+from sspu_hdl.catalogue import make_spec
+from sspu_hdl.design import Design
+from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
+from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job
+from sspu_verif.signoff.sweep.tally import judge
+from support import design
+
+ADDER = design("add", n=8)
+
+
+@pytest.mark.parametrize("scatter", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "options", "bits"),
+    [
+        ("mul", {"n": 5}, 10),
+        ("tanh", {"n": 7, "b": 3}, 7),
+        ("softmax", {"n": 3, "b": 1, "d": 2, "length": 3}, 9),
+    ],
+)
+def test_the_numbers_name_each_input_once(kind, options, bits, scatter):
+    spec = make_spec(kind, **options)
+    assert input_bits(spec) == bits
+    job = numbered_job(spec, 0, 1 << bits, scatter=scatter)
+    assert len(np.unique(np.column_stack(job.operands), axis=0)) == 1 << bits
+
+
+def test_float_inputs_are_numbered_by_their_patterns():
+    job = numbered_job(make_spec("fadd", dtype="fp16"), 0x3C00_FFFF, 0x3C01_0001)
+    assert [x.view(np.uint16).tolist() for x in job.operands] == [[0x3C00, 0x3C01], [0xFFFF, 0]]
+
+
+def test_a_sample_spreads_over_both_operands():
+    job = numbered_job(make_spec("add", n=32), 0, 4096, scatter=True)
+    assert len(np.unique(np.column_stack(job.operands) >> 29, axis=0)) == 64
+
+
+def test_a_sound_core_is_clean(tmp_path):
+    tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
+    assert (tally.inputs, tally.clean, tally.worst_error, resumed) == (1 << 16, True, 0, 0)
+
+
+def test_workers_find_the_one_wrong_input(tmp_path):
+    sweep = Sweep(wrong_for_one_input(ADDER), state=tmp_path)
+    elsewhere = f"popen//chdir={tmp_path / 'another machine'}"
+    tally, _ = run_sweep(sweep, workers=1, hosts=[elsewhere])
+    assert (tally.inputs, tally.mismatches, tally.beyond_bound) == (1 << 16, 1, 1)
+    assert tally.examples[0] == "input a=5 b=3: expected 8, actual 7"
+    assert run_sweep(sweep) == (tally, len(sweep.shards))
+
+
+def test_a_worker_that_cannot_start_is_a_tool_error(tmp_path):
+    with pytest.raises(ToolError, match=r"sweep worker failed.*no-such-python"):
+        run_sweep(Sweep(ADDER, state=tmp_path), hosts=[f"popen//python={tmp_path}/no-such-python"])
+
+
+def test_a_core_that_hangs_fails(tmp_path):
+    tally, _ = run_sweep(Sweep(rewired(ADDER, s_axis_tlast="1'b0"), sample=9, state=tmp_path))
+    assert not tally.clean and tally.inputs == 0 and "hung" in tally.examples[0]
+
+
+def test_a_bad_plan_is_seen_although_the_model_agrees():
+    spec = make_spec("sigmoid", n=10, b=4)
+    spec.adopt_plan(msgspec.structs.replace(spec.plan, tail=spec.plan.tail + 2))
+    job = numbered_job(spec, 0, 1 << 10)
+    tally = judge(spec, job, spec.model(job))
+    assert tally.mismatches == 0 and tally.beyond_bound > 0 and not tally.clean
+
+
+def test_an_infinite_error_can_be_recorded():
+    spec = make_spec("fadd", dtype="fp16")
+    job = numbered_job(spec, 0, 4)
+    tally = judge(spec, job, np.full(4, np.nan, np.float16))
+    assert tally.beyond_bound == 4
+    assert msgspec.json.decode(msgspec.json.encode(tally), type=Tally) == tally
+
+
+def test_an_interrupted_sweep_runs_only_what_is_left(tmp_path):
+    def interrupt(fraction):
+        if fraction == 0.5:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_sweep(Sweep(ADDER, state=tmp_path), on_progress=interrupt)
+    steps = []
+    tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path), on_progress=steps.append)
+    assert (tally.inputs, resumed, steps) == (1 << 16, 2, [0.75, 1])
+
+
+def test_a_damaged_or_foreign_record_is_run_again(tmp_path):
+    run_sweep(Sweep(ADDER, state=tmp_path))
+    cut, newer, moved, kept = sorted(tmp_path.glob("*/*.json"))
+    cut.write_text(cut.read_text()[:20])
+    newer.write_text(json.dumps(json.loads(newer.read_text()) | {"version": 2}))
+    moved.write_text(kept.read_text())
+    tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
+    assert (tally.inputs, resumed) == (1 << 16, 1)
+
+
+def test_records_are_kept_apart_by_verilog_plan_and_scope():
+    first, second = (make_spec("sigmoid", n=10, b=4) for _ in range(2))
+    second.adopt_plan(msgspec.structs.replace(first.plan, tail=first.plan.tail + 1))
+    sweeps = [
+        Sweep(Design(first, "top", "one text")),
+        Sweep(Design(first, "top", "another text")),
+        Sweep(Design(second, "top", "one text")),
+        Sweep(Design(first, "top", "one text"), sample=100),
+    ]
+    assert len({sweep.key for sweep in sweeps}) == len(sweeps)
+
+
+def test_state_that_cannot_be_written_is_refused(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="cannot keep state"):
+        run_sweep(Sweep(ADDER, state=tmp_path / "file" / "state"))

@@ -1,0 +1,31 @@
+"""What the bench reaches: cover points from the promises, and Verilator's lines and toggles."""
+
+import json
+from pathlib import Path
+
+from sspu_hdl.design import Design
+
+from ...benches import BenchResult, run_bench
+from ...benches.settings import HITS_FILE
+from ..evidence import Check
+from .code import code_checks
+
+__all__ = ["code_checks", "functional_check", "measure"]
+
+
+def functional_check(folder: Path) -> Check:
+    """The cover points of the bench that ran in `folder`. Every one is due."""
+    saved = folder / HITS_FILE
+    hits: dict[str, int] = json.loads(saved.read_text()) if saved.exists() else {}
+    missed = [name for name, count in hits.items() if not count]
+    summary = f"{len(hits) - len(missed)} of {len(hits)} hit"
+    if missed:
+        summary += f"; never: {'; '.join(missed)}"
+    lines = [f"{count:9,}  {name}" for name, count in hits.items()]
+    return Check("functional cover points", bool(hits) and not missed, summary, "\n".join(lines))
+
+
+def measure(design: Design, folder: Path, seed: int) -> BenchResult:
+    """Run the whole bench under Verilator, leaving its counts in `folder`."""
+    counting = ("--coverage-line", "--coverage-toggle")
+    return run_bench(design, folder, sim="verilator", seed=seed, build_arguments=counting)

@@ -1,0 +1,103 @@
+"""Verilog that feeds a core and its faulty twin alike, and tells when they disagree.
+
+Data, gaps, stalls and resets are free, and so is any legal tkeep. A handshake output must
+always agree, and any other output while it is valid.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sspu_golden.ports import Port, ports
+from sspu_golden.spec import Spec
+
+_VALID_FOR = {"m_axis_t": "m_axis_tvalid", "s_axil_b": "s_axil_bvalid", "s_axil_r": "s_axil_rvalid"}
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A memory that has been cut out of both twins, whose pins are now their ports.
+
+    If both always drive it alike, both read the same from it, so what they read can be free.
+    """
+
+    name: str
+    width: int
+    address_bits: int
+    readers: int
+    writers: int
+
+    @property
+    def ports(self) -> list[Port]:
+        outputs = {
+            "RD_EN": self.readers,
+            "RD_SRST": self.readers,
+            "RD_ADDR": self.readers * self.address_bits,
+            "WR_EN": self.writers * self.width,
+            "WR_DATA": self.writers * self.width,
+            "WR_ADDR": self.writers * self.address_bits,
+        }
+        data = Port(f"{self.name}_RD_DATA", True, self.readers * self.width)
+        pins = [Port(f"{self.name}_{pin}", False, bits) for pin, bits in outputs.items() if bits]
+        return [data, *pins]
+
+    def differences(self) -> list[str]:
+        terms = [_differ(f"{self.name}_RD_EN"), _differ(f"{self.name}_RD_SRST")]
+        if self.writers:
+            enable, data = f"{self.name}_WR_EN", f"{self.name}_WR_DATA"
+            terms += [_differ(enable), f"|(good_{enable} & (good_{data} ^ faulty_{data}))"]
+        for side, count, enables in (("RD", self.readers, 1), ("WR", self.writers, self.width)):
+            for index in range(count):
+                used = f"|good_{self.name}_{side}_EN{_word(index, enables)}"
+                address = f"{self.name}_{side}_ADDR{_word(index, self.address_bits)}"
+                terms.append(f"{used} && {_differ(address)}")
+        return terms
+
+
+def _word(index: int, bits: int) -> str:
+    return f"[{index * bits} +: {bits}]"
+
+
+def _differ(signal: str) -> str:
+    return f"good_{signal} != faulty_{signal}"
+
+
+def _differences(spec: Spec[Any], port: Port) -> list[str]:
+    if port.name.endswith(("valid", "ready", "irq")):
+        return [_differ(port.name)]
+    valid = f"good_{_VALID_FOR[port.name[:8]]}"
+    if port.name == "m_axis_tdata" and spec.output.has_keep:
+        return [
+            f"{valid} && good_m_axis_tkeep[{byte}] && {_differ(port.name + _word(byte, 8))}"
+            for byte in range(spec.output.beat_bytes)
+        ]
+    return [f"{valid} && {_differ(port.name)}"]
+
+
+def _legal_keep(spec: Spec[Any]) -> str:
+    """Whole lanes from lane 0 up, and all of them but in a last beat. A device takes any."""
+    if spec.CONTROL_ADDRESS_BITS:
+        return "s_axis_tkeep"
+    lanes = [f"(!s_axis_tlast || &s_axis_tkeep[{lane}:1])" for lane in range(1, spec.lanes)]
+    size = spec.input.lane_bytes
+    return "{" + ", ".join(f"{{{size}{{{lane}}}}}" for lane in reversed(["1'b1", *lanes])) + "}"
+
+
+def miter(spec: Spec[Any], cut: Sequence[Memory] = ()) -> str:
+    """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`."""
+    pins = [*ports(spec), *(port for memory in cut for port in memory.ports)]
+    inputs = [port for port in pins if port.is_input]
+    outputs = [port for port in pins if not port.is_input]
+    declared = ", ".join(f"input [{port.width - 1}:0] {port.name}" for port in inputs)
+    lines = [f"module miter({declared}, output differ);"]
+    for twin in ("good", "faulty"):
+        lines += [f"wire [{port.width - 1}:0] {twin}_{port.name};" for port in outputs]
+        wires = {port.name: port.name for port in inputs}
+        wires |= {port.name: f"{twin}_{port.name}" for port in outputs}
+        if spec.input.has_keep:
+            wires["s_axis_tkeep"] = _legal_keep(spec)
+        lines.append(f"{twin} {twin}({', '.join(f'.{p}({wire})' for p, wire in wires.items())});")
+    terms = [term for port in ports(spec) if not port.is_input for term in _differences(spec, port)]
+    terms += [term for memory in cut for term in memory.differences()]
+    differ = ", ".join(f"({term})" for term in terms)
+    return "\n".join([*lines, f"assign differ = |{{{differ}}};", "endmodule", ""])

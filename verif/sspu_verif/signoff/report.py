@@ -1,0 +1,84 @@
+"""A sign-off's findings as data, and as HTML and JUnit XML."""
+
+import re
+import xml.etree.ElementTree as ET
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import msgspec
+
+from .evidence import Check
+
+FORMAT_VERSION = 1
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+class Section(msgspec.Struct, frozen=True):
+    """One part. If it has no check, `note` says why."""
+
+    name: str
+    method: str
+    checks: list[Check]
+    note: str = ""
+    seconds: float = 0.0
+
+    @property
+    def passed(self) -> bool:
+        return all(check.passed for check in self.checks)
+
+
+class Report(msgspec.Struct, frozen=True, kw_only=True):
+    """`complete` is false if any part was left out on request."""
+
+    format: str = "sspu-signoff"
+    version: int = FORMAT_VERSION
+    passed: bool
+    complete: bool
+    name: str
+    core: str
+    options: dict[str, Any]
+    summary: str
+    verilog_sha256: str
+    own_verilog: bool
+    seed: int
+    finished: str
+    tools: dict[str, str]
+    parts: list[Section]
+
+    @property
+    def verdict(self) -> str:
+        if not self.passed:
+            return "FAIL"
+        return "PASS" if self.complete else "PARTIAL PASS"
+
+    def json(self) -> str:
+        return msgspec.json.format(msgspec.json.encode(self).decode()) + "\n"
+
+    def html(self) -> str:
+        template = (files(__package__) / "report.html").read_text(encoding="utf-8")
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+        return environment.from_string(template).render(report=self)
+
+    def junit(self) -> str:
+        facts = {"verilog_sha256": self.verilog_sha256, "seed": str(self.seed), **self.tools}
+        root = ET.Element("testsuites", name=f"sspu signoff {self.name}")
+        for part in self.parts:
+            suite = ET.SubElement(root, "testsuite", name=part.name, time=str(part.seconds))
+            suite.set("tests", str(len(part.checks) or 1))
+            suite.set("failures", str(sum(not check.passed for check in part.checks)))
+            suite.set("skipped", str(int(not part.checks)))
+            properties = ET.SubElement(suite, "properties")
+            for name, value in facts.items():
+                ET.SubElement(properties, "property", name=name, value=value)
+            group = f"{self.name}.{part.name}"
+            if not part.checks:
+                case = ET.SubElement(suite, "testcase", classname=group, name=part.name)
+                ET.SubElement(case, "skipped", message=part.note)
+            for check in part.checks:
+                case = ET.SubElement(suite, "testcase", classname=group, name=check.name)
+                if not check.passed:
+                    ET.SubElement(case, "failure", message=check.summary)
+                ET.SubElement(case, "system-out").text = f"{check.summary}\n{check.detail}"
+        ET.indent(root)
+        return _NOT_XML.sub("?", ET.tostring(root, encoding="unicode")) + "\n"
