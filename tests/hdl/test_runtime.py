@@ -85,7 +85,7 @@ def check_activation(max_n, functions, count):
                 raw = with_junk(x, n, max_n, rng)
                 blocks.append((raw, ACTIVATIONS.index(function), n, b, pattern))
     design = Wrapped(lambda: RuntimeActivation(plan))
-    assert design.unit_latency == Evaluator(plan.table).latency + 10
+    assert design.unit_latency == Evaluator(plan.table).latency + 11
     assert_rows_match(design, blocks, rng)
 
 

@@ -17,6 +17,7 @@ ONE_OF_EACH_FAMILY = [
     ("fadd", {"dtype": "fp16"}),
     ("gbmv", {}),
     ("sum", {"dtype": "int16", "lanes": 2}),
+    ("device", {"max_n": 8, "ops": ("add",)}),
 ]
 
 # Extreme options are what leave an empty field, or a comparison that is constant.
@@ -86,7 +87,7 @@ def test_each_family_runs_as_systemverilog(kind, tmp_path):
 
 
 def edited(addition, cut=None):
-    """An adder with lines added, and perhaps the continuous assignment to one port removed."""
+    """An adder with lines added, in which whatever drove the output `cut` drives `spare`."""
     core = design("add", n=32)
     text = core.verilog
     if cut:
@@ -118,7 +119,7 @@ def test_verilator_check_fails_on_a_warning_even_if_it_is_waived(addition, words
 )
 def test_yosys_check_fails_on_a_loop_a_latch_or_a_missing_module(addition, words, tmp_path):
     (check,) = check_structure(edited(addition), tmp_path)
-    assert not check.passed and words in check.summary.lower() + check.summary, check
+    assert not check.passed and words.lower() in check.summary.lower(), check
 
 
 def test_a_path_from_an_input_to_an_output_is_named(tmp_path):

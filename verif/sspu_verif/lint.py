@@ -44,8 +44,8 @@ def _write(design: Design, folder: Path) -> str:
 def check_verilator(design: Design, folder: Path) -> Check:
     """No warning at all, and none switched off in the file but those in `LINT_WAIVERS`."""
     name = "verilator --lint-only -Wall"
-    command = [tools.require("verilator"), "--lint-only", "-Wall", "--top-module", design.name]
-    done = tools.run([*command, _write(design, folder)], folder, check=False)
+    flags = ["--lint-only", "-Wall", "--top-module", design.name, _write(design, folder)]
+    done = tools.run([tools.require("verilator"), *flags], folder, check=False)
     (folder / "verilator.log").write_text(done.stdout)
 
     waived = list(dict.fromkeys(found[1] or found[0] for found in _WAIVER.finditer(design.verilog)))
@@ -109,8 +109,8 @@ def check_icarus(design: Design, folder: Path, language: str) -> Check:
     """The two languages start up differently, so a file can compile in both and be X in one."""
     name = f"Icarus as {language}"
     flags = LANGUAGES[language]
-    command = [tools.require("iverilog"), *flags, "-t", "null", _write(design, folder)]
-    done = tools.run(command, folder, check=False)
+    compile_only = [*flags, "-t", "null", _write(design, folder)]
+    done = tools.run([tools.require("iverilog"), *compile_only], folder, check=False)
     if done.returncode:
         return Check(
             name, False, f"does not compile: {tools.first_error(done.stdout)}", done.stdout

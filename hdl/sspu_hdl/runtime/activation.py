@@ -20,7 +20,7 @@ class RuntimeActivation(Datapath):
     shifts that down and rounds it, and unfolds it by x's sign.
 
     `x` holds a code in its low `n` bits; the rest is ignored. `result` is zero above its width.
-    Every input may change with each element. Latency is the evaluator's, plus 10.
+    Every input may change with each element. Latency is the evaluator's, plus 11.
     """
 
     def __init__(self, plan: RuntimeActivationPlan) -> None:

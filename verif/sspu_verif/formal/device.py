@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from amaranth import Value
-from amaranth.lib import wiring
-
 from sspu_golden.device.codes import Command, Error, State
 from sspu_golden.ports import Port, axi_lite_ports, ports
 from sspu_hdl.design import Design
 from sspu_hdl.device.axi_lite import AxiLiteFrontEnd
 from sspu_hdl.device.controller import STATUS, BankController
 
-from .proof import Proof, harness, part_verilog
+from .proof import Proof, harness, part_ports, part_verilog
 
 _AXI_LITE = "obeys AXI4-Lite, answers each transaction once, and never hangs"
 _AXI_DEPTH = 8
@@ -22,13 +19,6 @@ _NEAR_THE_PORT = """
 select -set near o:s_axil_* %cie* %ci1 %ci1:-[CLK,Q] %cie* %ci1
 cutpoint t:$dff t:$mem* %u @near %d; opt_clean
 """
-
-
-def _part_ports(part: wiring.Component) -> list[Port]:
-    return [
-        Port("__".join(map(str, path)), member.flow is wiring.In, len(Value.cast(signal)))
-        for path, member, signal in part.signature.flatten(part)
-    ]
 
 
 def _axi_lite_harness(found: list[Port], address_bits: int, **values: Any) -> str:
@@ -42,7 +32,7 @@ def bank_controller(banks: int) -> Proof:
     part = BankController(banks=banks)
     top = harness(
         "bank_proof",
-        ports=_part_ports(part),
+        ports=part_ports(part),
         is_part=True,
         banks=banks,
         codes=[*Command, *State, Error.NONE],
@@ -57,7 +47,7 @@ def bank_controller(banks: int) -> Proof:
 
 def front_end(address_bits: int) -> Proof:
     part = AxiLiteFrontEnd(address_bits=address_bits)
-    top = _axi_lite_harness(_part_ports(part), address_bits, prefix="axil__", is_part=True)
+    top = _axi_lite_harness(part_ports(part), address_bits, prefix="axil__", is_part=True)
     claim = f"The front end, built alone, makes each register access as asked, {_AXI_LITE}"
     return Proof("AXI4-Lite front end", claim, part_verilog(part), top, _AXI_DEPTH)
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from amaranth import Value
 from amaranth.lib import wiring
 
+from sspu_golden.ports import Port
 from sspu_hdl import export
 
 from .. import tools
@@ -79,9 +81,16 @@ def harness(template: str, **values: Any) -> str:
     return templates.get_template(f"{template}.sv.j2").render(values) + "\n"
 
 
+def part_ports(part: wiring.Component) -> list[Port]:
+    return [
+        Port("__".join(map(str, path)), member.flow is wiring.In, len(Value.cast(signal)))
+        for path, member, signal in part.signature.flatten(part)
+    ]
+
+
 def part_verilog(part: wiring.Component) -> str:
     """A component as the module `part`, exported just as a core is."""
-    ports = ["__".join(map(str, path)) for path, _, _ in part.signature.flatten(part)]
+    ports = [port.name for port in part_ports(part)]
     return export.to_verilog(export.to_rtlil(part, "part"), "part", ["clk", "rst", *ports])
 
 

@@ -29,8 +29,8 @@ class _InvertEveryWay(Datapath):
         super().__init__({"x": 4}, 4)
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        m.submodules.table = table = Memory(shape=2, depth=4, init=[3, 2, 1, 0])
-        p.lookup("looked_up", table, p.x[:2])
+        m.submodules.table = Memory(shape=2, depth=4, init=[3, 2, 1, 0])
+        p.lookup("looked_up", m.submodules.table, p.x[:2])
         p.named = ~p.x[2]
         p.stage("delegate")
         p.start("delegated", _Invert(1), x=p.x[3])
