@@ -13,12 +13,12 @@ from sspu_golden.device.plan import DevicePlan
 
 from ..gbmv import GbmvEngine
 from ..reduction import AnyTypeSum
+from ..register_slice import RegisterSlice
 from ..runtime import RuntimeActivation, RuntimeAlu
 from ..softmax import RuntimeSoftmax
 from ..streams import Engine, Lanes
 from .decoder import TASK
 from .packer import result_beat
-from .register_slice import RegisterSlice
 from .unpacker import operand_beat
 
 Feed = Callable[[Any], Value | dict[str, Value]]

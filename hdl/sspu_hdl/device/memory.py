@@ -41,7 +41,8 @@ class Banks(wiring.Component):
     """Two memories a bank, each a page of packed bytes long and a beat wide.
 
     A bank's own `state` connects it: to `load` while LOADING, to `operands` and `results` while
-    COMPUTING, and to `unload` while UNLOADING. No port can reach any other bank.
+    COMPUTING, and to `unload` while UNLOADING. No port can reach any other bank. The
+    connection follows the state by a cycle, which is less than any unit takes to start.
     """
 
     state: Any
@@ -77,7 +78,8 @@ class Banks(wiring.Component):
             return signal
 
         loading, computing, unloading = (
-            self.state[bank] == state for state in (State.LOADING, State.COMPUTING, State.UNLOADING)
+            register(state.name.lower(), self.state[bank] == state)
+            for state in (State.LOADING, State.COMPUTING, State.UNLOADING)
         )
         load, results = self.load, self.results
         write = (loading & load.valid) | (computing & results.valid)

@@ -121,11 +121,20 @@ class DeviceEngine(wiring.Component):
             with m.If(controller.started[bank]):
                 m.d.sync += job.task.eq(staged)
             m.d.comb += [loaded.a.eq(job.loaded[0]), loaded.b.eq(job.loaded[1])]
-            with m.If(status.state == State.FREE):
+            # A unit shows its lengths for a cycle after it is done.
+            free, has_loaded, has_computed = (
+                Signal(name=f"bank{bank}_{name}") for name in ("free", "has_loaded", "has_computed")
+            )
+            m.d.sync += [
+                free.eq(status.state == State.FREE),
+                has_loaded.eq((status.state == State.LOADING) & _succeeds(controller.load)),
+                has_computed.eq((status.state == State.COMPUTING) & _succeeds(controller.compute)),
+            ]
+            with m.If(free):
                 m.d.sync += [job.loaded.eq(0), result.bytes.eq(0)]
-            with m.If((status.state == State.LOADING) & _succeeds(controller.load)):
+            with m.If(has_loaded):
                 m.d.sync += [job.loaded[half].eq(size) for half, size in enumerate(loader.lengths)]
-            with m.If((status.state == State.COMPUTING) & _succeeds(controller.compute)):
+            with m.If(has_computed):
                 m.d.sync += result.bytes.eq(worker.length)
             jobs.append(job.as_value())
             results.append(Cat(works_in_place(job.task.op), result.bytes))

@@ -8,7 +8,7 @@ masked element has rank 0 and never disturbs the maximum.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed, unsigned
 from amaranth.hdl import ShapeLike, ValueLike
@@ -21,6 +21,13 @@ from ..streams import Engine, SkidBuffer
 from .arithmetic import Exponential, RoundedProduct
 from .reductions import RowMaximum, RowScale
 from .row_buffer import RowBuffer
+
+
+class Replay(NamedTuple):
+    """A stream of rows, and the summary of the row that it is offering."""
+
+    o: Any
+    summary: Value
 
 
 class SoftmaxPasses(Engine, ABC):
@@ -68,9 +75,13 @@ class SoftmaxPasses(Engine, ABC):
             stored_bits=self.plan.factor_bits,
         )
         self._frame(m, ranks)
-        self._exponentiate(m, ranks, terms)
-        self._scale(m, terms)
+        self._exponentiate(m, self.replay(m, "ranks", ranks), terms)
+        self._scale(m, self.replay(m, "terms", terms))
         return m
+
+    def replay(self, m: Module, name: str, buffer: RowBuffer) -> Replay:
+        """A buffer's output as the next pass sees it."""
+        return Replay(buffer.o, buffer.summary)
 
     def _each_lane(self, name: str) -> list[str]:
         return [f"{name}{lane}" for lane in range(self.lanes)]
@@ -94,7 +105,7 @@ class SoftmaxPasses(Engine, ABC):
             ranks.i.payload.marks.eq(p.marks),
         ]
 
-    def _exponentiate(self, m: Module, ranks: RowBuffer, terms: RowBuffer) -> None:
+    def _exponentiate(self, m: Module, ranks: Replay, terms: RowBuffer) -> None:
         beat = ranks.o.payload
         distances, absences, results = map(self._each_lane, ("distance", "absent", "term"))
         p = Pipeline(m, terms.i.ready)
@@ -118,7 +129,7 @@ class SoftmaxPasses(Engine, ABC):
             terms.i.payload.marks.eq(p.marks),
         ]
 
-    def _scale(self, m: Module, terms: RowBuffer) -> None:
+    def _scale(self, m: Module, terms: Replay) -> None:
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         beat, results = terms.o.payload, self._each_lane("result")

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Cat, Module, Signal, Value, unsigned
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In
 
 from sspu_golden.options import lane_count, whole
 from sspu_golden.softmax import SoftmaxPlan
 
 from ..pipeline import Pipeline
+from ..register_slice import RegisterSlice
 from .arithmetic import shift_right
-from .engine import SoftmaxPasses
+from .engine import Replay, SoftmaxPasses
+from .row_buffer import RowBuffer
 
 
 class RuntimeSoftmax(SoftmaxPasses):
@@ -48,6 +51,22 @@ class RuntimeSoftmax(SoftmaxPasses):
         self._sign_bit = Signal(max_n, reset_less=True)
         self._b = Signal(range(max_n), reset_less=True)
         self._surplus = Signal(range(plan.precision), reset_less=True)
+
+    def replay(self, m: Module, name: str, buffer: RowBuffer) -> Replay:
+        """These buffers span the chip, so a pass's enable must not reach into their memories."""
+        beat = buffer.o.payload.shape()
+        cut = RegisterSlice(data.StructLayout({"beat": beat, "summary": len(buffer.summary)}))
+        m.submodules[f"{name}_slice"] = cut
+        o: Any = stream.Signature(beat).create(path=(name,))
+        m.d.comb += [
+            cut.i.payload.eq(Cat(buffer.o.payload, buffer.summary)),
+            cut.i.valid.eq(buffer.o.valid),
+            buffer.o.ready.eq(cut.i.ready),
+            o.payload.eq(cut.o.payload.beat),
+            o.valid.eq(cut.o.valid),
+            cut.o.ready.eq(o.ready),
+        ]
+        return Replay(o, cut.o.payload.summary)
 
     def elaborate(self, platform: Any) -> Module:
         m = super().elaborate(platform)

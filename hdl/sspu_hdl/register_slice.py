@@ -7,7 +7,7 @@ from amaranth.hdl import ShapeLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ..streams import SkidBuffer
+from .streams import SkidBuffer
 
 
 class RegisterSlice(wiring.Component):
