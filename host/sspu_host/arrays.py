@@ -11,7 +11,7 @@ from sspu_golden.device.codes import Op
 from sspu_golden.device.task import Task
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, as_array
-from sspu_golden.gbmv import Gbmv
+from sspu_golden.gbmv import Gbmv, updated
 from sspu_golden.options import whole
 from sspu_golden.reduction import Sum, any_type_exchange, type_name
 from sspu_golden.softmax import MAX_D
@@ -46,19 +46,19 @@ class ArrayDevice:
 
     def sigmoid(self, codes: ArrayLike, *, n: int, b: int) -> Array:
         """Unsigned codes of b+2 bits, all fraction."""
-        return self._elementwise(Task(Op.SIGMOID, n, b), x=codes)
+        return self._elementwise(Task(Op.SIGMOID, n, b), codes=codes)
 
     def tanh(self, codes: ArrayLike, *, n: int, b: int) -> Array:
         """Signed codes of b+1 bits, with b fraction bits."""
-        return self._elementwise(Task(Op.TANH, n, b), x=codes)
+        return self._elementwise(Task(Op.TANH, n, b), codes=codes)
 
     def silu(self, codes: ArrayLike, *, n: int, b: int) -> Array:
         """Codes in the input's format."""
-        return self._elementwise(Task(Op.SILU, n, b), x=codes)
+        return self._elementwise(Task(Op.SILU, n, b), codes=codes)
 
     def gelu(self, codes: ArrayLike, *, n: int, b: int) -> Array:
         """Codes in the input's format."""
-        return self._elementwise(Task(Op.GELU, n, b), x=codes)
+        return self._elementwise(Task(Op.GELU, n, b), codes=codes)
 
     def add(self, a: ArrayLike, b: ArrayLike, *, n: int) -> Array:
         """a + b, saturated to n bits."""
@@ -91,9 +91,9 @@ class ArrayDevice:
         """
         k = n if out_bits is None else out_bits
         task = Task(Op.SOFTMAX, n, b, k, d, 1, mask).checked(self._limits)
-        x = task.operand.check("x", codes)
+        x = task.operand.check("codes", codes)
         if not x.ndim:
-            raise InputError("x must have rows on its last axis, not be a single number")
+            raise InputError("codes must have rows on its last axis, not be a single number")
         row = max(x.shape[-1], 1) if length is None else whole("length", length, 1)
         if (needed := (row - 1).bit_length()) > task.d:
             beyond = f", and the largest d is {MAX_D}" if needed > MAX_D else ""
@@ -128,7 +128,9 @@ class ArrayDevice:
         shape = {"trans": trans, "m": m, "n": n, "kl": kl, "ku": ku, "lda": lda}
         job = core.job(a, x, y, **shape, alpha=alpha, beta=beta, incx=incx, incy=incy)
         _require_writable("y", y)
-        y[...] = self._exchange(task, core.exchange(job, max_words=self._limits.page_elements))
+        result = self._exchange(task, core.exchange(job, max_words=self._limits.page_elements))
+        words = updated(job)  # Those between them may belong to another thread.
+        y[words] = result[words]
         return y
 
     def sum(
@@ -147,6 +149,10 @@ class ArrayDevice:
         task = Task(Op.SUM).checked(self._limits)
         tile = as_array("src", src)
         core = Sum("sum", dtype=type_name(tile.dtype, "src"), accumulate=accumulate)
+        if tile.ndim != 2 or not tile.size:
+            raise InputError(
+                f"src must have 2 dimensions and not be empty; its shape is {tile.shape}"
+            )
         job = core.job(tile, dim=dim)
         _require_writable("out", out)
         core.result.check("out", out)

@@ -1,6 +1,8 @@
 """The calls of the vendor's SSPU library: packed bytes in, packed bytes out, a status back."""
 
 import numbers
+import re
+import textwrap
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -97,7 +99,7 @@ class VendorDevice:
         return self._call(lambda: task, outBuffer, aBuffer=aBuffer, bBuffer=bBuffer)
 
     def _end(self, status: int, error: str = "") -> int:
-        self._outcome.error = error
+        self._outcome.error = textwrap.shorten(error[:1000], 300)
         return int(status)
 
     def _call(self, make_task: Callable[[], Task], out: Buffer, **inputs: Buffer) -> int:
@@ -138,7 +140,7 @@ def _view(name: str, buffer: Buffer) -> memoryview:
         raise InputError(
             f"{name} must be a buffer of bytes, not {type(buffer).__name__}"
         ) from error
-    if view.format == "O":
+    if "O" in re.sub(":[^:]*:", "", view.format):
         raise InputError(f"{name} must be a buffer of bytes, not of Python objects")
     return view
 

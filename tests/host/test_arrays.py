@@ -79,6 +79,19 @@ def test_gbmv_gives_the_stand_alone_cores_bits(device, trans, shape):
     assert gbmv(device, job).tobytes() == due.tobytes()
 
 
+def test_gbmv_never_writes_the_words_between_strides():
+    faulty = Faulty(transport_to("golden"))
+    device, y, ones = sspu.Device(faulty), np.zeros(5, np.float32), np.ones(2, np.float32)
+
+    def another_thread_writes(name, arguments, call):
+        y[[1, 3, 4]] = 7
+        return call(*arguments)
+
+    faulty.fault = another_thread_writes
+    device.gbmv("N", 2, 2, 0, 0, 3.0, ones, 1, ones, 1, 0.0, y, -2)
+    assert y.tolist() == [3, 7, 3, 7, 7]
+
+
 @pytest.mark.parametrize("dim", [0, 1])
 def test_sum_gives_the_stand_alone_cores_bits(device, dim):
     rng = np.random.default_rng(4)
@@ -127,7 +140,7 @@ TILE, COLUMN = np.ones((2, 3), np.float32), np.zeros((2, 1), np.float32)
 SMALL = make_job(Gbmv(), np.random.default_rng(5), trans="N", m=2, n=2, kl=0, ku=0)
 REFUSALS = [
     ("integer codes", lambda d: d.gelu([0.5], n=8, b=4)),
-    (r"x\[1\] is 128", lambda d: d.tanh([0, 128], n=8, b=4)),
+    (r"codes\[1\] is 128", lambda d: d.tanh([0, 128], n=8, b=4)),
     ("n must be from 3 to 32", lambda d: d.silu([0], n=33, b=4)),
     ("b must", lambda d: d.sigmoid([0], n=8, b=8)),
     ("differ in shape", lambda d: d.add([1], [1, 2], n=8)),
@@ -145,6 +158,7 @@ REFUSALS = [
     (r"shape \(1, 3\)", lambda d: d.sum(COLUMN, TILE, dim=1)),
     ("out must have dtype float32", lambda d: d.sum(np.zeros((2, 1)), TILE)),
     ("src has dtype float64", lambda d: d.sum(COLUMN, np.ones((2, 3)))),
+    ("src must have 2", lambda d: d.sum(COLUMN, TILE[0])),
     ("empty", lambda d: d.sum(COLUMN, TILE[:, :0])),
     ("writable", lambda d: d.sum([[0], [0]], TILE)),
     ("no gelu", lambda d: sspu.Device("golden", **BUILDS["tiny"]).gelu([0], n=4, b=2)),

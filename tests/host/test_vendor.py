@@ -1,6 +1,7 @@
 """The SSPU library's calls: buffers, limits, status codes and threads."""
 
 import array
+import ctypes
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 
@@ -42,7 +43,7 @@ def assert_fails(device, status, words, call):
     out = blank(4 * PAGE + 4)
     assert call(out) == status, device.last_error
     assert words in device.last_error and "\n" not in device.last_error
-    assert out == blank(len(out))
+    assert len(device.last_error) <= 300 and out == blank(len(out))
 
 
 def test_the_default_backend_is_the_rtl_and_connect_starts_it():
@@ -153,6 +154,10 @@ BAD_CALLS = [
     (-11, "writable", lambda v, out: v.SloppyTanh(bytes(4), bytes(out), 8, 4)),
     (-11, "contiguous", lambda v, out: v.SloppyTanh(bytes(4), memoryview(out)[::2], 8, 4)),
     (-11, "inBuffer", lambda v, out: v.SloppyTanh("text", out, 8, 4)),
+    (-11, "objects", lambda v, out: v.SloppyTanh(bytes(4), (ctypes.py_object * 4)(), 8, 4)),
+    (-11, "objects", lambda v, out: v.SloppyTanh(bytes(4), np.zeros(4, [("a", "O")]), 8, 4)),
+    (-11, "n must", lambda v, out: v.SloppyTanh(8, 4, np.zeros((9, 9)), out)),
+    (-11, "n must", lambda v, out: v.SloppyTanh(8, 4, out, out)),
     (-11, "outBuffer", lambda v, out: v.SloppyTanh(bytes(4), None, 8, 4)),
     (-11, "2-byte", lambda v, out: v.SloppyTanh(bytes(2 * PAGE + 3), out, 16, 4)),
     (-11, "needs", lambda v, out: v.SloppyTanh(bytes(5 * PAGE), out, 8, 4)),
