@@ -15,6 +15,7 @@ from sspu_hdl.catalogue import catalogue
         ("add", {"n": 8, "k": 9}, "add has no option k"),
         ("add", {"n": 33}, "n must be from 2 to 32, not 33"),
         ("add", {"n": 8.0}, "n must be an integer"),
+        ("add", {"n": np.eye(2)}, r"integer, not array\(\[\[1., 0.\], \[0., 1.\]\]\)"),
         ("add", {"n": True}, "n must be an integer"),
         ("add", {"n": 8, "lanes": 3}, "lanes must be one of 1, 2, 4, 8, 16, not 3"),
         ("add", {"n": 8, "container": 24}, "container must be one of 8, 16, 32, 64"),
