@@ -125,6 +125,19 @@ def carry_out(exchange: Exchange[T], answer: Callable[[list[Packet]], list[Packe
     return result
 
 
+def replies_to(exchange: Exchange[T], answer: Callable[[Packet], Packet]) -> list[Packet]:
+    """Every reply in the course of a job, with `answer` giving each."""
+    replies: list[Packet] = []
+
+    def recorded(requests: list[Packet]) -> list[Packet]:
+        batch = [answer(request) for request in requests]
+        replies.extend(batch)
+        return batch
+
+    carry_out(exchange, recorded)
+    return replies
+
+
 def interleave(exchanges: Sequence[Exchange[T]]) -> Exchange[list[T]]:
     """Run independent jobs together, so that their packets follow each other with no gap."""
     results: dict[int, T] = {}

@@ -12,7 +12,7 @@ from ..floating import canonical, ulp_error
 from ..formats import FP32, Array
 from ..options import LANES, Option, lane_count, one_of, require_keywords
 from ..spec import Job, StreamSpec
-from ..wire import Exchange, Packet, Stream, carry_out, pack
+from ..wire import Exchange, Packet, Stream, pack, replies_to
 from .band import find_band
 from .call import check_arrays, check_settings, gather, scatter, transposes
 from .model import evaluate, result_of
@@ -140,14 +140,7 @@ class Gbmv(StreamSpec[GbmvPlan]):
         return answer(packet, lanes=self.lanes, plan=self.plan)
 
     def replies(self, job: Job) -> list[Packet]:
-        replies: list[Packet] = []
-
-        def recorded(requests: list[Packet]) -> list[Packet]:
-            replies.extend(map(self.answer, requests))
-            return replies[-len(requests) :]
-
-        carry_out(self.exchange(job), recorded)
-        return replies
+        return replies_to(self.exchange(job), self.answer)
 
     def differs(self, expected: Array, actual: Array) -> Array:
         """BLAS leaves a NaN's sign and payload open, so any NaN equals any NaN."""

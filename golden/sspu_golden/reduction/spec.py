@@ -10,7 +10,7 @@ from ..floating import ulp_error
 from ..formats import Array, Float
 from ..options import DTYPE, LANES, Option, lane_count, one_of, whole
 from ..spec import Job, Plan, StreamSpec
-from ..wire import Exchange, Packet, Stream, carry_out
+from ..wire import Exchange, Packet, Stream, replies_to
 from .order import ordered_sum
 from .packets import DEPTH, Framing
 from .tiling import Tiling
@@ -104,14 +104,7 @@ class Sum(StreamSpec[SumPlan]):
         return self.framing.reply([self.types], request)
 
     def replies(self, job: Job) -> list[Packet]:
-        replies: list[Packet] = []
-
-        def answer_all(requests: list[Packet]) -> list[Packet]:
-            replies.extend(map(self.answer, requests))
-            return replies[-len(requests) :]
-
-        carry_out(self.exchange(job), answer_all)
-        return replies
+        return replies_to(self.exchange(job), self.answer)
 
     def inputs_at(self, job: Job, index: int) -> dict[str, int]:
         """A sum has too many terms to show, so give the tile's shape."""
