@@ -79,16 +79,17 @@ def test_gbmv_gives_the_stand_alone_cores_bits(device, trans, shape):
     assert gbmv(device, job).tobytes() == due.tobytes()
 
 
-def test_gbmv_never_writes_the_words_between_strides():
-    faulty = Faulty(transport_to("golden"))
-    device, y, ones = sspu.Device(faulty), np.zeros(5, np.float32), np.ones(2, np.float32)
+def test_gbmv_never_writes_the_words_between_strides(golden):
+    y, ones = np.zeros(5, np.float32), np.ones(2, np.float32)
 
-    def another_thread_writes(name, arguments, call):
-        y[[1, 3, 4]] = 7
-        return call(*arguments)
+    class Shared(np.ndarray):
+        """Another thread stores to the other words just before the result lands."""
 
-    faulty.fault = another_thread_writes
-    device.gbmv("N", 2, 2, 0, 0, 3.0, ones, 1, ones, 1, 0.0, y, -2)
+        def __setitem__(self, words, values):
+            y[[1, 3, 4]] = 7
+            super().__setitem__(words, values)
+
+    golden.gbmv("N", 2, 2, 0, 0, 3.0, ones, 1, ones, 1, 0.0, y.view(Shared), -2)
     assert y.tolist() == [3, 7, 3, 7, 7]
 
 
