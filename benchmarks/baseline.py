@@ -1,5 +1,7 @@
 """The obvious activation core, for comparison: one table row for every input."""
 
+import re
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,3 +38,9 @@ class FullTableDesign(Design):
         spec = self.spec
         assert isinstance(spec, Activation)
         return Lanes(lambda: _FullTable(spec))
+
+    @cached_property
+    def verilog(self) -> str:
+        """The table is cut into short `initial` blocks: Yosys reads one in quadratic time."""
+        rows = re.compile(r"((?:^    \w+\[\d+\] = .*;\n){256})(?=    )", re.MULTILINE)
+        return rows.sub(r"\1  end\n  initial begin\n", super().verilog)
