@@ -39,7 +39,7 @@ def make(*words):
     return done.stdout
 
 
-@pytest.mark.parametrize("page", pages_with_commands())
+@pytest.mark.parametrize("page", list(pages_with_commands()))
 def test_the_commands_succeed(page, clone):
     for program, *words in commands(page):
         if program == "make":

@@ -59,7 +59,7 @@ def test_results_have_the_shape_of_operands_that_stay_unchanged(shape):
 
 @pytest.mark.parametrize("kind", [kind for kind in catalogue() if kind != "device"])
 def test_a_manifest_gives_the_same_core_back(kind, tmp_path):
-    core = sspu.core(kind, name="mine", **catalogue()[kind].examples[0])
+    core = sspu.core(kind, name="mine", **catalogue()[kind].examples[-1])
     (tmp_path / "mine.json").write_text(core.manifest())
     loaded = sspu.load(tmp_path / "mine.json")
     assert (loaded.name, loaded.options) == ("mine", core.options)
