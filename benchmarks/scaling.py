@@ -1,9 +1,13 @@
 """How the time and memory of model and simulation together grow with the data."""
 
+import ctypes
+import gc
 import multiprocessing
 import resource
 import timeit
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +19,7 @@ from .rows import Figure
 Work = tuple[sspu.Core, list[Any], dict[str, Any]]
 _SMALL = 1_000_000
 _ABOUT_TEN = 12
+_core = cache(sspu.core)
 
 
 def _codes(count: int) -> Any:
@@ -25,18 +30,18 @@ def _gbmv(count: int) -> Work:
     n = count // 5
     arrays = [_codes(size).astype(np.float32) for size in (3 * n, n, n)]
     shape = {"trans": "N", "m": n, "n": n, "kl": 1, "ku": 1, "lda": 3, "incx": 1, "incy": 1}
-    return sspu.core("gbmv", lanes=1), arrays, {**shape, "alpha": 2.0, "beta": 3.0}
+    return _core("gbmv", lanes=1), arrays, {**shape, "alpha": 2.0, "beta": 3.0}
 
 
 def _sum(count: int) -> Work:
     tile = _codes(count).astype(np.float32).reshape(-1, 1000)
-    return sspu.core("sum", dtype="fp32"), [tile], {"dim": 1}
+    return _core("sum", dtype="fp32"), [tile], {"dim": 1}
 
 
 WORK: dict[str, Callable[[int], Work]] = {
-    "gelu": lambda count: (sspu.core("gelu", n=16, b=12), [_codes(count)], {}),
+    "gelu": lambda count: (_core("gelu", n=16, b=12), [_codes(count)], {}),
     "softmax": lambda count: (
-        sspu.core("softmax", n=16, b=12, d=6),
+        _core("softmax", n=16, b=12, d=6),
         [_codes(count).reshape(-1, 64)],
         {},
     ),
@@ -45,24 +50,36 @@ WORK: dict[str, Callable[[int], Work]] = {
 }
 
 
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def _cost(kind: str, count: int) -> tuple[float, int]:
-    """Seconds, and the process's peak memory."""
+    """Seconds, and how far the data and the work raise this process's peak memory."""
+    before = _peak()
     core, operands, arguments = WORK[kind](count)
 
     def both() -> None:
         core.model(*operands, **arguments)
         core.simulate(*operands, **arguments)
 
-    seconds = min(timeit.repeat(both, number=1, repeat=3))
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return min(timeit.repeat(both, number=1, repeat=3)), _peak() - before
+
+
+def _costs(kind: str) -> list[tuple[float, int]]:
+    _cost(kind, 8000)
+    # Elaboration leaves a large free heap, in which a small job's memory would go unseen.
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        return pool.starmap(_cost, [(kind, _SMALL), (kind, 10 * _SMALL)], chunksize=1)
 
 
 def measure(kind: str) -> list[Figure]:
-    # A fresh process for each size, so that peak memory is that size's own.
-    with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
-        sizes = [(kind, count) for count in (8000, 8000, _SMALL, 10 * _SMALL)]
-        _build, idle, small, large = pool.starmap(_cost, sizes, chunksize=1)
+    # A new interpreter, since earlier rows have tuned this one's allocator to large arrays.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
+        small, large = executor.submit(_costs, kind).result()
     return [
         Figure("Time ratio", large[0] / small[0], _ABOUT_TEN),
-        Figure("Memory ratio", (large[1] - idle[1]) / (small[1] - idle[1]), _ABOUT_TEN),
+        Figure("Memory ratio", large[1] / small[1], _ABOUT_TEN),
     ]
