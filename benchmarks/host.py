@@ -91,10 +91,14 @@ def _model() -> list[Figure]:
 
 
 def _tests() -> list[Figure]:
+    start = time.perf_counter()
+    subprocess.run(["make", "test"], cwd=Path(__file__).parent.parent, check=True)
+    return [Figure("Minutes", (time.perf_counter() - start) / 60, 10)]
+
+
+def _first_tests() -> list[Figure]:
     with _empty_cache():
-        start = time.perf_counter()
-        subprocess.run(["make", "test"], cwd=Path(__file__).parent.parent, check=True)
-        return [Figure("Minutes", (time.perf_counter() - start) / 60, 10)]
+        return _tests()
 
 
 def rows() -> Iterator[Row]:
@@ -104,4 +108,5 @@ def rows() -> Iterator[Row]:
     yield Row("host", "model, slowest 16/12 activation", _model)
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
-    yield Row("host", "tests: make test, nothing built yet", _tests)
+    yield Row("host", "tests: make test, nothing built yet", _first_tests)
+    yield Row("host", "tests: make test, after an earlier run", _tests)
