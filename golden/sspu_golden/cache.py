@@ -4,6 +4,8 @@ import hashlib
 import os
 import shutil
 from collections.abc import Callable, Iterable
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +16,13 @@ from .errors import ToolError
 
 def cache_root() -> Path:
     return Path(os.environ.get("SSPU_CACHE") or user_cache_path("sspu")).absolute()
+
+
+@cache
+def source_digest(package: str) -> str:
+    """A hash of a package's code, for the key of whatever that code works out."""
+    paths = sorted(Path(str(files(package))).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def cached_folder(shelf: str, key: Iterable[str | bytes], build: Callable[[Path], object]) -> Path:

@@ -1,12 +1,10 @@
 """The compiled RTL in a board's place."""
 
 import importlib.metadata
-import importlib.resources
-from pathlib import Path
 
 import msgspec
 
-from sspu_golden.cache import cached_folder
+from sspu_golden.cache import cached_folder, source_digest
 from sspu_hdl.design import Design
 from sspu_host.transport import Transport
 
@@ -21,8 +19,7 @@ def recall_netlist(design: Design) -> None:
 
     Compiled simulators are found by their netlist, and elaborating a device takes many seconds.
     """
-    packages = [Path(str(importlib.resources.files(name))) for name in ("sspu_golden", "sspu_hdl")]
-    sources = [path.read_bytes() for package in packages for path in sorted(package.rglob("*.py"))]
+    sources = map(source_digest, ("sspu_golden", "sspu_hdl"))
     core = msgspec.json.encode([design.name, design.spec.flags, design.spec.plan])
     key: list[str | bytes] = [importlib.metadata.version("amaranth"), core, *sources]
     folder = cached_folder("netlists", key, lambda new: (new / "top.il").write_text(design.rtlil))

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from damage import rewired, wrong_for_one_input
 
+from sspu_golden.cache import source_digest
 from sspu_golden.errors import InputError, ToolError
 from sspu_hdl.catalogue import make_spec
 from sspu_hdl.design import Design
-from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
+from sspu_verif.signoff.sweep import Sweep, Tally, campaign, run_sweep
 from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job
 from sspu_verif.signoff.sweep.tally import judge
 from support import design
@@ -114,6 +115,16 @@ def test_records_are_kept_apart_by_verilog_plan_and_scope():
         Sweep(Design(first, "top", "one text"), sample=100),
     ]
     assert len({sweep.key for sweep in sweeps}) == len(sweeps)
+
+
+def test_a_record_does_not_outlive_the_model_that_passed_it(tmp_path, monkeypatch):
+    run_sweep(Sweep(ADDER, state=tmp_path))
+    assert run_sweep(Sweep(ADDER, state=tmp_path))[1] == 4
+    edited = {"sspu_golden": "edited"}
+    monkeypatch.setattr(
+        campaign, "source_digest", lambda name: edited.get(name, source_digest(name))
+    )
+    assert run_sweep(Sweep(ADDER, state=tmp_path))[1] == 0
 
 
 def test_state_that_cannot_be_written_is_refused(tmp_path):

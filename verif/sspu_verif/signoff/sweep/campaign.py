@@ -9,7 +9,7 @@ from typing import Any, cast
 import msgspec
 import numpy as np
 
-from sspu_golden.cache import cache_root
+from sspu_golden.cache import cache_root, source_digest
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.options import whole
 from sspu_golden.spec import StreamSpec
@@ -36,8 +36,8 @@ class Sweep:
     """All of a core's inputs, or a `sample` of that many, cut into shards.
 
     A finished shard is a file under `state`, filed by a hash of the Verilog, the options, the
-    plan and the release. So a sweep resumes, several processes can share one, and no result is
-    ever taken for another design's.
+    plan, and the code of the model and the checks. So a sweep resumes, several processes can
+    share one, and no result is ever taken for another design's or another model's.
     """
 
     def __init__(
@@ -68,6 +68,7 @@ class Sweep:
         spec = self.spec
         identity = [STATE_VERSION, VERSION, self.design.sha256, self.design.name, self.backend]
         identity += [spec.kind, spec.options, spec.plan, self.size, self._shard_size]
+        identity += map(source_digest, ("sspu_golden", __package__))
         return hashlib.sha256(msgspec.json.encode(identity)).hexdigest()
 
     @cached_property
