@@ -6,7 +6,15 @@ from damage import rewired
 from sspu_golden.errors import HardwareError
 from sspu_hdl.design import Design
 from sspu_verif.benches import run_bench
-from sspu_verif.signoff.mutation import Fate, Mutants, Outcome, campaign, judge_faults, score
+from sspu_verif.signoff.mutation import (
+    Fate,
+    Mutants,
+    Outcome,
+    campaign,
+    equivalence,
+    judge_faults,
+    score,
+)
 from sspu_verif.signoff.mutation.equivalence import is_harmless
 from sspu_verif.signoff.mutation.inject import SWITCH, Fault
 from support import design
@@ -31,9 +39,32 @@ module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
 endmodule
 """
 
+# `count` never reaches 7, so the AND gives 0. The XOR is seen only three registers later.
+WITH_DEPTH = """
+module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
+           input [15:0] s_axis_tdata, output [7:0] m_axis_tdata,
+           output s_axis_tready, m_axis_tvalid, m_axis_tlast);
+  reg [2:0] count = 3'd1;
+  reg [7:0] first = 0, second = 0, third = 0;
+  always @(posedge aclk) begin
+    count <= {count[1:0], count[2]};
+    first <= s_axis_tdata[7:0] ^ s_axis_tdata[15:8];
+    {third, second} <= {second, first};
+  end
+  assign m_axis_tdata = third;
+  assign {s_axis_tready, m_axis_tvalid, m_axis_tlast} = {2'b11, count[0] & count[1]};
+endmodule
+"""
+
+
+def in_window(mutants, fault, ahead, behind):
+    cells = mutants.netlist.around(fault.pin, ahead, behind)
+    assert len(cells) < len(mutants.netlist.cells)
+    return equivalence._attempt(mutants, fault, cells)
+
 
 def fault_on(mutants, kind, port, bit, mode):
-    (cell,) = (name for name, cell in mutants.cells.items() if cell["type"] == f"${kind}")
+    (cell,) = (name for name, cell in mutants.netlist.cells.items() if cell["type"] == f"${kind}")
     place = f"-module {mutants.original.name} -cell {cell} -port {port} -portbit {bit}"
     return Fault(1, f"mutate -mode {mode} {place}", kind)
 
@@ -49,7 +80,7 @@ def test_the_prover_tells_a_harmless_fault_from_a_harmful_one():
     assert is_harmless(mutants, fault_on(mutants, "add", "Y", 0, "const0")) is False
     keep = next(
         name
-        for name, cell in mutants.cells.items()
+        for name, cell in mutants.netlist.cells.items()
         if cell["type"] == "$mux" and len(cell["connections"]["Y"]) == 10
     )
     # With one lane there is no tkeep, so nothing reads that bit of the skid buffer.
@@ -62,6 +93,26 @@ def test_a_large_memory_is_cut_out_without_hiding_what_is_written_to_it():
     assert is_harmless(mutants, fault_on(mutants, "mem_v2", "RD_DATA", 7, "inv")) is True
     for port in ("WR_DATA", "WR_ADDR", "WR_EN", "RD_ADDR"):
         assert is_harmless(mutants, fault_on(mutants, "mem_v2", port, 0, "inv")) is None
+
+
+def test_a_window_proves_only_what_holds_whatever_is_outside_it():
+    mutants = Mutants(Design(ADDER.spec, "top", WITH_DEPTH), 1, 1)
+    assert in_window(mutants, fault_on(mutants, "xor", "Y", 3, "inv"), 2, 0) is False
+    never_one = fault_on(mutants, "and", "Y", 0, "const0")
+    assert in_window(mutants, never_one, 1, 0) is False
+    assert in_window(mutants, never_one, 1, 1) is True
+    # This one shows only if the window keeps the register's power-up value.
+    assert in_window(mutants, fault_on(mutants, "and", "A", 0, "const1"), 1, 1) is False
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("kind", "options"), [("fadd", {"dtype": "fp16"}), ("gbmv", {"lanes": 2})])
+def test_no_window_excuses_a_fault_that_the_bench_catches(kind, options, tmp_path):
+    mutants = Mutants(design(kind, **options), 64, 1)
+    judge = campaign._Judge(mutants, tmp_path, 1)
+    caught = [fault for fault in mutants.faults[:32] if judge.replay(fault.number)]
+    assert len(caught) > 20
+    assert [fault for fault in caught if in_window(mutants, fault, 6, 30)] == []
 
 
 def test_a_survivor_of_the_replay_goes_to_cocotb_and_is_otherwise_missed(tmp_path, monkeypatch):

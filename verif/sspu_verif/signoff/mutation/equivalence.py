@@ -1,13 +1,23 @@
 """Prove that a fault cannot change an output, at any depth, with ABC's sequential prover."""
 
+import json
+from collections.abc import Collection
+from typing import Any
+
+from sspu_golden.ports import Port
+
 from .. import prover
 from .inject import Fault, Mutants
 from .miter import Memory, miter
+from .window import ESCAPING, OUTSIDE
 
+# Cells after a fault and before it. A small window is quick, and a large one knows more.
+_WINDOWS = ((6, 30), (12, 200), (100, 400), (400, 800))
+_MOST_CELLS = 2500  # Beyond this, the prover cannot so much as read a core in its time.
 _MOST_RAM_BITS = 2048  # Beyond this, a memory as flip-flops is too much for the prover.
 
 _SCRIPT = """
-read_rtlil original.il
+read_json original.json
 copy {top} good
 {fault}
 rename {top} faulty
@@ -20,46 +30,66 @@ write_aiger -zinit model.aig
 _PROOF = "dprove; write_status answer"
 
 
-def _memories(mutants: Mutants) -> dict[str, tuple[Memory, int]]:
-    """Each memory and its depth, by the name of its cell."""
-    found: dict[str, tuple[Memory, int]] = {}
-    for name, cell in mutants.cells.items():
+def _memories(cells: dict[str, Any]) -> dict[str, Memory]:
+    """By the name of each one's cell."""
+    found: dict[str, Memory] = {}
+    for name, cell in cells.items():
         if cell["type"] == "$mem_v2":
             wanted = ("SIZE", "WIDTH", "ABITS", "RD_PORTS", "WR_PORTS")
-            depth, *shape = (int(cell["parameters"][key], 2) for key in wanted)
-            found[name] = Memory(f"memory{len(found)}", *shape), depth
+            shape = (int(cell["parameters"][key], 2) for key in wanted)
+            found[name] = Memory(f"memory{len(found)}", *shape)
     return found
 
 
-def _attempt(mutants: Mutants, fault: Fault, cut: dict[str, Memory]) -> bool | None:
-    design = mutants.original
+def _attempt(
+    mutants: Mutants, fault: Fault, cells: Collection[str], kept: Collection[str] = ()
+) -> bool | None:
+    """The proof on these cells, with every memory cut out but those that are `kept`."""
+    design, module = mutants.original, mutants.netlist.window(cells)
+    cut = {cell: memory for cell, memory in _memories(module["cells"]).items() if cell not in kept}
     cuts = [
         f"cd {twin}; rename {cell} {memory.name}; expose -evert -sep _ c:{memory.name}; cd .."
         for twin in ("good", "faulty")
         for cell, memory in cut.items()
     ]
+    border = [
+        Port(name, name == OUTSIDE, len(port["bits"]))
+        for name, port in module["ports"].items()
+        if name in (OUTSIDE, ESCAPING)
+    ]
     files = {
-        "original.il": mutants.netlist,
-        "miter.v": miter(design.spec, list(cut.values())),
+        "original.json": json.dumps({"modules": {design.name: module}}),
+        "miter.v": miter(design.spec, list(cut.values()), border),
         "model.ys": _SCRIPT.format(top=design.name, fault=fault.command, cuts="\n".join(cuts)),
     }
     status = prover.ask(files, _PROOF).decode().split()
     return {"snl_UNSAT": True, "snl_SAT": False}.get(status[0]) if status else None
 
 
+def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
+    cells = mutants.netlist.cells
+    memories = _memories(cells)
+    # With every memory cut out the proof is cheap, but it knows nothing of what they hold.
+    if memories and _attempt(mutants, fault, cells):
+        return True
+    small = [
+        cell
+        for cell, memory in memories.items()
+        if not memory.writers or memory.depth * memory.width <= _MOST_RAM_BITS
+    ]
+    if memories and not small:
+        return None
+    verdict = _attempt(mutants, fault, cells, kept=small)
+    return verdict if verdict or len(small) == len(memories) else None
+
+
 def is_harmless(mutants: Mutants, fault: Fault) -> bool | None:
     """True with a proof, False with a counterexample, and None if the prover finds neither."""
-    memories = _memories(mutants)
-    # With every memory cut out the proof is cheap, but it knows nothing of what they hold.
-    every = {cell: memory for cell, (memory, _) in memories.items()}
-    if every and _attempt(mutants, fault, every):
-        return True
-    large = {
-        cell: memory
-        for cell, (memory, depth) in memories.items()
-        if memory.writers and depth * memory.width > _MOST_RAM_BITS
-    }
-    if large and large == every:
-        return None
-    verdict = _attempt(mutants, fault, large)
-    return None if large and not verdict else verdict
+    netlist = mutants.netlist
+    for ahead, behind in _WINDOWS:
+        if ahead + behind > len(netlist.cells) // 2:
+            break
+        # A counterexample here may need inputs that the rest of the core never gives.
+        if _attempt(mutants, fault, netlist.around(fault.pin, ahead, behind)):
+            return True
+    return _on_the_whole_core(mutants, fault) if len(netlist.cells) <= _MOST_CELLS else None

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from sspu_golden.cache import cached_folder
 from sspu_golden.errors import InputError
@@ -13,6 +12,7 @@ from sspu_hdl.design import Design
 
 from ... import tools
 from ...interface import require_ports
+from .window import Netlist, Pin
 
 SWITCH = "mutation"
 """The added input port: a fault's number turns it on, and 0 leaves the core as it was."""
@@ -42,6 +42,11 @@ class Fault:
     command: str
     """The Yosys command that injects it for good."""
     cell_type: str
+
+    @property
+    def pin(self) -> Pin:
+        field = partial(_field, self.command)
+        return field("cell"), field("port"), int(field("portbit"))
 
     def __str__(self) -> str:
         field = partial(_field, self.command)
@@ -86,21 +91,16 @@ class Mutants:
         tools.yosys("\n".join(script), folder)
 
     @cached_property
-    def netlist(self) -> str:
-        """The RTLIL whose cells the faults name."""
-        return (self.folder / "original.il").read_text()
-
-    @cached_property
-    def cells(self) -> dict[str, Any]:
-        """The cells of `netlist` by name, in Yosys's JSON."""
+    def netlist(self) -> Netlist:
+        """The core with no fault in it. Faults name its cells."""
         modules = json.loads((self.folder / "original.json").read_text())["modules"]
-        return dict(modules[self.original.name]["cells"])
+        return Netlist(modules[self.original.name])
 
     @cached_property
     def faults(self) -> list[Fault]:
         lines = (self.folder / "faults.ys").read_text().splitlines()
         return [
-            Fault(number, line, self.cells[_field(line, "cell")]["type"].lstrip("$"))
+            Fault(number, line, self.netlist.cells[_field(line, "cell")]["type"].lstrip("$"))
             for number, line in enumerate(lines, 1)
         ]
 

@@ -22,6 +22,7 @@ class Memory:
     """
 
     name: str
+    depth: int
     width: int
     address_bits: int
     readers: int
@@ -83,9 +84,12 @@ def _legal_keep(spec: Spec[Any]) -> str:
     return "{" + ", ".join(f"{{{size}{{{lane}}}}}" for lane in reversed(["1'b1", *lanes])) + "}"
 
 
-def miter(spec: Spec[Any], cut: Sequence[Memory] = ()) -> str:
-    """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`."""
-    pins = [*ports(spec), *(port for memory in cut for port in memory.ports)]
+def miter(spec: Spec[Any], cut: Sequence[Memory] = (), border: Sequence[Port] = ()) -> str:
+    """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`.
+
+    `border` has further ports of the two. An output among them must always agree.
+    """
+    pins = [*ports(spec), *border, *(port for memory in cut for port in memory.ports)]
     inputs = [port for port in pins if port.is_input]
     outputs = [port for port in pins if not port.is_input]
     declared = ", ".join(f"input [{port.width - 1}:0] {port.name}" for port in inputs)
@@ -99,5 +103,6 @@ def miter(spec: Spec[Any], cut: Sequence[Memory] = ()) -> str:
         lines.append(f"{twin} {twin}({', '.join(f'.{p}({wire})' for p, wire in wires.items())});")
     terms = [term for port in ports(spec) if not port.is_input for term in _differences(spec, port)]
     terms += [term for memory in cut for term in memory.differences()]
+    terms += [_differ(port.name) for port in border if not port.is_input]
     differ = ", ".join(f"({term})" for term in terms)
     return "\n".join([*lines, f"assign differ = |{{{differ}}};", "endmodule", ""])
