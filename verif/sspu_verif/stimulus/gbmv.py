@@ -14,7 +14,7 @@ from sspu_golden.gbmv.packets import HEADER, HEADER_WORDS, Flags, Request, encod
 from sspu_golden.spec import Job
 from sspu_golden.wire import Packet
 
-from .floating import hostile_values, moderate_values, special_values
+from .floating import addend_pairs, factor_pairs, hostile_values, moderate_values, special_values
 
 Values = Callable[[Generator, int], Array]
 
@@ -118,10 +118,29 @@ def random_job(spec: Gbmv, rng: Generator) -> Job:
     )
 
 
+def _arithmetic_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
+    """One product or one sum for each result, so that no corner case is rounded away."""
+    specials = special_values(FP32)
+    crossed = np.stack(np.meshgrid(specials, specials)).reshape(2, -1)
+    subnormals = FP32.from_bits(1 << np.arange(FP32.mantissa))
+    rescued = np.stack([subnormals, moderate(rng, subnormals.size) * np.float32(2.0**100)])
+    for turn in range(spec.lanes):  # Each lane has its own multiplier and adder.
+        shifted = np.roll(np.hstack([crossed, rescued, rescued[::-1]]), turn, axis=1)
+        a, x = np.hstack([shifted, factor_pairs(FP32, rng, 1000)])
+        yield _diagonal_job(spec, a, x, -np.zeros_like(a))
+        a, y = np.hstack([shifted, addend_pairs(FP32, rng, 1000)])
+        yield _diagonal_job(spec, a, np.ones_like(a), y)
+
+
+def _diagonal_job(spec: Gbmv, a: Array, x: Array, y: Array) -> Job:
+    return spec.job(a, x, y, m=a.size, n=a.size, kl=0, ku=0, beta=1.0)
+
+
 def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
     """Every address of every memory, the widest columns, and every way to bank a column."""
     lanes, widest = spec.lanes, spec.plan.max_lda
     full = spec.plan.vector_beats * lanes
+    yield from _arithmetic_jobs(spec, rng)
     for trans in "NT":
         yield make_job(spec, rng, trans=trans, m=full, n=full, kl=1, ku=1)
         yield make_job(spec, rng, trans=trans, m=full + 9, n=full + 5, kl=1, ku=0)

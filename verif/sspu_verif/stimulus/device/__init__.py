@@ -23,6 +23,7 @@ _QUICK: tuple[Scenario, ...] = (
 )
 _THOROUGH: tuple[Scenario, ...] = (
     control.every_command_in_every_state,
+    control.busy_streams,
     control.parameter_limits,
     data.alu_widths,
     data.activation_formats,
@@ -31,6 +32,7 @@ _THOROUGH: tuple[Scenario, ...] = (
     data.sum_packets,
     control.page_limits,
     data.full_pages,
+    data.gbmv_thoroughly,
 )
 SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}
 THOROUGH = frozenset(scenario.__name__ for scenario in _THOROUGH)

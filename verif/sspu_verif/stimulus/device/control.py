@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 from numpy.random import Generator
@@ -151,6 +152,37 @@ def every_command_in_every_state(spec: DeviceSpec, transport: Transport, rng: Ge
                 both.command(bank, Command.ABORT)
                 if both.streams["sending"]:
                     both.receive()
+
+
+def busy_streams(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Each bank is refused each stream while each other bank has it, and then gets it."""
+    both = Lockstep(spec, transport)
+
+    def refused(bank: int, command: Command, state: State) -> None:
+        both.command(bank, command)
+        both.compare()
+        assert both.status(bank) == (state, Error.STREAM_BUSY)
+
+    for pair in permutations(range(spec.banks), 2):
+        first, second = pair
+        both.command(second, Command.CLAIM)
+        both.command(first, Command.CLAIM, Command.LOAD)
+        for command in (Command.LOAD, Command.LOAD_PAIR):
+            refused(second, command, State.HELD)
+        both.send(b"a packet")
+        for bank in pair:
+            page = random_page(spec, rng)
+            both.command(bank, Command.ABORT)
+            both.load(bank, *page.packets)
+            both.describe(page)
+            both.command(bank, Command.START)
+        both.command(first, Command.UNLOAD)
+        refused(second, Command.UNLOAD, State.DONE)
+        both.receive()
+        both.settle(first)
+        both.command(second, Command.UNLOAD)
+        both.receive()
+        both.compare()
 
 
 def random_commands(

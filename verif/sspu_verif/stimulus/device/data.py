@@ -88,6 +88,16 @@ def gbmv_packets(spec: DeviceSpec, transport: Transport, rng: Generator) -> None
     check_pages(spec, driver, (Page.request(Op.GBMV, p) for p in gbmv.malformed_packets(core, rng)))
 
 
+def gbmv_thoroughly(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """All that the stand-alone core's bench does to fill its memories and try its arithmetic."""
+    if Op.GBMV not in spec.limits.ops:
+        return
+    core, driver = Gbmv(lanes=spec.lanes), Driver(transport)
+    for job in gbmv.thorough_jobs(core, rng):
+        check_pages(spec, driver, gbmv_pages(spec, job))
+    check_pages(spec, driver, (Page.request(Op.GBMV, p) for p in gbmv.thorough_packets(core, rng)))
+
+
 def sum_packets(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """Every pair of types on both dims, whole and cut into seeded packets."""
     if Op.SUM not in spec.limits.ops:
@@ -121,11 +131,6 @@ def full_pages(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
         n = limits.max_n
         task = Task(Op.SOFTMAX, n, n - 2, n, MAX_D, 1 << MAX_D)
         pages.append(page_of(task, rng, rng.integers(0, 1 << n - 2, limits.page_elements)))
-    if Op.GBMV in limits.ops:
-        core = Gbmv(lanes=spec.lanes)
-        side = core.plan.vector_beats * spec.lanes
-        job = gbmv.make_job(core, rng, trans="NT"[rng.integers(2)], m=side, n=side, kl=1, ku=1)
-        pages += gbmv_pages(spec, job)
     if Op.SUM in limits.ops:
         columns = any_type_framing(spec.lanes).accumulators
         for name, shape, dim in (("int64", (3, columns), 1), ("fp16", (1, 9000), 0)):
