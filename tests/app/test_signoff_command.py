@@ -6,8 +6,8 @@ import pytest
 from damage import wrong_for_one_input
 
 from sspu_golden.errors import ToolError
+from sspu_verif.evidence import Check
 from sspu_verif.signoff import parts
-from sspu_verif.signoff.evidence import Check
 from support import design, sspu_cli
 
 ADD = ("signoff", "add", "--n", 8)

@@ -65,7 +65,13 @@ def test_a_broken_handshake_fails(tmp_path, pattern, replacement, test, symptom)
 
 def test_running_no_test_is_no_pass():
     outcome = sspu_cli("verify", *ADD, "--test", "nothing-has-this-name")
-    assert outcome.status == 1 and "no test ran" in outcome.out
+    outcome.assert_refused("no test has 'nothing-has-this-name'")
+
+
+def test_a_simulator_that_dies_is_no_pass(tmp_path):
+    dying = "initial $stop(2); initial $finish;\nendmodule"
+    outcome = verify_edited(tmp_path, design("add", n=32), ADD, "endmodule", dying, "--quick")
+    assert outcome.status == 1 and outcome.out.startswith("FAIL"), outcome
 
 
 def test_verilog_that_does_not_compile_is_refused(tmp_path):

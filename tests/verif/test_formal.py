@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 from amaranth import Mux, Value
+from damage import rewired
 
 from sspu_golden.device.codes import Command, State
 from sspu_hdl.alu import SaturatingAdder
@@ -12,6 +13,7 @@ from sspu_hdl.design import Design
 from sspu_hdl.device.axi_lite import AxiLiteFrontEnd
 from sspu_hdl.device.controller import BankController
 from sspu_hdl.pipeline import Pipeline
+from sspu_hdl.register_slice import RegisterSlice
 from sspu_hdl.streams import Lanes, SkidBuffer
 from sspu_verif.formal import check_formal, cores, device, proofs_for, prove, streams
 from support import design
@@ -38,6 +40,10 @@ def test_the_adder_the_pipeline_and_the_skid_buffer(tmp_path):
     assert_proved(checks)
 
 
+def test_the_register_slice(tmp_path):
+    assert_proved([prove(streams.register_slice(), tmp_path / "proof")])
+
+
 @pytest.mark.parametrize("banks", [2, long(1), long(3), long(8)])
 def test_the_bank_controller(banks, tmp_path):
     assert_proved([prove(device.bank_controller(banks), tmp_path / "proof")])
@@ -51,7 +57,7 @@ def test_the_bank_controller(banks, tmp_path):
         ("add", {"n": 2, "lanes": 2}, ["add at n = 2"]),
         ("gelu", {"n": 32, "b": 26}, ["handshake"]),
         ("fmul", {"dtype": "fp32", "lanes": 2}, ["handshake"]),
-        ("device", {}, ["AXI4-Lite port", "AXI4-Lite front end"]),
+        ("device", {}, ["AXI4-Lite port", "AXI4-Lite front end", "register slice"]),
     ],
 )
 def test_proofs_of_particular_cores(kind, options, names, tmp_path):
@@ -68,6 +74,11 @@ def ignores_the_stall(part, m):
 
 def is_always_ready(part, m):
     m.d.comb += part.i.ready.eq(1)
+
+
+def forgets_a_stalled_beat(part, m):
+    with m.If(part.o.valid & ~part.o.ready):
+        m.d.sync += part.o.valid.eq(0)
 
 
 def drops_tlast(part, m):
@@ -101,6 +112,7 @@ def hangs_on_one_address(part, m):
 
 PROOFS = {
     "skid": streams.skid_buffer,
+    "slice": streams.register_slice,
     "banks": lambda: device.bank_controller(2),
     "front end": lambda: device.front_end(12),
     "port": lambda: device.control_port(fresh("device", **SMALL_DEVICE)),
@@ -120,6 +132,9 @@ def assert_refuted(proof, folder, rule):
     [
         ("skid", SkidBuffer, ignores_the_stall, "payload_holds|right_beat"),
         long("skid", SkidBuffer, is_always_ready, "one_beat_a_cycle"),
+        long("slice", RegisterSlice, forgets_a_stalled_beat, "offers_what_it_holds|valid_holds"),
+        long("slice", SkidBuffer, ignores_the_stall, "right_beat"),
+        long("slice", SkidBuffer, is_always_ready, "one_beat_a_cycle"),
         long("handshake", Lanes, drops_tlast, "due_beat_is_as_expected"),
         ("banks", BankController, grants_a_held_bank, "claim_succeeds_only_if_free"),
         long("banks", BankController, aborts_any_load, "lent_only_to_the_unit"),
@@ -187,3 +202,9 @@ def test_a_bounded_result_is_not_a_pass(tmp_path):
 def test_verilog_that_cannot_be_read_fails_with_the_cause(tmp_path):
     check = prove(replace(streams.skid_buffer(), verilog="module part(;"), tmp_path / "proof")
     assert not check.passed and "syntax error" in check.summary
+
+
+def test_nothing_is_proved_of_a_core_on_another_clock(tmp_path):
+    core = rewired(design("add", n=4), aclk="s_axis_tdata[7]")
+    check = prove(cores.definition(core), tmp_path / "proof")
+    assert not check.passed and "has another clock" in check.summary, check.summary

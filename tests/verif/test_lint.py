@@ -61,9 +61,9 @@ def static_checks(core, folder):
     return [check_verilator(core, folder), *check_structure(core, folder)]
 
 
-def test_an_alu_core_passes_all_five_checks(tmp_path):
+def test_an_alu_core_passes_all_six_checks(tmp_path):
     checks = check_lint(design("add", n=32), tmp_path)
-    assert len(checks) == 5
+    assert len(checks) == 6
     assert_passed(checks)
 
 
@@ -102,6 +102,7 @@ def edited(addition, cut=None):
     [
         ("wire idle; wire reader = idle;", "UNDRIVEN"),
         ("// verilator lint_off UNDRIVEN\nwire idle; wire reader = idle;", "allowed: UNDRIVEN"),
+        ("/* verilator coverage_off */", "allowed: coverage_off"),
     ],
 )
 def test_verilator_check_fails_on_a_warning_even_if_it_is_waived(addition, words, tmp_path):
@@ -122,9 +123,23 @@ def test_yosys_check_fails_on_a_loop_a_latch_or_a_missing_module(addition, words
     assert not check.passed and words.lower() in check.summary.lower(), check
 
 
+@pytest.mark.parametrize(
+    ("edges", "words"),
+    [
+        ("posedge s_axis_tlast)", "has another clock"),
+        ("negedge aclk)", "takes the falling edge"),
+        ("posedge aclk or negedge aresetn) if (!aresetn) late <= 0; else", "asynchronous input"),
+    ],
+)
+def test_a_register_off_the_rising_edge_of_aclk_is_named(edges, words, tmp_path):
+    addition = f"reg late; always @({edges} late <= spare; assign s_axis_tready = late;"
+    _, clocked, _ = check_structure(edited(addition, cut="s_axis_tready"), tmp_path)
+    assert not clocked.passed and words in clocked.summary and "sspu_add.v:" in clocked.summary
+
+
 def test_a_path_from_an_input_to_an_output_is_named(tmp_path):
     core = edited("assign s_axis_tready = spare | m_axis_tready;", cut="s_axis_tready")
-    sound, registered = check_structure(core, tmp_path)
+    sound, _, registered = check_structure(core, tmp_path)
     assert sound.passed and not registered.passed, sound
     assert registered.detail == "s_axis_tready depends combinationally on m_axis_tready"
 

@@ -12,13 +12,16 @@ from sspu_hdl.export import LINT_WAIVERS
 
 from . import tools
 from .benches import run_bench
+from .clocking import stray_registers
+from .evidence import Check
 from .interface import require_ports
-from .signoff.evidence import Check
 
 LANGUAGES = {"Verilog-2005": ("-g2005", "-gno-xtypes"), "SystemVerilog": ("-g2012",)}
 """Icarus's flags for each. Without -gno-xtypes it takes `logic` in Verilog-2005 too."""
 
-_WAIVER = re.compile(r"\blint_off\b[ \t]*(?:-rule[ \t]+)?(\w*)|`verilator_config")
+_WAIVER = re.compile(
+    r"\blint_off\b[ \t]*(?:-rule[ \t]+)?(\w*)|`verilator_config|\bcoverage_\w*off\b"
+)
 _YOSYS = """
 read_verilog {name}.v; hierarchy -check -top {name}; proc; flatten
 check -assert; select -assert-none t:$*latch* t:$sr
@@ -27,12 +30,12 @@ opt_clean; delete t:$meminit*; write_json flat.json
 _CLOCKED = ("$dff", "$memwr_v2")
 
 
-def check_lint(design: Design, folder: Path) -> list[Check]:
+def check_lint(design: Design, folder: Path, seed: int = 1) -> list[Check]:
     require_ports(design)
     return [
         check_verilator(design, folder),
         *check_structure(design, folder),
-        *(check_icarus(design, folder, language) for language in LANGUAGES),
+        *(check_icarus(design, folder, language, seed) for language in LANGUAGES),
     ]
 
 
@@ -60,7 +63,7 @@ def check_verilator(design: Design, folder: Path) -> Check:
 
 
 def check_structure(design: Design, folder: Path) -> list[Check]:
-    """Yosys's own checks and, if those pass, that a register is on every path from port to port."""
+    """Yosys's own checks and, if those pass, one clock and a register between any two ports."""
     _write(design, folder)
     (folder / "check.ys").write_text(_YOSYS.format(name=design.name))
     done = tools.run([tools.yowasp("yosys"), "-q", "-s", "check.ys"], folder, check=False)
@@ -72,10 +75,20 @@ def check_structure(design: Design, folder: Path) -> list[Check]:
     sound = Check(name, True, "no loop, latch, missing module, or undriven or twice-driven wire")
 
     netlist = folder / "flat.json"
-    paths = list(_combinational_paths(json.loads(netlist.read_text())["modules"][design.name]))
+    module = json.loads(netlist.read_text())["modules"][design.name]
     netlist.unlink()
-    summary = paths[0] if paths else "every path from an input to an output has a register on it"
-    return [sound, Check("no combinational path", not paths, summary, "\n".join(paths))]
+    strays, paths = stray_registers(module, "aclk"), list(_combinational_paths(module))
+    return [
+        sound,
+        _none_of(strays, "one clock", "every register takes the rising edge of aclk, and no other"),
+        _none_of(
+            paths, "no combinational path", "every path from an input to an output has a register"
+        ),
+    ]
+
+
+def _none_of(faults: list[str], name: str, otherwise: str) -> Check:
+    return Check(name, not faults, faults[0] if faults else otherwise, "\n".join(faults))
 
 
 def _combinational_paths(module: dict[str, Any]) -> Iterator[str]:
@@ -105,7 +118,7 @@ def _combinational_paths(module: dict[str, Any]) -> Iterator[str]:
                 yield f"{output} depends combinationally on {source}"
 
 
-def check_icarus(design: Design, folder: Path, language: str) -> Check:
+def check_icarus(design: Design, folder: Path, language: str, seed: int = 1) -> Check:
     """The two languages start up differently, so a file can compile in both and be X in one."""
     name = f"Icarus as {language}"
     flags = LANGUAGES[language]
@@ -115,16 +128,12 @@ def check_icarus(design: Design, folder: Path, language: str) -> Check:
         return Check(
             name, False, f"does not compile: {tools.first_error(done.stdout)}", done.stdout
         )
-    return bench_check(name, design, folder / language, quick=True, build_arguments=flags)
-
-
-def bench_check(name: str, design: Design, folder: Path, **options: Any) -> Check:
-    """The verdict of a core's bench under Icarus. `options` are those of `run_bench`."""
-    result = run_bench(design, folder, sim="icarus", stop_at_failure=True, **options)
-    if not result.passed:
-        first = result.failures[0]
-        cause = str(first.failure)
-        return Check(name, False, f"{first.name} fails: {cause.splitlines()[0]}", cause)
-    cycles = sum(case.cycles for case in result.cases)
-    summary = f"{len(result.cases)} bench tests pass, in {cycles:,} cycles"
-    return Check(name, True, summary, "\n".join(case.name for case in result.cases))
+    result = run_bench(
+        design,
+        folder / language,
+        seed=seed,
+        quick=True,
+        stop_at_failure=True,
+        build_arguments=flags,
+    )
+    return result.as_check(name)

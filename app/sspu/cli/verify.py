@@ -12,7 +12,7 @@ import click
 from sspu_golden.errors import InputError
 from sspu_hdl.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
-from sspu_verif.benches import SIMULATORS, BenchResult, run_bench
+from sspu_verif.benches import SIMULATORS, BenchResult, NoSuchTestError, run_bench
 
 from . import common
 
@@ -106,20 +106,25 @@ def command(
     for design, words in chosen:
         seen[design.name] += 1
         repeat = f"-{seen[design.name]}" if seen[design.name] > 1 else ""
-        with common.progress(f"{' '.join(words)} on {sim}"):
-            result = run_bench(
-                design,
-                output / f"{design.name}{repeat}-{sim}",
-                sim=sim,
-                seed=seed,
-                quick=quick,
-                waves=waves,
-                test=test and re.escape(test),
-                core_words=words,
-            )
+        try:
+            with common.progress(f"{' '.join(words)} on {sim}"):
+                result = run_bench(
+                    design,
+                    output / f"{design.name}{repeat}-{sim}",
+                    sim=sim,
+                    seed=seed,
+                    quick=quick,
+                    waves=waves,
+                    test=test and re.escape(test),
+                    core_words=words,
+                )
+        except NoSuchTestError:
+            continue  # Another core may have it.
         reports.append(_fields(design, result))
         if not as_json:
             _print(words, result)
+    if not reports:
+        raise InputError(f"--test: no test has {test!r} in its name")
     passed = all(report["passed"] for report in reports)
     if as_json:
         common.print_json("verify", {"passed": passed, "sim": sim, "seed": seed, "cores": reports})

@@ -1,5 +1,6 @@
 """cocotb regressions on the emitted Verilog."""
 
-from .runner import SIMULATORS, BenchResult, Case, run_bench
+from .build import SIMULATORS
+from .runner import BenchResult, Case, NoSuchTestError, run_bench
 
-__all__ = ["SIMULATORS", "BenchResult", "Case", "run_bench"]
+__all__ = ["SIMULATORS", "BenchResult", "Case", "NoSuchTestError", "run_bench"]

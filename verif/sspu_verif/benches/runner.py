@@ -1,38 +1,31 @@
-"""Build a core for a simulator, run its cocotb bench, and read the verdict."""
+"""Run a core's cocotb bench, and read the verdict."""
 
 import importlib.util
-import logging
-import os
 import shlex
-import sys
 import xml.etree.ElementTree as ET
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import msgspec
 
-from sspu_golden.cache import cached_folder
-from sspu_golden.errors import InputError, ToolError
+from sspu_golden.errors import InputError
 from sspu_golden.options import one_of, whole
-from sspu_golden.ports import ports
 from sspu_hdl import manifest
 from sspu_hdl.design import Design
 
 from .. import tools
+from ..evidence import Check
 from ..interface import require_ports
+from .build import SIMULATORS, WAVES, build_bench, cocotb_runner
 from .settings import HITS_FILE, VARIABLE, Settings
 
-SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
-"""Each simulator, with the program that builds for it."""
-_WAVES = {"icarus": "waves.fst", "verilator": "dump.vcd"}
-_ICARUS_DUMP = """module {top}_waves;
-  initial begin $dumpfile("{file}"); $dumpvars(0, {top}); end
-endmodule
-"""
+_NO_RESULTS = "start"
+
+
+class NoSuchTestError(InputError):
+    """The pattern that was to pick tests picks none."""
 
 
 @dataclass(frozen=True)
@@ -59,79 +52,18 @@ class BenchResult:
     def passed(self) -> bool:
         return not self.failures
 
+    @property
+    def finished(self) -> bool:
+        """False if the simulator died, and so left no verdict on the core."""
+        return self.cases[0].name != _NO_RESULTS
 
-@contextmanager
-def _cocotb_runner(sim: str) -> Iterator[Any]:
-    """cocotb's runner takes its tools and many settings from this process's environment."""
-    tools.version("cocotb")
-    tools.version("cocotbext-axi")
-    from cocotb_tools.runner import get_runner
-
-    foreign = ("PYTEST_CURRENT_TEST", "COCOTB_", "WAVES", "GUI")
-    env = {
-        name: value for name, value in tools.environment().items() if not name.startswith(foreign)
-    }
-    found = str(tools.require(SIMULATORS[sim]).parent)
-    if sim == "icarus":
-        env["PATH"] = os.pathsep.join([found, env["PATH"]])
-    with patch.dict(os.environ, env, clear=True):
-        runner = get_runner(sim)
-        runner.log.setLevel(logging.CRITICAL)
-        if sim == "verilator":
-            runner.executable = str(tools.require("verilator"))  # type: ignore[attr-defined]
-            runner._simulator_in_path_build_only = lambda: None  # type: ignore[attr-defined]
-        yield runner
-
-
-def _build(
-    design: Design,
-    sim: str,
-    waves: bool,
-    sources: Sequence[Path],
-    arguments: Sequence[str],
-    ties: Sequence[str],
-) -> Path:
-    def build(folder: Path) -> None:
-        files = [folder / f"{design.name}.v", *sources]
-        files[0].write_text(design.verilog)
-        flags = ["-g2005"]
-        if sim == "icarus" and waves:
-            # cocotb's own dump module is SystemVerilog.
-            files.append(folder / "waves.v")
-            files[-1].write_text(_ICARUS_DUMP.format(file=_WAVES[sim], top=design.name))
-            flags += ["-s", f"{design.name}_waves"]
-        if sim == "verilator":
-            # With only the ports visible, Verilator may optimise the rest.
-            flags = ["--no-public-flat-rw", "--no-timing", "-Wno-fatal", "-Wno-lint"]
-            names = [*(port.name for port in ports(design.spec)), *ties]
-            lines = [f'public_flat_rw -module "{design.name}" -var "{name}"\n' for name in names]
-            files.insert(0, folder / "ports.vlt")
-            files[0].write_text("`verilator_config\n" + "".join(lines))
-        log = folder / "build.log"
-        try:
-            with _cocotb_runner(sim) as runner:
-                runner.build(
-                    sources=files,
-                    hdl_toplevel=design.name,
-                    build_args=[*flags, *arguments],
-                    build_dir=folder,
-                    timescale=("1ns", "1ps"),
-                    waves=waves and sim == "verilator",
-                    log_file=log,
-                )
-        except ToolError:
-            raise
-        except Exception as error:
-            cause = tools.first_error(log.read_text() if log.exists() else str(error))
-            cause = cause.replace(f"{folder}{os.sep}", "")
-            raise ToolError(f"{sim} cannot build {design.name}: {cause}") from error
-        for leftover in [*folder.glob("*.[oad]"), *folder.glob("*.gch")]:
-            leftover.unlink()
-
-    needed = [SIMULATORS[sim], "cocotb", *(("c++", "make") if sim == "verilator" else ())]
-    key = [*map(tools.version, needed), sim, sys.prefix, str(waves), design.name, design.verilog]
-    key += [*arguments, *ties, *(path.read_text() for path in sources), Path(__file__).read_text()]
-    return cached_folder("benches", key, build)
+    def as_check(self, name: str) -> Check:
+        good, cycles = len(self.cases) - len(self.failures), sum(c.cycles for c in self.cases)
+        summary = f"{good} of {len(self.cases)} tests pass, in {cycles:,} cycles"
+        for first in self.failures[:1]:
+            summary += f"; {first.name} fails: {str(first.failure).splitlines()[0]}"
+        lines = [f"{case.name}: {case.failure or 'passed'}" for case in self.cases]
+        return Check(name, self.passed, summary, "\n".join([*lines, f"Replay: {self.replay}"]))
 
 
 def _read_cases(junit: Path, log: Path, replay: str) -> tuple[Case, ...]:
@@ -143,7 +75,7 @@ def _read_cases(junit: Path, log: Path, replay: str) -> tuple[Case, ...]:
     if tree.find(".//testcase") is None:
         suite = ET.SubElement(tree.getroot(), "testsuite", name="bench", tests="1", failures="1")
         cause = tools.first_error(log.read_text(errors="replace"))
-        case = ET.SubElement(suite, "testcase", name="start")
+        case = ET.SubElement(suite, "testcase", name=_NO_RESULTS)
         ET.SubElement(case, "failure", message=f"no test ran: {cause}")
     cases = []
     for case in tree.iter("testcase"):
@@ -176,21 +108,26 @@ def run_bench(
     """Run the bench in `directory`, which gets results.xml, the log and any waveform.
 
     `test` is a regular expression that picks tests by name. `core_words` is how the replay
-    command names the core. `ties` holds further input ports at values, without a new build.
+    command names the core; by default, by the copies left in `directory`. `ties` holds further
+    input ports at values, without a new build.
     """
     one_of("sim", sim, SIMULATORS)
     whole("seed", seed, 0)
     require_ports(design)
     ties = dict(ties or {})
-    built = _build(design, sim, waves, sources, build_arguments, sorted(ties))
+    built = build_bench(design, sim, waves, sources, build_arguments, sorted(ties))
 
     directory = directory.absolute()
-    junit, log, dump = directory / "results.xml", directory / "bench.log", directory / _WAVES[sim]
-    described = directory / f"{design.name}.json"
+    junit, log, dump = directory / "results.xml", directory / "bench.log", directory / WAVES[sim]
+    described, copy = (directory / f"{design.name}.{suffix}" for suffix in ("json", "v"))
+    named = [str(described)]
     try:
         directory.mkdir(parents=True, exist_ok=True)
         (directory / HITS_FILE).unlink(missing_ok=True)
         described.write_text(manifest.dumps(design))
+        if core_words is None and design.own_verilog is not None:
+            copy.write_bytes(design.own_verilog.encode())
+            named += ["--rtl", str(copy)]
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}") from error
     own = f"{__package__}.{design.spec.FAMILY}"
@@ -202,7 +139,7 @@ def run_bench(
     if stop_at_failure:
         env["COCOTB_MAX_FAILURES"] = "1"
     # A simulator that dies leaves no results, which `_read_cases` reports.
-    with _cocotb_runner(sim) as runner, suppress(SystemExit, RuntimeError):
+    with cocotb_runner(sim) as runner, suppress(SystemExit, RuntimeError):
         runner.test(
             test_module=own if importlib.util.find_spec(own) else f"{__package__}.stream",
             hdl_toplevel=design.name,
@@ -216,6 +153,8 @@ def run_bench(
             test_filter=test,
             extra_env=env,
         )
-    words = [*(core_words or design.spec.flags), "--sim", sim, "--seed", str(seed)]
+    if test and "No tests left after filtering" in log.read_text(errors="replace"):
+        raise NoSuchTestError(f"{design.spec.kind} has no test that matches {test!r}")
+    words = [*(core_words or named), "--sim", sim, "--seed", str(seed)]
     replay = shlex.join(["sspu", "verify", *words, *(["--quick"] if quick else [])])
     return BenchResult(_read_cases(junit, log, replay), replay, junit, log, dump if waves else None)

@@ -8,8 +8,8 @@ from sspu_golden.device.spec import DeviceSpec
 from sspu_golden.spec import Elementwise
 from sspu_hdl.design import Design
 
+from ..evidence import Check
 from ..interface import require_ports
-from ..signoff.evidence import Check
 from . import cores, device, streams
 from .proof import Proof, prove
 
@@ -22,13 +22,19 @@ def proofs_for(design: Design) -> list[Proof]:
     if isinstance(spec, AddSub):
         own.append(cores.definition(design))
         if spec.n != 32:
-            own.append(cores.definition(Design(AddSub(spec.kind, n=32)), "The widest core"))
+            own.append(
+                cores.definition(
+                    Design(AddSub(spec.kind, n=32)),
+                    "A new core of the widest format, not this Verilog,",
+                )
+            )
     elif isinstance(spec, Elementwise):
         own.append(cores.handshake(design))
     elif isinstance(spec, DeviceSpec):
         own.append(device.control_port(design))
         own.append(device.front_end(spec.CONTROL_ADDRESS_BITS))
         own.append(device.bank_controller(spec.banks))
+        own.append(streams.register_slice())
     return [*own, streams.pipeline(), streams.skid_buffer()]
 
 

@@ -16,7 +16,8 @@ from sspu_golden.ports import Port
 from sspu_hdl import export
 
 from .. import tools
-from ..signoff.evidence import Check
+from ..clocking import stray_registers
+from ..evidence import Check
 
 _PROPERTIES = files(__package__) / "properties"
 
@@ -116,6 +117,8 @@ def prove(proof: Proof, folder: Path) -> Check:
     if read.returncode:
         return failed(f"Yosys refuses it: {tools.first_error(read.stdout)}", read.stdout)
     netlist = json.loads((folder / "flat.json").read_text())
+    if strays := stray_registers(netlist["modules"]["proof"], "clk"):
+        return failed(f"nothing is proved, because {strays[0]}", "\n".join(strays))
     statements = _count_statements(netlist["modules"]["proof"])
     _forbid_stutter(netlist["modules"]["proof"])
     (folder / "flat.json").write_text(json.dumps(netlist))

@@ -4,6 +4,7 @@ from amaranth import Cat, Module, Shape, Value
 from amaranth.lib.memory import Memory
 
 from sspu_hdl.pipeline import Datapath, Pipeline
+from sspu_hdl.register_slice import RegisterSlice
 from sspu_hdl.streams import Lanes, SkidBuffer
 
 from .proof import Proof, harness, part_verilog
@@ -44,15 +45,26 @@ def induction_depth(latency: int) -> int:
     return 2 * latency + 5
 
 
-def _proof(name: str, part: SkidBuffer | Lanes, latency: int, inverted: int) -> Proof:
+def _proof(
+    name: str,
+    part: SkidBuffer | RegisterSlice | Lanes,
+    latency: int,
+    *,
+    inverted: int = 0,
+    elastic: bool = False,
+) -> Proof:
     width = Shape.cast(part.i.payload.shape()).width
-    top = harness("part_proof", width=width, latency=latency, inverted=inverted)
-    claim = f"The shared {name} {_PROMISE}"
+    top = harness("part_proof", width=width, latency=latency, inverted=inverted, elastic=elastic)
+    claim = f"The shared {name}, built alone and not from this Verilog, {_PROMISE}"
     return Proof(name, claim, part_verilog(part), top, induction_depth(latency))
 
 
 def skid_buffer() -> Proof:
-    return _proof("skid buffer", SkidBuffer(8), latency=0, inverted=0)
+    return _proof("skid buffer", SkidBuffer(8), latency=0)
+
+
+def register_slice() -> Proof:
+    return _proof("register slice", RegisterSlice(8), latency=1, elastic=True)
 
 
 def pipeline() -> Proof:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from sspu_hdl.design import Design
 
-from ..benches import BenchResult, run_bench
+from ..benches import run_bench
+from ..evidence import Check
 from ..formal import check_formal
 from ..lint import check_lint
 from ..netlist import check_netlist
 from . import coverage
-from .evidence import Check
 from .mutation import Mutants, judge_faults, score
 from .sweep import MOST_BITS, SAMPLE_BITS, Sweep, input_bits, run_sweep
 
@@ -31,21 +31,14 @@ class Choices:
     on_progress: Callable[[float], object] = lambda fraction: None
 
 
-def _bench_check(name: str, result: BenchResult) -> Check:
-    good, cycles = len(result.cases) - len(result.failures), sum(c.cycles for c in result.cases)
-    lines = [f"{case.name}: {case.failure or 'passed'}" for case in result.cases]
-    summary = f"{good} of {len(result.cases)} tests pass, in {cycles:,} cycles"
-    return Check(name, result.passed, summary, "\n".join([*lines, f"Replay: {result.replay}"]))
-
-
 def _bench(design: Design, folder: Path, choices: Choices) -> list[Check]:
     if design.spec.CONTROL_ADDRESS_BITS:
         return []
-    return [_bench_check("bench under Icarus", run_bench(design, folder, seed=choices.seed))]
+    return [run_bench(design, folder, seed=choices.seed).as_check("bench under Icarus")]
 
 
 def _coverage(design: Design, folder: Path, choices: Choices) -> list[Check]:
-    bench = _bench_check("bench under Verilator", coverage.measure(design, folder, choices.seed))
+    bench = coverage.measure(design, folder, choices.seed).as_check("bench under Verilator")
     return [bench, coverage.functional_check(folder), *coverage.code_checks(design, folder)]
 
 
@@ -92,7 +85,7 @@ class Part:
 
 PARTS = {
     "lint": Part(
-        lambda design, folder, choices: check_lint(design, folder),
+        lambda design, folder, choices: check_lint(design, folder, choices.seed),
         "Static checks, and the quick bench under Icarus in both languages.",
     ),
     "bench": Part(

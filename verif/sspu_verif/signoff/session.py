@@ -14,8 +14,8 @@ from sspu_hdl import manifest
 from sspu_hdl.design import Design
 
 from .. import tools
+from ..evidence import Check
 from ..interface import require_ports
-from .evidence import Check
 from .parts import PARTS, Choices
 from .report import Report, Section
 from .sweep import Sweep

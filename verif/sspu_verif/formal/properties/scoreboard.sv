@@ -2,9 +2,11 @@
 //
 // The solver picks one beat to follow. It may pick any, so what holds for that one holds for all.
 // The order is judged by counting handshakes alone; the timetable adds that no beat stays for ever.
+// An ELASTIC part keeps no timetable: it offers a beat while it has one, and takes one until full.
 module scoreboard #(
     parameter WIDTH   = 1,
-    parameter LATENCY = 1
+    parameter LATENCY = 1,
+    parameter ELASTIC = 0
 ) (
     input clk, resetn, checking,
     input in_valid, in_ready, out_valid, out_ready,
@@ -16,12 +18,23 @@ module scoreboard #(
   wire enters = in_valid && in_ready;
   wire leaves = out_valid && out_ready;
 
-  wire [LATENCY:0] travelling;
-  wire waiting;
-  timetable #(.LATENCY(LATENCY)) timing (.expected(1'b0), .actual(1'b0), .*);
-
   reg [COUNT_BITS-1:0] held;
   always @(posedge clk) held <= resetn ? held + enters - leaves : 0;
+
+  if (ELASTIC) begin : timing
+    always @*
+      if (checking) begin
+        offers_what_it_holds : assert (out_valid == (held != 0) && held <= CAPACITY);
+        one_beat_a_cycle : assert (in_ready == (held != CAPACITY));
+        streams_at_full_rate : cover (enters && leaves);
+      end
+  end else begin : timing
+    wire [LATENCY:0] travelling;
+    wire waiting;
+    timetable #(.LATENCY(LATENCY)) due (.expected(1'b0), .actual(1'b0), .*);
+    always @*
+      if (checking) never_loses_a_beat : assert (held == $countones(travelling >> 1) + waiting);
+  end
 
   // The beat that is followed, and how many are in front of it.
   (* anyseq *) wire pick;
@@ -47,7 +60,6 @@ module scoreboard #(
   always @*
     if (checking) begin
       never_repeats_a_beat : assert (!out_valid || held || enters);
-      never_loses_a_beat : assert (held == $countones(travelling >> 1) + waiting);
       right_beat_in_its_turn : assert (!(its_turn && out_valid) || actual == wanted);
       followed_beat_is_held : assert (!following || saved_ahead < held);
 

@@ -7,7 +7,7 @@ from sspu_hdl.design import Design
 
 from ...benches import BenchResult, run_bench
 from ...benches.settings import HITS_FILE
-from ..evidence import Check
+from ...evidence import Check
 from .code import code_checks
 
 __all__ = ["code_checks", "functional_check", "measure"]

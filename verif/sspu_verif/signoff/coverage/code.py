@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sspu_hdl.design import Design
 
-from ..evidence import Check
+from ...evidence import Check
 from .constants import constant_bits
 from .waivers import CONSTANT_BIT, DEAD_BRANCH, written_waiver
 

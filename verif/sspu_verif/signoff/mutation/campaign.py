@@ -12,7 +12,7 @@ from sspu_golden.errors import HardwareError, ToolError
 from ...benches import run_bench
 from ...benches.replay import replays
 from ...compiled import Simulator
-from ..evidence import Check
+from ...evidence import Check
 from .equivalence import is_harmless
 from .inject import SWITCH, Fault, Mutants
 
