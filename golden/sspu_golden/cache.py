@@ -21,7 +21,8 @@ def cache_root() -> Path:
 @cache
 def source_digest(package: str) -> str:
     """A hash of a package's code, for the key of whatever that code works out."""
-    paths = sorted(Path(str(files(package))).rglob("*.py"))
+    folder = Path(str(files(package)))
+    paths = sorted([*folder.rglob("*.py"), *folder.rglob("*.cpp")])
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
 
 

@@ -1,9 +1,11 @@
 import hashlib
 import json
+import re
+import shlex
 import xml.etree.ElementTree as ET
 
 import pytest
-from damage import wrong_for_one_input
+from damage import rewired, wrong_for_one_input
 
 from sspu_golden.errors import ToolError
 from sspu_verif.evidence import Check
@@ -22,9 +24,9 @@ def test_sweep_coverage_and_mutation_reach_every_form_of_the_report(tmp_path):
     outcome = sspu_cli(*ADD, *only, "--faults", 8, "-o", tmp_path, "--json")
     assert outcome.status == 0, outcome
     report = json.loads(outcome.out)
-    assert report == json.loads((tmp_path / "signoff.json").read_text())
+    assert report == json.loads((tmp_path / "signoff-partial.json").read_text())
     assert report["passed"] and not report["complete"] and report["seed"] == 1
-    shipped = (tmp_path / "signoff-evidence" / "sspu_add.v").read_bytes()
+    shipped = (tmp_path / "signoff-partial-evidence" / "sspu_add.v").read_bytes()
     assert report["verilog_sha256"] == hashlib.sha256(shipped).hexdigest()
 
     checks = {c["name"]: c["summary"] for part in report["parts"] for c in part["checks"]}
@@ -33,10 +35,10 @@ def test_sweep_coverage_and_mutation_reach_every_form_of_the_report(tmp_path):
         checks["seeded faults"].startswith("8 injected") and " 0 missed" in checks["seeded faults"]
     )
     assert "100.0%" in checks["line coverage"] and "100.0%" in checks["toggle coverage"]
-    page = (tmp_path / "signoff.html").read_text()
+    page = (tmp_path / "signoff-partial.html").read_text()
     for fact in ("PARTIAL PASS", report["verilog_sha256"], report["tools"]["verilator"], *checks):
         assert fact in page
-    cases = ET.parse(tmp_path / "signoff.xml").iter("testcase")
+    cases = ET.parse(tmp_path / "signoff-partial.xml").iter("testcase")
     assert {case.get("name") for case in cases if case.find("skipped") is None} == set(checks)
 
 
@@ -46,8 +48,8 @@ def test_one_wrong_input_in_the_users_copy_fails_the_sign_off(tmp_path):
     outcome = sspu_cli(*ADD, "--rtl", mine, "--only", "sweep", "-o", tmp_path)
     assert outcome.status == 1 and "FAIL sweep, every input" in outcome.out
     assert hashlib.sha256(mine.read_bytes()).hexdigest() in outcome.out
-    assert "a=5 b=3: expected 8, actual 7" in (tmp_path / "signoff.html").read_text()
-    assert len(ET.parse(tmp_path / "signoff.xml").findall(".//failure")) == 1
+    assert "a=5 b=3: expected 8, actual 7" in (tmp_path / "signoff-partial.html").read_text()
+    assert len(ET.parse(tmp_path / "signoff-partial.xml").findall(".//failure")) == 1
 
 
 @pytest.mark.parametrize("failing", parts.PARTS)
@@ -61,20 +63,67 @@ def test_any_part_fails_the_whole(failing, tmp_path, monkeypatch):
     assert case.get("name") == failing
 
 
-def test_a_refused_run_leaves_the_last_report(tmp_path, monkeypatch):
+@pytest.fixture
+def sound_parts(monkeypatch):
+    for name in parts.PARTS:
+        stand_in(monkeypatch, name, lambda *given: [Check("stand-in", True, "sound")])
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_refused_or_partial_run_leaves_a_whole_report(tmp_path, sound_parts):
+    assert "\nPASS sspu_add" in sspu_cli(*ADD, "--faults", 50, "-o", tmp_path).out
+    before = files(tmp_path)
+    sspu_cli("signoff", "add", "--n", 32, "--full-sweep", "-o", tmp_path).assert_refused("2^64")
+    assert files(tmp_path) == before
+    for words, caution in (
+        (("--only", "lint"), "leaves out bench"),
+        (("--faults", 49), "50 are due"),
+    ):
+        outcome = sspu_cli(*ADD, *words, "-o", tmp_path)
+        assert outcome.status == 0 and "PARTIAL PASS" in outcome.out and caution in outcome.out
+        for suffix in ("html", "xml", "json"):
+            assert caution in (tmp_path / f"signoff-partial.{suffix}").read_text()
+    assert before.items() < files(tmp_path).items()
+
+
+def test_each_core_has_its_own_folder_by_default(tmp_path, monkeypatch, sound_parts):
+    monkeypatch.chdir(tmp_path)
+    assert sspu_cli(*ADD, "--name", "mine").status == 0
+    assert (tmp_path / "sim_build/signoff/mine/signoff.html").is_file()
+
+
+def test_a_tool_that_falls_over_fails_its_part_and_loses_no_other(
+    tmp_path, monkeypatch, sound_parts
+):
     def broken(*given):
         raise ToolError("yosys fell over")
 
-    def files():
-        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-
-    assert sspu_cli(*ADD, "--only", "sweep", "-o", tmp_path).status == 0
-    before = files()
-    stand_in(monkeypatch, "lint", broken)
-    sspu_cli(*ADD, "-o", tmp_path).assert_refused("yosys fell over")
-    sspu_cli("signoff", "add", "--n", 32, "--full-sweep", "-o", tmp_path).assert_refused("2^64")
-    assert files() == before
+    assert sspu_cli(*ADD, "-o", tmp_path).status == 0
+    stand_in(monkeypatch, "formal", broken)
+    outcome = sspu_cli(*ADD, "-o", tmp_path)
+    assert outcome.status == 1 and "FAIL formal, formal: yosys fell over" in outcome.out
+    assert outcome.out.count("sound") == len(parts.PARTS) - 1
+    assert not json.loads((tmp_path / "signoff.json").read_text())["passed"]
 
 
 def test_no_check_at_all_is_no_pass(tmp_path):
-    assert sspu_cli("signoff", "sum", "--only", "sweep", "-o", tmp_path).status == 1
+    outcome = sspu_cli("signoff", "sum", "--only", "sweep", "-o", tmp_path)
+    assert outcome.status == 1 and "FAIL sweep, no check ran" in outcome.out
+    assert len(ET.parse(tmp_path / "signoff-partial.xml").findall(".//failure")) == 1
+
+
+def test_a_file_that_is_not_the_manifests_is_called_out_and_is_the_one_replayed(tmp_path):
+    assert sspu_cli("generate", "add", "--n", 8, "-o", tmp_path).status == 0
+    shipped = (tmp_path / "sspu_add.json", "--rtl", tmp_path / "sspu_add.v", "-o", tmp_path)
+    assert "other Verilog" not in sspu_cli("signoff", *shipped, "--only", "sweep").out
+
+    (tmp_path / "sspu_add.v").write_text(rewired(design("add", n=8), s_axis_tdata="0").verilog)
+    outcome = sspu_cli("signoff", *shipped, "--only", "bench")
+    assert outcome.status == 1 and design("add", n=8).sha256 in outcome.out
+    assert not any(b".signoff-" in text for text in files(tmp_path).values())
+    report = json.loads((tmp_path / "signoff-partial.json").read_text())
+    replay = re.search("Replay: sspu (.*)", report["parts"][1]["checks"][0]["detail"])[1]
+    assert sspu_cli(*shlex.split(replay), "--test", "corner", "-o", tmp_path).status == 1

@@ -81,7 +81,7 @@ def choose_design(
     core: str, flags: Mapping[str, Any], name: str | None = None, rtl: Path | None = None
 ) -> Design:
     """The core that CORE and its options name, or that the manifest CORE describes."""
-    options = chosen_options(flags)
+    options, recorded = chosen_options(flags), None
     if core in catalogue() or not (core.lower().endswith(".json") or Path(core).is_file()):
         for lacking in options.keys() - {o.name for o in getattr(entry(core).spec, "OPTIONS", ())}:
             raise InputError(f"{core} has no option {CORE_OPTIONS[lacking].flag}")
@@ -100,7 +100,10 @@ def choose_design(
                 )
             return stored
         spec, name = stored.spec, stored.name if name is None else name
-    return Design(spec, name, None if rtl is None else _read_verilog(rtl))
+        recorded = stored.shipped_sha256
+    design = Design(spec, name, None if rtl is None else _read_verilog(rtl))
+    design.shipped_sha256 = recorded
+    return design
 
 
 def _read_verilog(path: Path) -> str:

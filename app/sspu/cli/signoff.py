@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
-from sspu_verif.signoff.mutation import MOST_FAULTS
+from sspu_verif.signoff.mutation import FAULTS_DUE, MOST_FAULTS
 from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
 from sspu_verif.signoff.report import Report
-from sspu_verif.signoff.session import HTML, JUNIT, sign_off
+from sspu_verif.signoff.session import file_stem, sign_off
 
 from . import common
-from .sweep import hosts_option, workers_option
+from .sweep import fresh_option, hosts_option, workers_option
 
 
 def _print(report: Report, output: Path) -> None:
@@ -22,7 +22,10 @@ def _print(report: Report, output: Path) -> None:
             verdict = "pass" if check.passed else "FAIL"
             click.echo(f"  {verdict} {part.name}, {check.name}: {check.summary}")
     click.echo(f"{report.verdict} {report.name}, SHA-256 {report.verilog_sha256}")
-    click.echo(f"  report: {output / HTML}\n  JUnit XML: {output / JUNIT}")
+    for caution in report.cautions:
+        click.echo(f"  {caution}")
+    stem = output / file_stem(report.complete)
+    click.echo(f"  report: {stem}.html\n  JUnit XML: {stem}.xml")
 
 
 @click.command(epilog=common.CORE_HELP)
@@ -31,9 +34,7 @@ def _print(report: Report, output: Path) -> None:
     "-o",
     "--output",
     type=click.Path(file_okay=False, path_type=Path),
-    default="sim_build/signoff",
-    show_default=True,
-    help="The folder for the report and its evidence.",
+    help="The folder for the report and its evidence (default: sim_build/signoff/TOP).",
 )
 @click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=Choices.seed, show_default=True)
 @click.option(
@@ -41,7 +42,7 @@ def _print(report: Report, output: Path) -> None:
     type=click.IntRange(1, MOST_FAULTS),
     default=Choices.faults,
     show_default=True,
-    help="How many faults to inject.",
+    help=f"How many faults to inject. With fewer than {FAULTS_DUE}, the report is partial.",
 )
 @click.option(
     "--full-sweep",
@@ -54,6 +55,7 @@ def _print(report: Report, output: Path) -> None:
     multiple=True,
     help="Run just this part, and mark the report as partial. May be repeated.",
 )
+@fresh_option
 @workers_option
 @hosts_option
 @common.rtl_option
@@ -62,11 +64,12 @@ def _print(report: Report, output: Path) -> None:
 @common.core_options
 def command(
     core: str,
-    output: Path,
+    output: Path | None,
     seed: int,
     faults: int,
     full_sweep: bool,
     only: tuple[str, ...],
+    fresh: bool,
     workers: int,
     hosts: tuple[str, ...],
     rtl: Path | None,
@@ -80,8 +83,11 @@ def command(
     synthesised netlist. If any of them fails, so does the command.
     """
     design = common.choose_design(core, flags, name, rtl)
+    output = output or Path("sim_build/signoff", design.name)
     with common.progress(design.name, 1) as update:
-        choices = Choices(seed, faults, full_sweep, workers, hosts, lambda f: update(completed=f))
+        choices = Choices(
+            seed, faults, full_sweep, fresh, workers, hosts, lambda f: update(completed=f)
+        )
         report = sign_off(
             design, output, choices, only, lambda part: update(description=part, completed=0)
         )

@@ -13,6 +13,9 @@ from sspu_verif.signoff.sweep import Sweep, run_sweep
 
 from . import common
 
+fresh_option = click.option(
+    "--fresh", is_flag=True, help="Run again the shards that are on record."
+)
 workers_option = click.option(
     "-j",
     "--workers",
@@ -49,7 +52,7 @@ def _share(sweep: Sweep, shard: str) -> range:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that records finished shards (default: in the cache).",
 )
-@click.option("--fresh", is_flag=True, help="Run again what is already on record.")
+@fresh_option
 @workers_option
 @hosts_option
 @common.rtl_option

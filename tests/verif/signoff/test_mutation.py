@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from damage import rewired
 
-from sspu_golden.errors import HardwareError
+from sspu_golden.errors import HardwareError, ToolError
 from sspu_hdl.design import Design
-from sspu_verif.benches import run_bench
+from sspu_verif.benches import run_bench, runner
 from sspu_verif.signoff.mutation import (
     Fate,
     Mutants,
@@ -122,6 +122,20 @@ def test_a_survivor_of_the_replay_goes_to_cocotb_and_is_otherwise_missed(tmp_pat
     assert next(judge_faults(mutants, tmp_path, 1)).reason.endswith("in cocotb")
     monkeypatch.setattr(campaign._Judge, "cocotb", lambda self, number: None)
     assert next(judge_faults(mutants, tmp_path, 1)).fate is Fate.MISSED
+
+
+def test_a_tool_that_falls_over_catches_no_fault(tmp_path, monkeypatch):
+    def out_of_memory(simulator):
+        raise MemoryError
+
+    mutants = Mutants(ADDER, 8, 1)
+    monkeypatch.setattr(campaign, "replays", lambda *given, **more: {"test": out_of_memory})
+    with pytest.raises(MemoryError):
+        judge_faults(mutants, tmp_path, 1)
+    monkeypatch.setattr(campaign, "replays", lambda *given, **more: {})
+    monkeypatch.setattr(runner, "VARIABLE", "UNREAD")  # The bench dies as it starts.
+    with pytest.raises(ToolError, match="no verdict on fault 1"):
+        next(judge_faults(mutants, tmp_path, 1))
 
 
 def test_a_core_that_fails_as_it_is_gets_no_score(tmp_path):

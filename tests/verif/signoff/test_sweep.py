@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import msgspec
 import numpy as np
@@ -10,7 +12,7 @@ from sspu_golden.errors import InputError, ToolError
 from sspu_hdl.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.signoff.sweep import Sweep, Tally, campaign, run_sweep
-from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job
+from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job, short_row_jobs
 from sspu_verif.signoff.sweep.tally import judge
 from support import design
 
@@ -43,6 +45,38 @@ def test_a_sample_spreads_over_both_operands():
     assert len(np.unique(np.column_stack(job.operands) >> 29, axis=0)) == 64
 
 
+@pytest.mark.parametrize("n", [12, 22, 32])
+def test_a_small_sample_leaves_no_wide_gap(n):
+    (codes,) = numbered_job(make_spec("tanh", n=n, b=4), 0, 100, scatter=True).operands
+    assert np.diff(np.sort(codes)).max() < 3 * 2**n / 100
+
+
+def test_each_shorter_row_has_one_number():
+    spec = make_spec("softmax", n=3, b=1, d=2)
+    jobs = [job for start in range(0, 4096, 32) for job in short_row_jobs(spec, start, start + 32)]
+    rows = [tuple(row) for job in jobs for row in job.operands[0]]
+    assert len(rows) == len(set(rows)) == 8 + 64 + 512
+
+
+def test_every_lane_gets_every_input(tmp_path):
+    # 5 + 3 has an odd number, so in plain order it would never come to lane 0.
+    wrong = rewired(
+        design("add", n=8, lanes=2), s_axis_tdata="s_axis_tdata ^ (s_axis_tdata[15:0] == 16'h0305)"
+    )
+    sweep = Sweep(wrong, state=tmp_path)
+    tally, _ = run_sweep(sweep)
+    assert tally.examples[0] == "input a=5 b=3 in lane 0: expected 8, actual 7"
+    assert sweep.describe(tally).startswith("all 65,536 inputs in each of 2 lanes: 1 mismatches")
+
+
+def test_a_fault_that_only_a_short_row_shows_is_found(tmp_path):
+    # Rows of two stand back to back. A lone 5 with tlast is changed into the masked code.
+    core = design("softmax", n=3, b=1, d=1, mask=True)
+    wrong = rewired(core, s_axis_tdata="s_axis_tlast && s_axis_tdata == 5 ? 4 : s_axis_tdata")
+    tally, _ = run_sweep(Sweep(wrong, state=tmp_path))
+    assert tally.examples[0] == "input x=[-3]: expected 7, actual 0" and tally.mismatches == 1
+
+
 def test_a_sound_core_is_clean(tmp_path):
     tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
     assert (tally.inputs, tally.clean, tally.worst_error, resumed) == (1 << 16, True, 0, 0)
@@ -55,6 +89,24 @@ def test_workers_find_the_one_wrong_input(tmp_path):
     assert (tally.inputs, tally.mismatches, tally.beyond_bound) == (1 << 16, 1, 1)
     assert tally.examples[0] == "input a=5 b=3: expected 8, actual 7"
     assert run_sweep(sweep) == (tally, len(sweep.shards))
+
+
+@pytest.mark.long
+def test_a_machine_over_ssh_needs_no_shared_folder(tmp_path, monkeypatch):
+    """This `ssh` runs its command here, with a home folder and a cache of its own."""
+    remote = tmp_path / "remote"
+    remote.mkdir()
+    ssh = tmp_path / "ssh"
+    ssh.write_text(
+        f'#!/bin/sh\nfor command; do :; done\ncd "{remote}"\n'
+        f'SSPU_CACHE="{remote}/cache" exec sh -c "$command"\n'
+    )
+    ssh.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    sweep = Sweep(wrong_for_one_input(ADDER), state=tmp_path / "state")
+    tally, _ = run_sweep(sweep, workers=0, hosts=[f"2*ssh=elsewhere//python={sys.executable}"])
+    assert (tally.inputs, tally.mismatches) == (1 << 16, 1)
+    assert list(remote.glob("cache/compiled/*/core.so"))
 
 
 def test_a_worker_that_cannot_start_is_a_tool_error(tmp_path):
@@ -103,6 +155,9 @@ def test_a_damaged_or_foreign_record_is_run_again(tmp_path):
     moved.write_text(kept.read_text())
     tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
     assert (tally.inputs, resumed) == (1 << 16, 1)
+    kept.write_text(json.dumps(json.loads(kept.read_text()) | {"tally": {}}))
+    tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
+    assert (tally.inputs, resumed) == (1 << 16, 3)
 
 
 def test_records_are_kept_apart_by_verilog_plan_and_scope():
@@ -117,10 +172,11 @@ def test_records_are_kept_apart_by_verilog_plan_and_scope():
     assert len({sweep.key for sweep in sweeps}) == len(sweeps)
 
 
-def test_a_record_does_not_outlive_the_model_that_passed_it(tmp_path, monkeypatch):
+@pytest.mark.parametrize("package", ["sspu_golden", "sspu_verif.compiled"])
+def test_a_record_does_not_outlive_the_code_that_passed_it(package, tmp_path, monkeypatch):
     run_sweep(Sweep(ADDER, state=tmp_path))
     assert run_sweep(Sweep(ADDER, state=tmp_path))[1] == 4
-    edited = {"sspu_golden": "edited"}
+    edited = {package: "edited"}
     monkeypatch.setattr(
         campaign, "source_digest", lambda name: edited.get(name, source_digest(name))
     )

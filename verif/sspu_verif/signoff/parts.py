@@ -26,6 +26,7 @@ class Choices:
     seed: int = 1
     faults: int = 64
     full_sweep: bool = False
+    fresh: bool = False
     workers: int = 1
     hosts: tuple[str, ...] = ()
     on_progress: Callable[[float], object] = lambda fraction: None
@@ -48,12 +49,16 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> list[Check]:
         return []
     whole = choices.full_sweep or (bits or 0) <= USUAL_SWEEP_BITS
     sweep = Sweep(design, sample=None if whole else _SAMPLE)
+    if choices.fresh:
+        sweep.forget(sweep.shards)
     tally, resumed = run_sweep(
         sweep, workers=choices.workers, hosts=choices.hosts, on_progress=choices.on_progress
     )
     notes = [*tally.examples, *([f"Worst at {tally.worst_at}."] if tally.worst_error else [])]
     if resumed:
-        notes.append(f"{resumed} of {len(sweep.shards)} shards were on record for this Verilog.")
+        notes.append(
+            f"{resumed} of {len(sweep.shards)} shards were on record; --fresh reruns them."
+        )
     if not whole and sweep.bits <= MOST_BITS:
         notes.append("--full-sweep runs every input.")
     name = "every input" if whole else "a sample of the inputs"
@@ -108,7 +113,8 @@ PARTS = {
     "coverage": Part(
         _coverage,
         "The whole cocotb bench under Verilator, and what it reaches. A point that is not "
-        "reached counts against it unless a waiver gives a reason.",
+        "reached counts against it unless a waiver gives a reason. Verilator counts no toggles of "
+        "large memories, or of the temporaries whose names start with an underscore.",
     ),
     "mutation": Part(
         _mutation,

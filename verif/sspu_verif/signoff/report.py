@@ -29,17 +29,22 @@ class Section(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """`complete` is false if any part was left out on request."""
+    """`complete` is false if `shortfalls` names anything that was left out on request.
+
+    `manifest_sha256` is that of the Verilog which the manifest, if one was given, was written for.
+    """
 
     format: str = "sspu-signoff"
     version: int = FORMAT_VERSION
     passed: bool
     complete: bool
+    shortfalls: list[str]
     name: str
     core: str
     options: dict[str, Any]
     summary: str
     verilog_sha256: str
+    manifest_sha256: str | None
     own_verilog: bool
     seed: int
     finished: str
@@ -52,6 +57,16 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
             return "FAIL"
         return "PASS" if self.complete else "PARTIAL PASS"
 
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the verdict."""
+        found = [f"This is not a whole sign-off: {shortfall}." for shortfall in self.shortfalls]
+        if self.manifest_sha256 not in (None, self.verilog_sha256):
+            found.append(
+                f"The manifest records other Verilog, with SHA-256 {self.manifest_sha256}."
+            )
+        return found
+
     def json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self).decode()) + "\n"
 
@@ -61,7 +76,15 @@ class Report(msgspec.Struct, frozen=True, kw_only=True):
         return environment.from_string(template).render(report=self)
 
     def junit(self) -> str:
-        facts = {"verilog_sha256": self.verilog_sha256, "seed": str(self.seed), **self.tools}
+        facts = {
+            "verdict": self.verdict,
+            "cautions": " ".join(self.cautions),
+            "core": self.core,
+            "options": msgspec.json.encode(self.options).decode(),
+            "verilog_sha256": self.verilog_sha256,
+            "seed": str(self.seed),
+            **self.tools,
+        }
         root = ET.Element("testsuites", name=f"sspu signoff {self.name}")
         for part in self.parts:
             suite = ET.SubElement(root, "testsuite", name=part.name, time=str(part.seconds))

@@ -1,6 +1,7 @@
 """What the bench reaches: cover points from the promises, and Verilator's lines and toggles."""
 
 import json
+import re
 from pathlib import Path
 
 from sspu_hdl.design import Design
@@ -11,6 +12,8 @@ from ...evidence import Check
 from .code import code_checks
 
 __all__ = ["code_checks", "functional_check", "measure"]
+
+_TOP_BIT = re.compile(r"\b(?:input|output|wire|reg)\s+(?:signed\s+)?\[\s*(\d+)\s*:")
 
 
 def functional_check(folder: Path) -> Check:
@@ -27,5 +30,7 @@ def functional_check(folder: Path) -> Check:
 
 def measure(design: Design, folder: Path, seed: int) -> BenchResult:
     """Run the whole bench under Verilator, leaving its counts in `folder`."""
-    counting = ("--coverage-line", "--coverage-toggle")
+    # Left alone, Verilator passes over any signal of more than 256 bits.
+    widest = max([255, *map(int, _TOP_BIT.findall(design.verilog))]) + 1
+    counting = ("--coverage-line", "--coverage-toggle", "--coverage-max-width", str(widest))
     return run_bench(design, folder, sim="verilator", seed=seed, build_arguments=counting)

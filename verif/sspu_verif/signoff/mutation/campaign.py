@@ -17,6 +17,7 @@ from .equivalence import is_harmless
 from .inject import SWITCH, Fault, Mutants
 
 PERCENT_DUE = 95
+FAULTS_DUE = 50
 
 
 class Fate(StrEnum):
@@ -44,7 +45,7 @@ class _Judge:
         for name, test in self._replays.items():
             try:
                 test(simulator)
-            except ToolError:
+            except (ToolError, OSError, MemoryError):
                 raise
             except Exception:  # As in cocotb: a garbled reply may upset any step of a test.
                 return name
@@ -60,6 +61,8 @@ class _Judge:
             stop_at_failure=True,
             ties={SWITCH: number},
         )
+        if not result.finished:
+            raise ToolError(f"Icarus gave no verdict on fault {number}: {result.cases[0].failure}")
         return result.failures[0].name if result.failures else None
 
     @cached_property

@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from sspu_golden.cache import cached_folder
-from sspu_golden.errors import InputError
 from sspu_hdl.design import Design
 
 from ... import tools
@@ -58,7 +57,7 @@ class Fault:
 
 
 class Mutants:
-    """`count` faults of a design, as Yosys picks them for `seed`."""
+    """`count` faults of a design, as Yosys picks them for `seed`; or all, if it has fewer."""
 
     def __init__(self, original: Design, count: int, seed: int) -> None:
         require_ports(original)
@@ -77,8 +76,6 @@ class Mutants:
         )
         candidates = (folder / "candidates.ys").read_text().splitlines()
         chosen = [line for line in candidates if not _TIMING_PINS.search(line)][: self._count]
-        if len(chosen) < self._count:
-            raise InputError(f"this core has room for only {len(chosen)} faults")
         (folder / "faults.ys").write_text("\n".join(chosen))
         width = MOST_FAULTS.bit_length()
         switched = [f"{line} -ctrl {SWITCH} {width} {n}" for n, line in enumerate(chosen, 1)]

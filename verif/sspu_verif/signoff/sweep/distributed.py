@@ -48,7 +48,7 @@ def sweep(pytestconfig: pytest.Config) -> Sweep:
     stored = manifest.loads(order.manifest)
     design = Design(stored.spec, stored.name, order.verilog)
     ours = Sweep(design, backend=order.backend, sample=order.sample)
-    if ours.key != order.key:
+    if ours.identity != order.identity:
         raise ToolError("it has another release of SSPU")
     return ours
 

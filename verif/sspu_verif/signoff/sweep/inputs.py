@@ -1,10 +1,12 @@
 """Give each input of a core a number, so that any range of them can be made on demand."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from sspu_golden.errors import InputError
+from sspu_golden.formats import Array
 from sspu_golden.spec import Job, Spec, StreamSpec
 
 MOST_BITS = 40
@@ -12,7 +14,7 @@ MOST_BITS = 40
 SAMPLE_BITS = 64
 """An input's number must fit a machine word."""
 
-_SCATTER = 0x9E3779B97F4A7C15  # Odd, so its multiples reach every number once, evenly spread.
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # As a 64-bit fraction.
 
 
 def group_size(spec: Spec[Any]) -> int:
@@ -24,7 +26,7 @@ def input_bits(spec: Spec[Any]) -> int | None:
     """The core has 2**bits inputs. None if it takes shapes at run time, and so has no end."""
     if not isinstance(spec, StreamSpec) or spec.ARGUMENTS:
         return None
-    return group_size(spec) * sum(fmt.bits for fmt in spec.operands.values())
+    return group_size(spec) * _element_bits(spec)
 
 
 def sweepable_bits(spec: Spec[Any], most: int) -> int:
@@ -36,16 +38,40 @@ def sweepable_bits(spec: Spec[Any], most: int) -> int:
     return bits
 
 
-def numbered_job(spec: StreamSpec[Any], start: int, stop: int, *, scatter: bool = False) -> Job:
-    """The inputs with these numbers. With `scatter`, any range is a sample of them all."""
-    numbers = np.arange(start, stop, dtype=np.uint64)
-    if scatter:
-        numbers *= np.uint64(_SCATTER)
-    width = sum(fmt.bits for fmt in spec.operands.values())
-    if (size := group_size(spec)) > 1:
-        numbers = numbers[:, None] >> np.arange(0, size * width, width, dtype=np.uint64)
+def _element_bits(spec: StreamSpec[Any]) -> int:
+    return sum(fmt.bits for fmt in spec.operands.values())
+
+
+def _job(spec: StreamSpec[Any], numbers: Array, row: int | None) -> Job:
+    width = _element_bits(spec)
+    if row:
+        numbers = numbers[:, None] >> np.arange(0, row * width, width, dtype=np.uint64)
     operands = []
     for fmt in spec.operands.values():
         width -= fmt.bits
         operands.append(fmt.from_bits(numbers >> np.uint64(width) if width else numbers))
     return spec.job(*operands)
+
+
+def numbered_job(spec: StreamSpec[Any], start: int, stop: int, *, scatter: bool = False) -> Job:
+    """The inputs with these numbers. With `scatter`, any range is a sample of them all."""
+    numbers = np.arange(start, stop, dtype=np.uint64)
+    if scatter:
+        # An odd step reaches every number once, and this one spreads them the most evenly.
+        bits = group_size(spec) * _element_bits(spec)
+        numbers *= np.uint64(_GOLDEN_RATIO >> (SAMPLE_BITS - bits) | 1)
+    return _job(spec, numbers, spec.options.get("length"))
+
+
+def short_row_jobs(spec: StreamSpec[Any], start: int, stop: int) -> Iterator[Job]:
+    """The rows with these numbers, at each length at which tlast can end a row early."""
+    for length in range(1, group_size(spec)):
+        if start < (count := 1 << length * _element_bits(spec)):
+            yield _job(spec, np.arange(start, min(stop, count), dtype=np.uint64), length)
+
+
+def delayed(job: Job, places: int) -> Job:
+    """The same inputs behind that many spare ones, which moves each to another lane."""
+    if not places:
+        return job
+    return Job(tuple(np.concatenate([array[:1].repeat(places), array]) for array in job.operands))

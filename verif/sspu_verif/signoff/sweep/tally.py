@@ -42,13 +42,16 @@ def total(tallies: Iterable[Tally]) -> Tally:
     )
 
 
-def judge(spec: StreamSpec[Any], job: Job, output: Array) -> Tally:
+def judge(spec: StreamSpec[Any], job: Job, output: Array, first_lane: int = 0) -> Tally:
     """Hold what the RTL gave to the model, and also to the true function."""
 
     def inputs_at(index: int) -> str:
         at = index if output.ndim == 1 else index // output.shape[1]
         named = zip(spec.operands, job.operands, strict=True)
-        return " ".join(f"{name}={operand[at]}" for name, operand in named)
+        lane = (
+            f" in lane {(first_lane + index) % spec.lanes}" if output.ndim == 1 < spec.lanes else ""
+        )
+        return " ".join(f"{name}={operand[at]}" for name, operand in named) + lane
 
     expected = spec.model(job)
     wrong = np.flatnonzero(spec.differs(expected, output))

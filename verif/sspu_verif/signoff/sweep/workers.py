@@ -26,7 +26,7 @@ class Order(msgspec.Struct, frozen=True):
     verilog: str
     backend: str
     sample: int | None
-    key: str
+    identity: str
     shards: list[int]
 
 
@@ -36,7 +36,9 @@ def _spread(
     tools.version("pytest-xdist")
     sample = None if sweep.exhaustive else sweep.size
     design = sweep.design
-    order = Order(manifest.dumps(design), design.verilog, sweep.backend, sample, sweep.key, shards)
+    order = Order(
+        manifest.dumps(design), design.verilog, sweep.backend, sample, sweep.identity, shards
+    )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "order.json").write_bytes(msgspec.json.encode(order))
         Path(folder, "pytest.ini").touch()  # Keeps any project's settings out.
