@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -10,8 +11,10 @@ from sspu_hdl.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.benches.cover_points import job_points
 from sspu_verif.benches.device_points import DevicePoints
-from sspu_verif.signoff.coverage import code_checks, functional_check
+from sspu_verif.signoff.coverage import code_checks, functional_check, measure
+from sspu_verif.signoff.coverage.waivers import written_waiver
 from sspu_verif.stimulus import Stimulus
+from support import design
 
 COUNTER = """module top(input aclk, output [2:0] out);
   reg [2:0] even = 0;
@@ -114,3 +117,18 @@ def test_only_what_is_proved_unreachable_is_waived(tmp_path):
         assert not check.passed and check.summary.startswith("1 of 2 points (50.0%")
         unreached, excused = check.detail.split("Waived.")
         assert left in unreached and waived in excused
+
+
+def test_the_words_of_a_table_are_waived_and_those_of_a_ram_are_not():
+    core = design("softmax", n=3, b=1, d=1)
+    arrays = re.findall(r"reg \[.*\] (\w+) \[\d+:0\];", core.verilog)
+    waived = {name for name in arrays if written_waiver(core, f"{name}[1][0]")}
+    assert waived == {name for name in arrays if "table" in name} != set(arrays) and waived
+
+
+@pytest.mark.long
+def test_a_bus_of_over_256_bits_is_counted(tmp_path):
+    core = design("sigmoid", n=3, b=0, lanes=16, container=32)
+    assert measure(core, tmp_path, 1).passed
+    assert "s_axis_tdata[511]" in (tmp_path / "coverage.dat").read_text()
+    assert all(check.passed for check in code_checks(core, tmp_path))

@@ -26,7 +26,7 @@ class _Point:
 
     def waiver(self, design: Design, constants: dict[str, bool]) -> str | None:
         if self.kind == "toggle":
-            return CONSTANT_BIT if self.bit in constants else written_waiver(design.spec, self.bit)
+            return CONSTANT_BIT if self.bit in constants else written_waiver(design, self.bit)
         return DEAD_BRANCH if constants.get(self.bit, self.needs) != self.needs else None
 
 

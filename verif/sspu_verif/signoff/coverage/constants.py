@@ -7,11 +7,14 @@ from sspu_hdl.design import Design
 
 from .. import prover
 
-# A writable memory may give any word, which can only make a proof harder.
+# What is cut out may give any value, which can only make a proof harder.
+_WRITABLE_MEMORIES = "t:$mem_v2 r:WR_PORTS>0 %i"
+_MEMORIES_AND_MULTIPLIERS = "t:$mem_v2 t:$mul"
+_LARGE_VERILOG = 400_000  # Past this many bytes, tables as gates leave the prover no chance.
 _SCRIPT = """
 read_verilog design.v; hierarchy -top {top}; proc; flatten -noscopeinfo
 delete -output; add -output sspu_watched {count}; connect -set sspu_watched {bits}
-opt_clean; memory_collect; cutpoint t:$mem_v2 r:WR_PORTS>0 %i; expose -input t:$anyseq %co1 w:* %i
+opt_clean; memory_collect; cutpoint {cut}; expose -input t:$anyseq %co1 w:* %i
 delete t:$anyseq
 memory_map; setundef -zero -init; setundef -zero -undriven; opt -fast; techmap; dffunmap; aigmap
 opt_clean; write_aiger -zinit model.aig
@@ -27,7 +30,10 @@ def constant_bits(design: Design, candidates: Iterable[str]) -> dict[str, bool]:
     bits = [found[0] for found in shapes if found and found[1] in declared]
     if not bits:
         return {}
-    script = _SCRIPT.format(top=design.name, count=len(bits), bits=",".join(reversed(bits)))
+    cut = _MEMORIES_AND_MULTIPLIERS if len(design.verilog) > _LARGE_VERILOG else _WRITABLE_MEMORIES
+    script = _SCRIPT.format(
+        top=design.name, cut=cut, count=len(bits), bits=",".join(reversed(bits))
+    )
     files = {"design.v": design.verilog, "model.ys": script}
     answer = prover.ask(files, "scleanup; scorr; write_aiger answer", 3 * prover.CPU_SECONDS)
     if not answer:
