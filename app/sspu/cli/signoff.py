@@ -86,7 +86,13 @@ def command(
     output = output or Path("sim_build/signoff", design.name)
     with common.progress(design.name, 1) as update:
         choices = Choices(
-            seed, faults, full_sweep, fresh, workers, hosts, lambda f: update(completed=f)
+            seed=seed,
+            faults=faults,
+            full_sweep=full_sweep,
+            fresh=fresh,
+            workers=workers,
+            hosts=hosts,
+            on_progress=lambda fraction: update(completed=fraction),
         )
         report = sign_off(
             design, output, choices, only, lambda part: update(description=part, completed=0)

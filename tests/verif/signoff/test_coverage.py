@@ -11,7 +11,7 @@ from sspu_hdl.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.benches.cover_points import job_points
 from sspu_verif.benches.device_points import DevicePoints
-from sspu_verif.signoff.coverage import code_checks, functional_check, measure
+from sspu_verif.signoff.coverage import code_checks, constants, functional_check, measure
 from sspu_verif.signoff.coverage.waivers import written_waiver
 from sspu_verif.stimulus import Stimulus
 from support import design
@@ -23,6 +23,22 @@ COUNTER = """module top(input aclk, output [2:0] out);
   always @(posedge aclk)
     if (odd) even <= 1;
     else even <= even + 2;
+endmodule
+"""
+WITH_BLOCKS = """module top(input aclk, input [3:0] d, output [15:0] out);
+  reg [3:0] ram [15:0];
+  reg [3:0] rom [1:0];
+  initial begin rom[0] = 4'h1; rom[1] = 4'h2; end
+  reg [3:0] stored = 0;
+  reg [3:0] looked_up = 0;
+  reg [3:0] product = 0;
+  reg [3:0] even = 0;
+  always @(posedge aclk) begin
+    ram[d] <= ~d;
+    {stored, looked_up, even} <= {ram[even], rom[d[0]], even + 4'd2};
+    product <= d * even;
+  end
+  assign out = {stored, looked_up, product, even};
 endmodule
 """
 
@@ -117,6 +133,17 @@ def test_only_what_is_proved_unreachable_is_waived(tmp_path):
         assert not check.passed and check.summary.startswith("1 of 2 points (50.0%")
         unreached, excused = check.detail.split("Waived.")
         assert left in unreached and waived in excused
+
+
+@pytest.mark.parametrize(
+    ("large", "proved"), [(10**6, {"even[0]", "looked_up[3]", "product[0]"}), (0, {"even[0]"})]
+)
+def test_what_is_cut_out_of_a_proof_is_not_taken_for_zero(large, proved, monkeypatch):
+    monkeypatch.setattr(constants, "_LARGE_VERILOG", large)
+    bits = [f"{name}[{bit}]" for name in ("stored", "product", "even") for bit in (0, 1)]
+    core = Design(make_spec("add", n=2), "top", WITH_BLOCKS)
+    found = constants.constant_bits(core, [*bits, "looked_up[1]", "looked_up[3]"])
+    assert found == dict.fromkeys(proved, False)
 
 
 def test_the_words_of_a_table_are_waived_and_those_of_a_ram_are_not():

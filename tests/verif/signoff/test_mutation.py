@@ -39,7 +39,7 @@ module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
 endmodule
 """
 
-# `count` never reaches 7, so the AND gives 0. The XOR is seen only three registers later.
+# `count` starts odd, and so stays odd. The XOR is seen only three registers later.
 WITH_DEPTH = """
 module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
            input [15:0] s_axis_tdata, output [7:0] m_axis_tdata,
@@ -47,12 +47,12 @@ module top(input aclk, aresetn, s_axis_tvalid, s_axis_tlast, m_axis_tready,
   reg [2:0] count = 3'd1;
   reg [7:0] first = 0, second = 0, third = 0;
   always @(posedge aclk) begin
-    count <= {count[1:0], count[2]};
+    count <= count + 3'd2;
     first <= s_axis_tdata[7:0] ^ s_axis_tdata[15:8];
     {third, second} <= {second, first};
   end
   assign m_axis_tdata = third;
-  assign {s_axis_tready, m_axis_tvalid, m_axis_tlast} = {2'b11, count[0] & count[1]};
+  assign {s_axis_tready, m_axis_tvalid, m_axis_tlast} = {2'b11, count[0] & count[2]};
 endmodule
 """
 
@@ -98,11 +98,10 @@ def test_a_large_memory_is_cut_out_without_hiding_what_is_written_to_it():
 def test_a_window_proves_only_what_holds_whatever_is_outside_it():
     mutants = Mutants(Design(ADDER.spec, "top", WITH_DEPTH), 1, 1)
     assert in_window(mutants, fault_on(mutants, "xor", "Y", 3, "inv"), 2, 0) is False
-    never_one = fault_on(mutants, "and", "Y", 0, "const0")
-    assert in_window(mutants, never_one, 1, 0) is False
-    assert in_window(mutants, never_one, 1, 1) is True
-    # This one shows only if the window keeps the register's power-up value.
-    assert in_window(mutants, fault_on(mutants, "and", "A", 0, "const1"), 1, 1) is False
+    always_one = fault_on(mutants, "and", "A", 0, "const1")
+    assert in_window(mutants, always_one, 1, 1) is False
+    assert in_window(mutants, always_one, 1, 2) is True
+    assert in_window(mutants, fault_on(mutants, "and", "B", 0, "const1"), 1, 2) is False
 
 
 @pytest.mark.long
@@ -113,6 +112,16 @@ def test_no_window_excuses_a_fault_that_the_bench_catches(kind, options, tmp_pat
     caught = [fault for fault in mutants.faults[:32] if judge.replay(fault.number)]
     assert len(caught) > 20
     assert [fault for fault in caught if in_window(mutants, fault, 6, 30)] == []
+
+
+def test_a_fault_that_only_lets_out_undefined_state_is_not_harmless():
+    # The fault stops the writes of a bit that is only ever 0.
+    small = WITH_MEMORY.replace("[0:4095]", "[0:3]").replace("[15:4]", "[5:4]")
+    small = small.replace("[11:0]", "[1:0]").replace(
+        "~s_axis_tdata[7:0]", "s_axis_tdata[15:8] << 1"
+    )
+    mutants = Mutants(Design(ADDER.spec, "top", small), 1, 1)
+    assert not is_harmless(mutants, fault_on(mutants, "mem_v2", "WR_EN", 0, "const0"))
 
 
 def test_a_survivor_of_the_replay_goes_to_cocotb_and_is_otherwise_missed(tmp_path, monkeypatch):

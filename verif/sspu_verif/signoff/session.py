@@ -11,7 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sspu_golden.errors import HardwareError, ToolError
+from sspu_golden.errors import HardwareError, InputError, ToolError
 from sspu_hdl import manifest
 from sspu_hdl.design import Design
 
@@ -40,8 +40,9 @@ def _run_part(name: str, design: Design, folder: Path, choices: Choices) -> Sect
     folder.mkdir()
     try:
         checks = part.run(design, folder, choices)
-    except (HardwareError, ToolError) as fault:  # What the other parts found is still wanted.
-        checks = [Check(name, False, str(fault))]
+    except (HardwareError, InputError, ToolError, OSError, MemoryError) as fault:
+        # What the other parts found is still wanted.
+        checks = [Check(name, False, str(fault) or type(fault).__name__)]
     seconds = round(time.monotonic() - started, 1)
     return Section(name, part.method, checks, "" if checks else part.otherwise, seconds)
 
@@ -83,8 +84,9 @@ def file_stem(complete: bool) -> str:
 
 
 def _renamed(section: Section, scratch: Path, directory: Path) -> Section:
+    paths = str(scratch), str(directory.absolute())
     checks = [
-        replace(check, detail=check.detail.replace(str(scratch), str(directory.absolute())))
+        replace(check, summary=check.summary.replace(*paths), detail=check.detail.replace(*paths))
         for check in section.checks
     ]
     return replace(section, checks=checks)

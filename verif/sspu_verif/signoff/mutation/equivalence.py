@@ -16,6 +16,7 @@ _WINDOWS = ((6, 30), (12, 200), (100, 400), (400, 800))
 _MOST_CELLS = 2500  # Beyond this, the prover cannot so much as read a core in its time.
 _MOST_RAM_BITS = 2048  # Beyond this, a memory as flip-flops is too much for the prover.
 
+# State with no power-up value may start as anything, in either twin.
 _SCRIPT = """
 read_json original.json
 copy {top} good
@@ -24,7 +25,7 @@ rename {top} faulty
 {cuts}
 read_verilog miter.v
 hierarchy -top miter; proc; flatten -noscopeinfo
-memory_map; setundef -zero -init; opt_clean; techmap; dffunmap; aigmap; opt_clean
+memory_map; setundef -zero; opt_clean; techmap; dffunmap; aigmap; opt_clean
 write_aiger -zinit model.aig
 """
 _PROOF = "dprove; write_status answer"
@@ -80,6 +81,7 @@ def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
     if memories and not small:
         return None
     verdict = _attempt(mutants, fault, cells, kept=small)
+    # A counterexample is real only if no memory was cut out.
     return verdict if verdict or len(small) == len(memories) else None
 
 
