@@ -124,6 +124,23 @@ def test_a_fault_that_only_lets_out_undefined_state_is_not_harmless():
     assert not is_harmless(mutants, fault_on(mutants, "mem_v2", "WR_EN", 0, "const0"))
 
 
+def test_a_proof_may_rest_on_what_a_table_holds():
+    table = """// Every word is odd.
+      reg [7:0] words [0:3];
+      initial begin words[0] = 8'h13; words[1] = 8'h21; words[2] = 8'hcd; words[3] = 8'h05; end
+      reg [7:0] read;
+      always @(posedge aclk) read <= words[s_axis_tdata[1:0]];
+      reg valid = 0;
+      always @(posedge aclk) valid <= s_axis_tlast;
+      assign m_axis_tdata = read & s_axis_tdata[15:8];
+      assign {s_axis_tready, m_axis_tlast, m_axis_tvalid} = {2'b11, valid};
+    endmodule"""
+    mutants = Mutants(Design(ADDER.spec, "top", WITH_MEMORY.split("reg")[0] + table), 1, 1)
+    assert is_harmless(mutants, fault_on(mutants, "and", "A", 0, "const1")) is True
+    assert is_harmless(mutants, fault_on(mutants, "and", "A", 1, "const1")) is None
+    assert is_harmless(mutants, fault_on(mutants, "mem_v2", "RD_ADDR", 0, "inv")) is None
+
+
 def test_a_survivor_of_the_replay_goes_to_cocotb_and_is_otherwise_missed(tmp_path, monkeypatch):
     mutants = Mutants(ADDER, 8, 1)
     assert next(judge_faults(mutants, tmp_path, 1)).reason.endswith("replayed")

@@ -11,12 +11,11 @@ from .. import prover
 _WRITABLE_MEMORIES = "t:$mem_v2 r:WR_PORTS>0 %i"
 _MEMORIES_AND_MULTIPLIERS = "t:$mem_v2 t:$mul"
 _LARGE_VERILOG = 400_000  # Past this many bytes, tables as gates leave the prover no chance.
-# `expose` passes over unnamed wires, hence `rename`. State starts as it does under Verilator.
+# Undefined state starts at zero, as it does under Verilator.
 _SCRIPT = """
 read_verilog design.v; hierarchy -top {top}; proc; flatten -noscopeinfo
 delete -output; add -output sspu_watched {count}; connect -set sspu_watched {bits}
 opt_clean; memory_collect; cutpoint {cut}
-rename -enumerate t:$anyseq %co1 w:* %i; expose -input t:$anyseq %co1 w:* %i; delete t:$anyseq
 memory_map; setundef -zero -init; opt -fast; techmap; dffunmap; aigmap
 opt_clean; write_aiger -zinit model.aig
 """

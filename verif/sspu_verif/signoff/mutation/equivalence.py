@@ -19,7 +19,6 @@ _MOST_RAM_BITS = 2048  # Beyond this, a memory as flip-flops is too much for the
 # State with no power-up value may start as anything, in either twin.
 _SCRIPT = """
 read_json original.json
-copy {top} good
 {fault}
 rename {top} faulty
 {cuts}
@@ -43,11 +42,22 @@ def _memories(cells: dict[str, Any]) -> dict[str, Memory]:
 
 
 def _attempt(
-    mutants: Mutants, fault: Fault, cells: Collection[str], kept: Collection[str] = ()
+    mutants: Mutants, fault: Fault, cells: Collection[str], *, real_outside: bool = False
 ) -> bool | None:
-    """The proof on these cells, with every memory cut out but those that are `kept`."""
-    design, module = mutants.original, mutants.netlist.window(cells)
-    cut = {cell: memory for cell, memory in _memories(module["cells"]).items() if cell not in kept}
+    """The proof on these cells, with the memories among them cut out.
+
+    What the other cells give is free, or with `real_outside` what they give in the good core.
+    """
+    design, netlist = mutants.original, mutants.netlist
+    # Left outside, a register's undefined value is at least the same for both twins.
+    module = netlist.window(
+        [c for c in cells if c == fault.pin[0] or not netlist.starts_undefined(c)]
+    )
+    good = module
+    if real_outside and (outside := module["ports"].get(OUTSIDE)):
+        taps = module["ports"] | {OUTSIDE: outside | {"direction": "output"}}
+        good = netlist.window(netlist.cells) | {"ports": taps}
+    cut = _memories(module["cells"])
     cuts = [
         f"cd {twin}; rename {cell} {memory.name}; expose -evert -sep _ c:{memory.name}; cd .."
         for twin in ("good", "faulty")
@@ -59,8 +69,8 @@ def _attempt(
         if name in (OUTSIDE, ESCAPING)
     ]
     files = {
-        "original.json": json.dumps({"modules": {design.name: module}}),
-        "miter.v": miter(design.spec, list(cut.values()), border),
+        "original.json": json.dumps({"modules": {design.name: module, "good": good}}),
+        "miter.v": miter(design.spec, list(cut.values()), border, OUTSIDE if real_outside else ""),
         "model.ys": _SCRIPT.format(top=design.name, fault=fault.command, cuts="\n".join(cuts)),
     }
     status = prover.ask(files, _PROOF).decode().split()
@@ -71,18 +81,16 @@ def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
     cells = mutants.netlist.cells
     memories = _memories(cells)
     # With every memory cut out the proof is cheap, but it knows nothing of what they hold.
-    if memories and _attempt(mutants, fault, cells):
-        return True
-    small = [
+    verdict = _attempt(mutants, fault, cells)
+    if verdict or not (memories or any(map(mutants.netlist.starts_undefined, cells))):
+        return verdict
+    small = {
         cell
         for cell, memory in memories.items()
         if not memory.writers or memory.depth * memory.width <= _MOST_RAM_BITS
-    ]
-    if memories and not small:
-        return None
-    verdict = _attempt(mutants, fault, cells, kept=small)
-    # A counterexample is real only if no memory was cut out.
-    return verdict if verdict or len(small) == len(memories) else None
+    } - {fault.pin[0]}
+    # Twins that drive a memory differently may still agree, so no counterexample counts.
+    return _attempt(mutants, fault, cells.keys() - small, real_outside=True) or None
 
 
 def is_harmless(mutants: Mutants, fault: Fault) -> bool | None:

@@ -84,16 +84,20 @@ def _legal_keep(spec: Spec[Any]) -> str:
     return "{" + ", ".join(f"{{{size}{{{lane}}}}}" for lane in reversed(["1'b1", *lanes])) + "}"
 
 
-def miter(spec: Spec[Any], cut: Sequence[Memory] = (), border: Sequence[Port] = ()) -> str:
+def miter(
+    spec: Spec[Any], cut: Sequence[Memory] = (), border: Sequence[Port] = (), told: str = ""
+) -> str:
     """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`.
 
-    `border` has further ports of the two. An output among them must always agree.
+    `border` has further ports of the two. An output among them must always agree. The input
+    named `told` is not free: it is an output of the good twin.
     """
     pins = [*ports(spec), *border, *(port for memory in cut for port in memory.ports)]
     inputs = [port for port in pins if port.is_input]
     outputs = [port for port in pins if not port.is_input]
-    declared = ", ".join(f"input [{port.width - 1}:0] {port.name}" for port in inputs)
+    declared = ", ".join(f"input [{p.width - 1}:0] {p.name}" for p in inputs if p.name != told)
     lines = [f"module miter({declared}, output differ);"]
+    lines += [f"wire [{port.width - 1}:0] {told};" for port in inputs if port.name == told]
     for twin in ("good", "faulty"):
         lines += [f"wire [{port.width - 1}:0] {twin}_{port.name};" for port in outputs]
         wires = {port.name: port.name for port in inputs}

@@ -46,6 +46,11 @@ class Netlist:
             if directions[port] == direction:
                 yield from (((cell, port, i), b) for i, b in enumerate(bits) if isinstance(b, int))
 
+    def starts_undefined(self, cell: str) -> bool:
+        """Whether this is a register that lacks a power-up value."""
+        state = self.cells[cell]["connections"].get("Q", ())
+        return any(self._initial.get(bit, "x") == "x" for bit in state)
+
     def _changed_by(self, pin: Pin) -> list[int]:
         name, port, index = pin
         cell = self.cells[name]
