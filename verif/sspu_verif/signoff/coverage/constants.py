@@ -7,16 +7,17 @@ from sspu_hdl.design import Design
 
 from .. import prover
 
-# What is cut out may give any value, which can only make a proof harder.
-_WRITABLE_MEMORIES = "t:$mem_v2 r:WR_PORTS>0 %i"
-_MEMORIES_AND_MULTIPLIERS = "t:$mem_v2 t:$mul"
-_LARGE_VERILOG = 400_000  # Past this many bytes, tables as gates leave the prover no chance.
+# The cells to cut out, which may then give any value, and ABC's commands. Tables as gates, or
+# induction, would leave the prover no chance on a large core.
+_THOROUGH = "t:$mem_v2 r:WR_PORTS>0 %i", "scleanup; scorr"
+_CHEAP = "t:$mem_v2 t:$mul", "scleanup"
+_LARGE_VERILOG = 400_000  # Bytes.
 # Undefined state starts at zero, as it does under Verilator.
 _SCRIPT = """
 read_verilog design.v; hierarchy -top {top}; proc; flatten -noscopeinfo
 delete -output; add -output sspu_watched {count}; connect -set sspu_watched {bits}
 opt_clean; memory_collect; cutpoint {cut}
-memory_map; setundef -zero -init; opt -fast; techmap; dffunmap; aigmap
+memory_map; setundef -zero -init -undriven; opt -fast; techmap; dffunmap; aigmap
 opt_clean; write_aiger -zinit model.aig
 """
 
@@ -30,12 +31,12 @@ def constant_bits(design: Design, candidates: Iterable[str]) -> dict[str, bool]:
     bits = [found[0] for found in shapes if found and found[1] in declared]
     if not bits:
         return {}
-    cut = _MEMORIES_AND_MULTIPLIERS if len(design.verilog) > _LARGE_VERILOG else _WRITABLE_MEMORIES
+    cut, search = _CHEAP if len(design.verilog) > _LARGE_VERILOG else _THOROUGH
     script = _SCRIPT.format(
         top=design.name, cut=cut, count=len(bits), bits=",".join(reversed(bits))
     )
     files = {"design.v": design.verilog, "model.ys": script}
-    answer = prover.ask(files, "scleanup; scorr; write_aiger answer", 3 * prover.CPU_SECONDS)
+    answer = prover.ask(files, f"{search}; write_aiger answer", 3 * prover.CPU_SECONDS)
     if not answer:
         return {}
     # An AIGER file has a header, a line for each latch, then each output's literal.
