@@ -8,7 +8,7 @@ from amaranth import Const, Module, Signal, signed, unsigned
 from amaranth.lib import data, wiring
 from amaranth.sim import Simulator
 
-from sspu_hdl.parts.rows import Fold, RowBuffer, RowFramer, RowReduction
+from sspu_hdl.parts.rows import Fold, MarksLayout, RowBuffer, RowFramer, RowReduction
 from sspu_hdl.parts.streams import SidebandLayout
 
 VALUE, BEATS = signed(5), 3
@@ -50,9 +50,9 @@ def test_each_beat_returns_beside_the_summary_of_its_row(lanes):
     packets.append([-16] * BEATS * lanes)
     expected = [beat for packet in packets for beat in beats_and_summaries(packet, lanes)]
 
-    m, sideband = Module(), SidebandLayout(lanes)
-    m.submodules.framer = framer = RowFramer(VALUE, sideband, beats=BEATS)
-    m.submodules.buffer = buffer = RowBuffer(Moments(lanes), sideband, beats=BEATS)
+    m, marks = Module(), MarksLayout(SidebandLayout(lanes))
+    m.submodules.framer = framer = RowFramer(VALUE, marks, beats=BEATS)
+    m.submodules.buffer = buffer = RowBuffer(Moments(lanes), marks, beats=BEATS)
     wiring.connect(m, framer.o, buffer.i)
 
     async def send(ctx):
@@ -92,8 +92,8 @@ def test_each_beat_returns_beside_the_summary_of_its_row(lanes):
 @pytest.mark.parametrize("gap", [0, 1, 14])
 def test_a_buffer_of_just_one_row_never_jams_and_keeps_the_rate(gap):
     """With gaps, the registers behind the memory hold little, and the row must fit without them."""
-    beats, sideband = 32, SidebandLayout(1)
-    buffer = RowBuffer(Moments(1), sideband, beats=beats, lut_ram_bits=1000)
+    beats, marks = 32, MarksLayout(SidebandLayout(1))
+    buffer = RowBuffer(Moments(1), marks, beats=beats, lut_ram_bits=1000)
     values = [index % 31 - 15 for index in range(3 * beats)]
     received, pauses = [], []
 

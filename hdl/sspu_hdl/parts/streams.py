@@ -64,12 +64,12 @@ class Sideband(View):
 
 
 class SidebandLayout(StructLayout):
-    """The shape of a `Sideband` beside `lanes` lanes. Without `has_last`, `last` has no bits."""
+    """The shape of a `Sideband` beside `lanes` lanes."""
 
-    def __init__(self, lanes: int, user_bits: int = 0, *, has_last: bool = True) -> None:
+    def __init__(self, lanes: int, user_bits: int = 0) -> None:
         self.lanes, self.user_bits = lanes, user_bits
         user = {"user": user_bits} if user_bits else {}
-        super().__init__({"keep": lanes, "last": int(has_last), **user})
+        super().__init__({"keep": lanes, "last": 1, **user})
 
     def __call__(self, target: ValueLike) -> Sideband:
         return Sideband(self, target)

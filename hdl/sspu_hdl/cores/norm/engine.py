@@ -14,7 +14,7 @@ from sspu_golden.polynomial.cost import Resources, table_cost
 from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.polynomial import shape_of
-from sspu_hdl.parts.rows import RowBuffer, RowFramer, SummarisedBeat, position_in_row
+from sspu_hdl.parts.rows import MarksLayout, RowBuffer, RowFramer, SummarisedBeat, position_in_row
 from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream
 
 from .arithmetic import Affine, Normaliser, bias_codes, code_shape
@@ -43,9 +43,9 @@ class NormEngine(Engine):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        spec, beats, sideband = self._spec, self._beats, self.i.payload.sideband.shape()
-        m.submodules.framer = framer = RowFramer(code_shape(spec), sideband, beats=beats)
-        m.submodules.rows = rows = RowBuffer(Statistics(spec), sideband, beats=beats)
+        spec, beats, marks = self._spec, self._beats, MarksLayout(self.i.payload.sideband.shape())
+        m.submodules.framer = framer = RowFramer(code_shape(spec), marks, beats=beats)
+        m.submodules.rows = rows = RowBuffer(Statistics(spec), marks, beats=beats)
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), framer.i)
         wiring.connect(m, framer.o, rows.i)

@@ -14,8 +14,15 @@ from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import wiring
 
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-from sspu_hdl.parts.rows import RowBeat, RowBuffer, RowFramer, RowReduction, SummarisedBeat
-from sspu_hdl.parts.streams import Beat, Engine, SidebandLayout, SkidBuffer, Stream
+from sspu_hdl.parts.rows import (
+    MarksLayout,
+    RowBeat,
+    RowBuffer,
+    RowFramer,
+    RowReduction,
+    SummarisedBeat,
+)
+from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream
 
 from .reductions import RowMaximum
 
@@ -34,7 +41,7 @@ class Passes(Engine, ABC):
     masking: ValueLike
     """Whether rank 0 stands for minus infinity."""
     cuts_rows = True
-    """Whether a row also ends at its greatest length. If not, `last` must have ended it by then."""
+    """As for `MarksLayout`."""
     bank_words: int | None = None
     """As for `RowBuffer`."""
     lut_ram_bits = 0
@@ -71,14 +78,12 @@ class Passes(Engine, ABC):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        bits, sideband = len(self.i.payload.data[0]), self.i.payload.sideband.shape()
-        longest: int | None = self._beats
-        if not self.cuts_rows:  # Each row's `end` is its `last`, so only one is stored.
-            sideband, longest = SidebandLayout(self.lanes, has_last=False), None
-        m.submodules.framer = framer = RowFramer(unsigned(bits), sideband, beats=longest)
+        bits = len(self.i.payload.data[0])
+        marks = MarksLayout(self.i.payload.sideband.shape(), cuts_rows=self.cuts_rows)
+        m.submodules.framer = framer = RowFramer(unsigned(bits), marks, beats=self._beats)
         m.submodules.ranks = ranks = RowBuffer(
             RowMaximum(bits=bits, lanes=self.lanes),
-            sideband,
+            marks,
             beats=self._beats,
             bank_words=self.bank_words,
             lut_ram_bits=self.lut_ram_bits,
@@ -86,7 +91,7 @@ class Passes(Engine, ABC):
         summation, stored_bits = self.summation()
         m.submodules.terms = terms = RowBuffer(
             summation,
-            sideband,
+            marks,
             beats=self._beats,
             stored_bits=stored_bits,
             bank_words=self.bank_words,
@@ -143,8 +148,7 @@ class Passes(Engine, ABC):
         beat, scale = terms.payload.beat, terms.payload.summary
         results = self._each_lane("result")
         p = Pipeline(m, skid.i.ready)
-        marks = beat.marks
-        p.sideband = marks.sideband if self.cuts_rows else Cat(marks.sideband, marks.end)
+        p.sideband = beat.marks.sideband
         self.divide(p, dict(zip(results, beat.values, strict=True)), scale)
         done: Beat = skid.i.payload
         m.d.comb += [lane.eq(p[result]) for lane, result in zip(done.data, results, strict=True)]

@@ -5,13 +5,14 @@
 A core with several passes has a pipeline and another buffer for each further one.
 """
 
-from .beats import RowBeat, SummarisedBeat
+from .beats import MarksLayout, RowBeat, SummarisedBeat
 from .buffer import RowBuffer
 from .framing import RowFramer, position_in_row
 from .reduction import Fold, RowReduction
 
 __all__ = [
     "Fold",
+    "MarksLayout",
     "RowBeat",
     "RowBuffer",
     "RowFramer",

@@ -14,29 +14,37 @@ class Marks(View):
 
     Members:
         end: The beat is the last of its row.
-        stored: The side-band. A lone lane is always kept, so no memory holds its `keep`.
+        stored: The side-band, less the bits that its layout implies.
     """
 
     end: Value
     stored: Value
 
-    @staticmethod
-    def of(sideband: Sideband, *, end: Value) -> "Marks":
-        layout = MarksLayout(sideband.shape())
-        return layout(Cat(end, sideband.as_value()[layout.implied_bits :]))
-
     @property
     def sideband(self) -> Sideband:
         """The side-band that the beat arrived with."""
-        return self.shape().sideband(Cat(Const(1, self.shape().implied_bits), self.stored))
+        layout = self.shape()
+        bits = dict(zip(layout.stored_bits, self.stored, strict=True))
+        implied = {0: Const(1), layout.sideband["last"].offset: self.end}
+        return layout.sideband(Cat(bit for _, bit in sorted((implied | bits).items())))
 
 
 class MarksLayout(StructLayout):
-    """The shape of the `Marks` that hold a side-band of this shape."""
+    """The shape of `Marks`. No memory holds a lone lane's `keep`, which is always set.
 
-    def __init__(self, sideband: SidebandLayout) -> None:
-        self.sideband, self.implied_bits = sideband, int(sideband.lanes == 1)
-        super().__init__({"end": 1, "stored": sideband.size - self.implied_bits})
+    Parameters:
+        sideband: The shape of the side-band.
+        cuts_rows: A row also ends at its greatest length. If not, `end` stands for `last` too.
+    """
+
+    def __init__(self, sideband: SidebandLayout, *, cuts_rows: bool = True) -> None:
+        self.sideband, self.cuts_rows = sideband, cuts_rows
+        is_implied = {0: sideband.lanes == 1, sideband["last"].offset: not cuts_rows}
+        self.stored_bits = [bit for bit in range(sideband.size) if not is_implied.get(bit)]
+        super().__init__({"end": 1, "stored": len(self.stored_bits)})
+
+    def holding(self, sideband: Sideband, *, end: Value) -> Marks:
+        return self(Cat(end, *(sideband.as_value()[bit] for bit in self.stored_bits)))
 
     def __call__(self, target: ValueLike) -> Marks:
         return Marks(self, target)
@@ -50,11 +58,10 @@ class RowBeat(View):
 
 
 class RowBeatLayout(StructLayout):
-    """The shape of a `RowBeat`, from the shapes of one value and of the side-band."""
+    """The shape of a `RowBeat`, from the shapes of one value and of the marks."""
 
-    def __init__(self, value: ShapeLike, sideband: SidebandLayout) -> None:
-        values = ElementsLayout(value, sideband.lanes)
-        super().__init__({"values": values, "marks": MarksLayout(sideband)})
+    def __init__(self, value: ShapeLike, marks: MarksLayout) -> None:
+        super().__init__({"values": ElementsLayout(value, marks.sideband.lanes), "marks": marks})
 
     def __call__(self, target: ValueLike) -> RowBeat:
         return RowBeat(self, target)

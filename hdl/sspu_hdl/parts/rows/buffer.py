@@ -7,8 +7,8 @@ from amaranth.utils import ceil_log2
 
 from ..pipeline import Pipeline
 from ..queue import MemoryQueue
-from ..streams import SidebandLayout, Stream
-from .beats import RowBeat, RowBeatLayout, SummarisedBeat, SummarisedBeatLayout
+from ..streams import Stream
+from .beats import MarksLayout, RowBeat, RowBeatLayout, SummarisedBeat, SummarisedBeatLayout
 from .reduction import RowReduction
 
 WAITING_ROWS = 16
@@ -26,7 +26,7 @@ class RowBuffer(wiring.Component):
 
     Parameters:
         reduction: Gives the summary, and the shape of a value.
-        sideband: The shape of what travels beside the values.
+        marks: The shape of what travels beside the values.
         beats: The most beats in a row.
         stored_bits: Only this many of a value's top bits are replayed. By default, all are.
         bank_words: As for `MemoryQueue`.
@@ -44,7 +44,7 @@ class RowBuffer(wiring.Component):
     def __init__(
         self,
         reduction: RowReduction,
-        sideband: SidebandLayout,
+        marks: MarksLayout,
         *,
         beats: int,
         stored_bits: int | None = None,
@@ -54,7 +54,7 @@ class RowBuffer(wiring.Component):
         self._bank_words = bank_words
         value = Shape.cast(reduction.value_shape)
         self._reduction, self._stored_bits = reduction, stored_bits or value.width
-        stored = RowBeatLayout(Shape(self._stored_bits, value.signed), sideband)
+        stored = RowBeatLayout(Shape(self._stored_bits, value.signed), marks)
         # A row stays until its summary is ready, while the next is already arriving.
         overlap = reduction.latency + _TRANSIT - int(beats * _TOLERATED_PAUSE)
         self._depth, self._read_stages = 1 << ceil_log2(beats + max(overlap, 0)), 2
@@ -64,7 +64,7 @@ class RowBuffer(wiring.Component):
             self._bank_words = _LUT_RAM_WORDS
         super().__init__(
             {
-                "i": In(stream.Signature(RowBeatLayout(value, sideband))),
+                "i": In(stream.Signature(RowBeatLayout(value, marks))),
                 "o": Out(stream.Signature(SummarisedBeatLayout(stored, reduction.result_shape))),
             }
         )

@@ -6,8 +6,8 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..pipeline import Pipeline
-from ..streams import Beat, BeatLayout, SidebandLayout, Stream
-from .beats import Marks, RowBeat, RowBeatLayout
+from ..streams import Beat, BeatLayout, Stream
+from .beats import MarksLayout, RowBeat, RowBeatLayout
 
 
 def position_in_row(m: Module, *, beats: int, taken: Value, end: Value) -> Signal:
@@ -28,9 +28,8 @@ class RowFramer(wiring.Component):
 
     Parameters:
         value: The shape of one lane.
-        sideband: The shape of what travels beside the lanes.
-        beats: A row ends after this many beats, or sooner at `last`. With None, only at `last`,
-            and `sideband` is then `keep` alone.
+        marks: The shape of what travels beside the lanes.
+        beats: The most beats in a row.
 
     Members:
         i, o: Plain beats in, and the beats of rows out.
@@ -39,29 +38,27 @@ class RowFramer(wiring.Component):
     i: Stream[Beat]
     o: Stream[RowBeat]
 
-    def __init__(self, value: ShapeLike, sideband: SidebandLayout, *, beats: int | None) -> None:
-        self._beats = beats
+    def __init__(self, value: ShapeLike, marks: MarksLayout, *, beats: int) -> None:
+        self._marks, self._beats, sideband = marks, beats, marks.sideband
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(value, sideband.lanes, sideband.user_bits))),
-                "o": Out(stream.Signature(RowBeatLayout(value, sideband))),
+                "o": Out(stream.Signature(RowBeatLayout(value, marks))),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         beat, end = self.i.payload, Signal()
-        sideband = beat.sideband
-        if self._beats is None:
-            m.d.comb += end.eq(beat.last)
-            sideband = self.o.payload.marks.shape().sideband(beat.keep)
-        else:
+        if self._marks.cuts_rows:
             taken = self.i.valid & self.i.ready
             position = position_in_row(m, beats=self._beats, taken=taken, end=end)
             m.d.comb += end.eq(beat.last | (position == self._beats - 1))
+        else:
+            m.d.comb += end.eq(beat.last)
 
         p = Pipeline(m, self.o.ready)
-        marks = Marks.of(sideband, end=end)
+        marks = self._marks.holding(beat.sideband, end=end)
         lanes = zip(marks.sideband.keep, beat.data, strict=True)
         p.marks, p.values = marks, Cat(Mux(kept, value, 0) for kept, value in lanes)
         p.stage("framed")
