@@ -111,14 +111,13 @@ class Core:
     def simulate(self, *operands: ArrayLike, sim: str = "cxxrtl", **arguments: Any) -> Result:
         """Run the compiled RTL. `sim="verilator"` compiles the emitted Verilog instead."""
         from sspu_verif.compiled import Simulator
-        from sspu_verif.pieces import exchange_in_pieces
+        from sspu_verif.pieces import exchange_in_pieces, widened
 
         spec = self._spec.for_jobs()
         job = spec.job(*operands, **arguments)
         run = Simulator(self._design, sim).run(exchange_in_pieces(spec, job))
-        if not spec.ELEMENTWISE:
-            return Result(run.output, run.cycles)
-        return Result(run.output.astype(spec.result.dtype, copy=False), run.cycles)
+        output = widened(run.output, spec.result) if spec.ELEMENTWISE else run.output
+        return Result(output, run.cycles)
 
 
 def core(kind: str, /, *, name: str | None = None, **options: Any) -> Core:

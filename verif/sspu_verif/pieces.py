@@ -19,6 +19,11 @@ def compact_dtype(fmt: Format) -> np.dtype[Any]:
     return word_dtype(fmt.bits, signed=fmt.signed) if isinstance(fmt, Fixed) else fmt.dtype
 
 
+def widened(output: Array, fmt: Format) -> Array:
+    """Undo `compact_dtype`."""
+    return output.astype(fmt.dtype, copy=False)
+
+
 @dataclass(frozen=True)
 class Piece:
     """`span` is the piece's place among the flattened elements, or None for the whole job."""
@@ -32,7 +37,7 @@ class Piece:
         return array if self.span is None else array.reshape(-1)[self.span]
 
     def results(self, output: Array) -> Array:
-        return self.of(output).astype(self.result.dtype, copy=False)
+        return widened(self.of(output), self.result)
 
 
 def pieces(spec: StreamSpec[Any], job: Job) -> Iterator[Piece]:

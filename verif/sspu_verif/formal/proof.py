@@ -21,6 +21,10 @@ from ..clocking import stray_registers
 from ..evidence import Check
 
 _PROPERTIES = files(__package__) / "properties"
+# How SymbiYosys's log names a statement.
+_UNPROVED = r"induction: .*Assert failed in \S+: (\S+)"
+_BROKEN = r"engine_0(?:\.basecase)?: .*Assert failed in \S+: (\S+)"
+_UNREACHED = r"Unreached cover statement at .*?([\w.]+)\n"
 
 # With its power-up values gone, the design has only reset to rely on.
 _FLATTEN = """
@@ -139,6 +143,12 @@ def prove(proof: Proof, folder: Path) -> Check:
     digests = []
     for task in ("prove", "cover"):
         passed, log = _sby(task, folder)
+        if not passed and "DONE (ERROR" in log and _named(_UNPROVED, log):
+            # smtbmc can crash as it writes the induction's trace, which cuts the base case short.
+            holds, base_log = _sby("base", folder)
+            if holds:
+                return failed(_not_inductive(log, folder), log)
+            task, log = "base", base_log
         if not passed:
             return failed(_explain(task, log, folder), log)
         digests += re.findall(r"summary: (.*(?:returned|proof|reached).*)", log)
@@ -171,22 +181,21 @@ def _sby(task: str, folder: Path) -> tuple[bool, str]:
     return done.returncode == 0 and "DONE (PASS" in done.stdout, done.stdout
 
 
-def _explain(task: str, log: str, folder: Path) -> str:
-    def named(pattern: str) -> str:
-        return ", ".join(dict.fromkeys(re.findall(pattern, log)))
+def _named(pattern: str, log: str) -> str:
+    return ", ".join(dict.fromkeys(re.findall(pattern, log)))
 
-    unproved = named(r"induction: .*Assert failed in \S+: (\S+)")
-    if unproved and "DONE (ERROR" in log:
-        # smtbmc can crash as it writes the induction's trace, which cuts the base case short.
-        holds, base_log = _sby("base", folder)
-        if not holds:
-            return _explain("base", base_log, folder)
-    elif "DONE (ERROR" in log or "DONE (" not in log:
+
+def _not_inductive(log: str, folder: Path) -> str:
+    trace = f"{folder.name}/proof_prove/engine_0/trace_induct.vcd"
+    return f"induction does not establish {_named(_UNPROVED, log)}; see {trace}"
+
+
+def _explain(task: str, log: str, folder: Path) -> str:
+    if "DONE (ERROR" in log or "DONE (" not in log:
         return f"SymbiYosys stopped: {tools.first_error(log)}"
     if task == "cover":
-        return "vacuous: no trace reaches " + named(r"Unreached cover statement at .*?([\w.]+)\n")
-    traces = f"{folder.name}/proof_{task}/engine_0"
+        return f"vacuous: no trace reaches {_named(_UNREACHED, log)}"
     if "DONE (FAIL" in log:
-        broken = named(r"engine_0(?:\.basecase)?: .*Assert failed in \S+: (\S+)")
-        return f"a trace from reset breaks {broken}; see {traces}/trace.vcd"
-    return f"induction does not establish {unproved}; see {traces}/trace_induct.vcd"
+        trace = f"{folder.name}/proof_{task}/engine_0/trace.vcd"
+        return f"a trace from reset breaks {_named(_BROKEN, log)}; see {trace}"
+    return _not_inductive(log, folder)
