@@ -42,7 +42,7 @@ class Engines(wiring.Component):
     Members:
         run: High for the whole job. The first beat comes a few cycles after it rises.
         task, paced: Steady from before `run` rises. With `paced`, it rests as the packer needs.
-        i, o: The operands and the results.
+        i, o: The operands and the results. Only the reply to a packet has a `last`.
     """
 
     run: Signal
@@ -66,7 +66,7 @@ class Engines(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         resting = self._pace(m)
-        inputs, results = [], []
+        inputs, results, replies_end = [], [], []
         for name, ops, make in (
             ("activation", ACTIVATION_OPS, self._activation),
             ("alu", ALU_OPS, self._alu),
@@ -79,16 +79,19 @@ class Engines(wiring.Component):
                 task = Signal.like(self.task, name=f"{name}_task", reset_less=True)
                 with m.If(requested):
                     m.d.sync += task.eq(self.task)
-                i, o = self._attach(m, name, requested, *make(m, task), ops[0] in PACKET_OPS)
+                i, o = self._attach(m, name, requested, *make(m, task))
                 m.d.comb += [i.payload.eq(self.i.payload), i.valid.eq(self.i.valid & ~resting)]
                 inputs.append(i)
                 results.append(o)
+                if ops[0] in PACKET_OPS:
+                    replies_end.append(o.payload.last)
 
         # In reset, an engine is ready and its results are zeros. So nothing need choose.
         m.d.comb += [
             self.i.ready.eq(Cat(i.ready for i in inputs).all() & ~resting),
             self.o.valid.eq(Cat(o.valid for o in results).any()),
             self.o.payload.eq(reduce(operator.or_, (o.payload.as_value() for o in results))),
+            self.o.payload.last.eq(Cat(replies_end).any()),
         ]
         return m
 
@@ -100,18 +103,9 @@ class Engines(wiring.Component):
         return resting
 
     def _attach(
-        self,
-        m: Module,
-        name: str,
-        requested: Value,
-        engine: Engine,
-        adapt: LaneAdapter,
-        gives_last: bool,
+        self, m: Module, name: str, requested: Value, engine: Engine, adapt: LaneAdapter
     ) -> tuple[Stream[Beat], Stream[Beat]]:
-        """Put an engine between registers, and return the streams outside them.
-
-        The packer counts the results of an engine that does not give `last`.
-        """
+        """Put an engine between registers, and return the streams outside them."""
         in_reset = Signal(name=f"{name}_in_reset", init=1)
         m.d.sync += in_reset.eq(~(requested & self.run))
         operands = self.i.payload.shape()
@@ -121,8 +115,6 @@ class Engines(wiring.Component):
             m.submodules[name + suffix] = ResetInserter(in_reset)(part)
         _connect_lanes(m, before.o, engine.i, adapt)
         _connect_lanes(m, engine.o, after.i, Value.cast)
-        if not gives_last:
-            m.d.comb += after.i.payload.last.eq(0)
         m.d.comb += engine.o.ready.eq(1)
         if isinstance(before, RegisterSlice):
             m.d.comb += before.o.ready.eq(engine.i.ready)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from amaranth import Cat, Const, Elaboratable, Module, Mux, ResetInserter, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth import Cat, Elaboratable, Module, Mux, ResetInserter, Signal, Value
+from amaranth.lib import stream, wiring
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
@@ -71,16 +71,15 @@ class Banks(wiring.Component):
             m.d.sync += signal.eq(value)
             return signal
 
-        loading, computing, unloading = (
+        loading, computing = (
             register(state.name.lower(), self.state[bank] == state)
-            for state in (State.LOADING, State.COMPUTING, State.UNLOADING)
+            for state in (State.LOADING, State.COMPUTING)
         )
         load, results = self.load, self.results
         write = (loading & load.valid) | (computing & results.valid)
         write_half = Mux(loading, load.half, results.half)
         write_row = register("write_row", Mux(loading, load.row, results.row))
         write_data = register("write_data", Mux(loading, load.data, results.data))
-        read = register("read", (computing & self.operands.valid) | (unloading & self.unload.valid))
         read_row = register("read_row", Mux(computing, self.operands.row, self.unload.row))
 
         halves = []
@@ -93,7 +92,6 @@ class Banks(wiring.Component):
                 writer.en.eq(register(f"write{half}", write & (write_half == half))),
                 writer.addr.eq(write_row),
                 writer.data.eq(write_data),
-                reader.en.eq(read),
                 reader.addr.eq(read_row),
             ]
             halves.append(reader.data)
@@ -101,64 +99,54 @@ class Banks(wiring.Component):
 
 
 class Reader(wiring.Component):
-    """Streams a memory's words, from the first on.
+    """Streams a memory's words from the first on, for a consumer that counts them.
 
     A queue covers the words in flight, so `o` gives a word a cycle and may stall.
 
     Parameters:
         width: Bits in a word.
-        max_words: The largest value of `words`.
-        endless: It ignores `words` and gives no `last`, for a consumer that counts for itself.
+        words: Words in the memory.
 
     Members:
         run: High while it streams. Low, it forgets everything.
-        words: How many words to stream.
-        request, index: Asks for the word at `index`.
+        index: The word to read.
         word: That word, `READ_LATENCY` cycles later.
-        o: Each `word`, with `last` on the final one.
+        o: Each `word`.
     """
 
     QUEUE_DEPTH = 16
 
     run: Signal
-    words: Signal
-    request: Signal
     index: Signal
     word: Signal
-    o: Stream[data.View]
+    o: Stream[Signal]
 
-    def __init__(self, *, width: int, max_words: int, endless: bool = False) -> None:
-        self._endless = endless
+    def __init__(self, *, width: int, words: int) -> None:
         super().__init__(
             {
                 "run": In(1),
-                "words": In(range(max_words + 1)),
-                "request": Out(1),
-                "index": Out(range(max_words + 1)),
+                "index": Out(range(words)),
                 "word": In(width),
-                "o": Out(stream.Signature(data.StructLayout({"word": width, "last": 1}))),
+                "o": Out(stream.Signature(width)),
             }
         )
 
     def elaborate(self, platform: object) -> Elaboratable:
         m = Module()
         # Amaranth's type stubs lack this queue's `level`.
-        queue: Any = SyncFIFOBuffered(width=len(self.word) + 1, depth=self.QUEUE_DEPTH + 1)
+        queue: Any = SyncFIFOBuffered(width=len(self.word), depth=self.QUEUE_DEPTH + 1)
         m.submodules.queue = queue
-        room = Signal()
-        finished = Signal()
-        m.d.sync += room.eq(queue.level < self.QUEUE_DEPTH - READ_LATENCY - 2)
-        m.d.comb += self.request.eq(room & ~finished)
+        request = Signal()
+        m.d.sync += request.eq(queue.level < self.QUEUE_DEPTH - READ_LATENCY - 2)
+        with m.If(request):
+            m.d.sync += self.index.eq(self.index + 1)
 
         p = Pipeline(m)
-        p.last = Const(0) if self._endless else self.index == self.words - 1
-        with m.If(self.request):
-            m.d.sync += [self.index.eq(self.index + 1), finished.eq(p.last)]
         for stage in range(READ_LATENCY):
             p.stage(f"read{stage}")
         m.d.comb += [
-            queue.w_en.eq(p.valid(self.request)),
-            queue.w_data.eq(Cat(self.word, p.last)),
+            queue.w_en.eq(p.valid(request)),
+            queue.w_data.eq(self.word),
             self.o.valid.eq(queue.r_rdy),
             self.o.payload.eq(queue.r_data),
             queue.r_en.eq(self.o.ready),

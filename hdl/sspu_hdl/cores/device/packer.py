@@ -1,6 +1,6 @@
 """From beats of results to a bank's packed bytes."""
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -122,18 +122,20 @@ class Packer(wiring.Component):
                 pending.eq(Mux(store, joined >> 8 * width, joined)),
                 held.eq(Mux(store, filled - width, filled)),
                 self.length.eq(self.length + size),
-                ended.eq(self.until_last & last),
             ]
-        with m.If(~self.until_last & (self.length == self.sizes.total)):
+        with m.If((valid & last) | (~self.until_last & (self.length == self.sizes.total))):
             m.d.sync += ended.eq(1)
         self._store(m, store, Mux(spilling | ended, pending, joined)[: 8 * width])
         return m
 
     def _gather(self, m: Module, elements: Elements) -> Signal:
+        """Bytes above the last result are junk, which the next beat overwrites."""
         gathered = Signal(len(Value.cast(elements)))
-        for size in range(1, self._limits.result_bytes + 1):
+        m.d.comb += gathered.eq(elements)
+        for size in range(1, self._limits.result_bytes):
             with m.If(self.sizes.result == size):
-                m.d.comb += gathered.eq(Cat(element[: 8 * size] for element in elements))
+                for lane in range(1, self._limits.lanes):
+                    m.d.comb += gathered.word_select(lane, 8 * size).eq(elements[lane])
         return gathered
 
     def _store(self, m: Module, store: Signal, word: Value) -> None:

@@ -116,12 +116,10 @@ class BankRead(wiring.PureInterface):
     """Reads from a bank, a row a cycle.
 
     Members:
-        valid: There is a read in this cycle.
         row: The row to read.
-        halves: That row of both halves, `READ_LATENCY` cycles after `valid`.
+        halves: That row of both halves, `READ_LATENCY` cycles later.
     """
 
-    valid: Signal
     row: Signal
     halves: Elements
 
@@ -132,13 +130,7 @@ class BankReadSignature(TypedSignature):
     interface = BankRead
 
     def __init__(self, limits: Limits) -> None:
-        super().__init__(
-            {
-                "valid": Out(1),
-                "row": Out(range(limits.page_beats)),
-                "halves": In(both_halves(limits)),
-            }
-        )
+        super().__init__({"row": Out(range(limits.page_beats)), "halves": In(both_halves(limits))})
 
 
 class RegisterBus(wiring.PureInterface):

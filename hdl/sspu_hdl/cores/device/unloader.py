@@ -1,6 +1,6 @@
 """From a bank to the output stream."""
 
-from amaranth import Cat, Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -59,7 +59,7 @@ class Unloader(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         size, active = self._limits.beat_bytes, self.grant.active
-        m.submodules.reader = reader = Reader(width=8 * size, max_words=2 * self._limits.page_beats)
+        m.submodules.reader = reader = Reader(width=8 * size, words=2 * self._limits.page_beats)
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         self._fetch(m, reader)
@@ -68,12 +68,14 @@ class Unloader(wiring.Component):
         last_byte = (self.length - 1)[: exact_log2(size)]
         m.d.sync += last_keep.eq(Cat(1, *(last_byte >= byte for byte in range(1, size))))
 
+        # It runs down, and is -1 at the last beat.
+        beats_left = Signal(signed(len(reader.index) + 1), reset_less=True)
         offered = Signal()
         p = Pipeline(m, skid.i.ready)
-        p.last = reader.o.payload.last | ~active
-        p.keep = Mux(reader.o.payload.last & active, last_keep, (1 << size) - 1)
+        p.last = beats_left[-1] | ~active
+        p.keep = Mux(beats_left[-1] & active, last_keep, (1 << size) - 1)
         p.data = Cat(
-            Mux(active & p.keep[byte], reader.o.payload.word.word_select(byte, 8), 0)
+            Mux(active & p.keep[byte], reader.o.payload.word_select(byte, 8), 0)
             for byte in range(size)
         )
         m.d.comb += reader.o.ready.eq(skid.i.ready)
@@ -83,12 +85,15 @@ class Unloader(wiring.Component):
                 m.next = "measure"
             with m.State("measure"):
                 m.d.sync += reader.run.eq(1)
+                m.d.sync += beats_left.eq((self.length - (size + 1)) >> exact_log2(size))
                 m.next = "send"
             with m.State("send"):
                 m.d.comb += offered.eq(reader.o.valid | ~active)
-                with m.If(offered & p.last & skid.i.ready):
-                    m.d.sync += reader.run.eq(0)
-                    m.next = "drain"
+                with m.If(offered & skid.i.ready):
+                    m.d.sync += beats_left.eq(beats_left - 1)
+                    with m.If(p.last):
+                        m.d.sync += reader.run.eq(0)
+                        m.next = "drain"
             with m.State("drain"), m.If(self.o.valid & self.o.ready & self.o.payload.last):
                 m.next = "done"
             with m.State("done"):
@@ -106,11 +111,9 @@ class Unloader(wiring.Component):
         return m
 
     def _fetch(self, m: Module, reader: Reader) -> None:
-        size = self._limits.beat_bytes
-        m.d.sync += reader.words.eq((self.length + size - 1) >> exact_log2(size))
         p = Pipeline(m)
         p.half, row = result_place(reader.index, self.in_place)
-        m.d.comb += [self.read.valid.eq(reader.request), self.read.row.eq(row)]
+        m.d.comb += self.read.row.eq(row)
         for stage in range(READ_LATENCY):
             p.stage(f"read{stage}")
         m.d.comb += reader.word.eq(self.read.halves[p.half])

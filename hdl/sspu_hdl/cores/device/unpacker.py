@@ -139,11 +139,13 @@ class Unpacker(wiring.Component):
         return m
 
     def _spread(self, m: Module, p: Pipeline) -> Beat:
+        """The engines ignore what lies above an operand, so the first lane needs no logic."""
         spread = Signal.like(self.o.payload)
         a, b, keep = p.a, p.b, p.keep
-        m.d.comb += [spread.keep.eq(keep), spread.last.eq(p.last)]
+        first, *others = spread.data
+        m.d.comb += [spread.keep.eq(keep), spread.last.eq(p.last), first.a.eq(a), first.b.eq(b)]
         for size in range(1, self._limits.operand_bytes + 1):
-            for index, lane in enumerate(spread.data):
+            for index, lane in enumerate(others, 1):
                 with m.If((self.sizes.operand == size) & keep[index]):
                     m.d.comb += lane.a.eq(a.word_select(index, 8 * size))
                     m.d.comb += lane.b.eq(b.word_select(index, 8 * size))

@@ -66,8 +66,7 @@ class Worker(wiring.Component):
         limits, task, size = self._limits, self.job.task, self._limits.beat_bytes
         run = Signal()
         m.submodules.decoder = decoder = Decoder(limits)
-        reader = Reader(width=2 * 8 * size, max_words=limits.page_beats, endless=True)
-        m.submodules.reader = reader
+        m.submodules.reader = reader = Reader(width=2 * 8 * size, words=limits.page_beats)
         m.submodules.unpacker = unpacker = ResetInserter(~run)(Unpacker(limits))
         m.submodules.engines = engines = Engines(limits, self._plan, self._target)
         m.submodules.packer = packer = ResetInserter(~run)(Packer(limits))
@@ -86,10 +85,9 @@ class Worker(wiring.Component):
         m.d.comb += [packer.in_place.eq(in_place), packer.until_last.eq(until_last)]
 
         m.d.comb += [
-            self.read.valid.eq(reader.request),
             self.read.row.eq(reader.index),
             reader.word.eq(self.read.halves),
-            unpacker.i.payload.eq(reader.o.payload.word),
+            unpacker.i.payload.eq(reader.o.payload),
             unpacker.i.valid.eq(reader.o.valid),
             reader.o.ready.eq(unpacker.i.ready),
             self.length.eq(packer.length),

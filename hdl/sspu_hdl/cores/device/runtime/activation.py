@@ -1,10 +1,11 @@
 """The four activations on one evaluator, with the function and format as inputs."""
 
-from amaranth import Cat, Module, Mux, Value, unsigned
+from amaranth import Cat, Module, Mux, Shape, Value, unsigned
 from amaranth.hdl import ValueLike
 
 from sspu_golden.cores.device.runtime import ACTIVATIONS, RuntimeActivationPlan
 from sspu_golden.target import ECP5, Target
+from sspu_hdl.parts.arithmetic import resized
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
 
@@ -85,7 +86,8 @@ class RuntimeActivation(Datapath):
         p.halves = Mux(p.past_table, 0, p.lowered >> p.shift[:_FINE_SHIFT_BITS])
 
         p.stage("round")
-        p.rounded = (p.halves + 1).shift_right(1)
+        rounded = (p.halves + 1).shift_right(1)
+        p.rounded = resized(rounded, Shape(self._result_bits, rounded.shape().signed))
 
     def _unfold(self, p: Pipeline) -> Value:
         p.stage("unfold")

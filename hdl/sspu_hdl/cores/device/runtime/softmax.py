@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from amaranth import Cat, Module, Signal, Value, unsigned
+from amaranth import Const, Module, Signal, Value, unsigned
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
@@ -15,6 +15,8 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.register_slice import RegisterSlice
 from sspu_hdl.parts.rows import RowBuffer, SummarisedBeat
 from sspu_hdl.parts.streams import Stream
+
+from .settings import highest_one, low_ones
 
 
 class RuntimeSoftmax(SoftmaxPasses):
@@ -62,7 +64,6 @@ class RuntimeSoftmax(SoftmaxPasses):
         self.masking = Signal(reset_less=True)
         self.half = Signal(plan.precision, reset_less=True)
         self._code_bits = Signal(max_n, reset_less=True)
-        self._sign_bit = Signal(max_n, reset_less=True)
         self._b = Signal(range(max_n), reset_less=True)
         self._surplus = Signal(range(plan.precision), reset_less=True)
 
@@ -77,16 +78,15 @@ class RuntimeSoftmax(SoftmaxPasses):
         precision = self.plan.precision
         m.d.sync += [
             self.masking.eq(self.mask),
-            self.half.eq(Cat(self.out_bits == precision - bit for bit in range(precision))),
-            self._code_bits.eq(Cat(self.n > bit for bit in range(self._max_n))),
-            self._sign_bit.eq(Cat(self.n == bit + 1 for bit in range(self._max_n))),
+            self.half.eq((Const(1) << self.out_bits)[1 : precision + 1][::-1]),
+            self._code_bits.eq(low_ones(self.n, self._max_n)),
             self._b.eq(self.b),
             self._surplus.eq(precision - self.out_bits),
         ]
         return m
 
     def rank(self, code: Value) -> Value:
-        return (code ^ self._sign_bit) & self._code_bits
+        return (code ^ highest_one(self._code_bits)) & self._code_bits
 
     def align(self, p: Pipeline, distances: Sequence[str]) -> int:
         fraction = self._max_n - 1
