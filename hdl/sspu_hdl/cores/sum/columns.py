@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
+from sspu_hdl.parts.rows import position_in_row
 from sspu_hdl.parts.streams import Stream
 
 from .arithmetic import Arithmetic
@@ -42,6 +43,7 @@ class ColumnSums(wiring.Component):
         o: The totals, `latency` cycles after each chunk of the flush row.
         adders: One for each lane.
         parking: Holds the odd row.
+        clear: Forget a row that was abandoned.
         busy: Chunks are in flight. It is one cycle late.
     """
 
@@ -49,6 +51,7 @@ class ColumnSums(wiring.Component):
     o: Stream[Totals]
     adders: list[AdderPort]
     parking: ParkingPort
+    clear: Signal
     busy: Signal
 
     def __init__(
@@ -59,10 +62,11 @@ class ColumnSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(ChunkLayout(bits, lanes, depth))),
+                "i": In(always_ready(ChunkLayout(bits, lanes))),
                 "o": Out(always_ready(TotalsLayout(bits, lanes))),
                 "adders": Out(AdderSignature(bits)).array(lanes),
                 "parking": Out(ParkingSignature(bits, lanes, depth)),
+                "clear": In(1),
                 "busy": Out(1),
             }
         )
@@ -72,9 +76,14 @@ class ColumnSums(wiring.Component):
         p = Pipeline(m)
         p.row, p.position = self.i.payload.data, self.i.payload.position
         live = valid_history(m, self.i.valid, self.latency, "live")
+        p.address = address = position_in_row(
+            m, beats=self._depth, taken=self.i.valid, end=p.position.last
+        )
+        with m.If(self.clear):
+            m.d.sync += address.eq(0)
 
         m.d.comb += [
-            self.parking.address.eq(p.position.address),
+            self.parking.address.eq(p.address),
             self.parking.store.eq(self.i.valid & p.position.odd & ~p.position.flush),
             self.parking.chunk.eq(p.row),
         ]
@@ -83,7 +92,7 @@ class ColumnSums(wiring.Component):
             memory = scratch_memory(p.row.shape(), self._depth)
             m.submodules[f"{name}_memory"] = memory
             writers[name] = memory.write_port()
-            p.lookup(name, memory, p.position.address)
+            p.lookup(name, memory, p.address)
 
         p.stage("read")
         p.parked = self.parking.stored
@@ -95,7 +104,7 @@ class ColumnSums(wiring.Component):
         sums = Cat(adder.result for adder in self.adders)
         for name, due in (("pairs", ~p.position.odd), ("totals", p.position.odd)):
             port = writers[name]
-            m.d.comb += [port.addr.eq(p.position.address), port.data.eq(sums)]
+            m.d.comb += [port.addr.eq(p.address), port.data.eq(sums)]
             m.d.comb += port.en.eq(live[-1] & due)
         m.d.comb += [self.o.payload.data.eq(sums), self.o.payload.keep.eq(p.position.kept)]
         m.d.comb += self.o.valid.eq(live[-1] & p.position.flush)

@@ -42,9 +42,9 @@ class _SumEngine(Engine):
         in_flight = 1 + Unpacker.latency(arithmetic, lanes)
 
         m.submodules.control = control = Control(arithmetic, **size)
-        m.submodules.unpacker = unpacker = Unpacker(arithmetic, **size)
+        m.submodules.unpacker = unpacker = Unpacker(arithmetic, lanes=lanes)
         m.submodules.rows = rows = RowSums(
-            arithmetic, **size, adder_latency=adder_latency, in_flight=in_flight
+            arithmetic, lanes=lanes, adder_latency=adder_latency, in_flight=in_flight
         )
         m.submodules.columns = columns = ColumnSums(arithmetic, **size, adder_latency=adder_latency)
         m.submodules.reply = reply = ReplyBuilder(
@@ -52,7 +52,7 @@ class _SumEngine(Engine):
             **size,
             in_flight=max(rows.overrun, in_flight + columns.latency),
         )
-        schedule = Schedule(arithmetic, **size, pair_latency=columns.latency + 1)
+        schedule = Schedule(arithmetic, lanes=lanes, pair_latency=columns.latency + 1)
         m.submodules.schedule = ResetInserter(~control.running)(schedule)
 
         by_columns = control.header.dim[0]
@@ -74,6 +74,7 @@ class _SumEngine(Engine):
             rows.may_finish.eq(reply.room),
             columns.i.payload.eq(unpacker.o.payload),
             columns.i.valid.eq(unpacker.o.valid & by_columns),
+            columns.clear.eq(control.answered),
             control.finished.eq(unpacker.finished),
             control.starved.eq(unpacker.starved),
             control.busy.eq(unpacker.busy | rows.busy | columns.busy),

@@ -50,7 +50,6 @@ class Position(data.View):
     Members:
         first, last: It begins its row, or ends it.
         further: Which lanes after the first lie within the tile's width.
-        address: Its columns' accumulators, the same in every row.
         odd: Its row's number is odd.
         first_two_rows: It is in row 0 or 1, so nothing is stored yet to add to it.
         flush: It is in the empty row, after the tile, that brings out the column sums.
@@ -59,7 +58,6 @@ class Position(data.View):
     first: Value
     last: Value
     further: Value
-    address: Value
     odd: Value
     first_two_rows: Value
     flush: Value
@@ -71,15 +69,14 @@ class Position(data.View):
 
 
 class PositionLayout(data.StructLayout):
-    """The shape of a `Position`, for `lanes` lanes of `depth` column accumulators."""
+    """The shape of a `Position`, for `lanes` lanes."""
 
-    def __init__(self, lanes: int, depth: int) -> None:
+    def __init__(self, lanes: int) -> None:
         super().__init__(
             {
                 "first": 1,
                 "last": 1,
                 "further": lanes - 1,
-                "address": range(depth),
                 "odd": 1,
                 "first_two_rows": 1,
                 "flush": 1,
@@ -100,10 +97,8 @@ class Chunk(data.View):
 class ChunkLayout(data.StructLayout):
     """The shape of a `Chunk` of `bits`-bit addends."""
 
-    def __init__(self, bits: int, lanes: int, depth: int) -> None:
-        super().__init__(
-            {"data": ElementsLayout(bits, lanes), "position": PositionLayout(lanes, depth)}
-        )
+    def __init__(self, bits: int, lanes: int) -> None:
+        super().__init__({"data": ElementsLayout(bits, lanes), "position": PositionLayout(lanes)})
 
     def __call__(self, target: ValueLike) -> Chunk:
         return Chunk(self, target)

@@ -54,7 +54,6 @@ class SerialTree(wiring.Component):
     Parameters:
         arithmetic: The engine's types.
         adder_latency: Cycles from the adder's addends to its result.
-        levels: How many levels a sum can wait at.
 
     Members:
         i: The lowest pairs, from left to right.
@@ -68,8 +67,8 @@ class SerialTree(wiring.Component):
     adder: AdderPort
     busy: Signal
 
-    def __init__(self, arithmetic: Arithmetic, *, adder_latency: int, levels: int) -> None:
-        self._arithmetic, self._adder_latency, self._levels = arithmetic, adder_latency, levels
+    def __init__(self, arithmetic: Arithmetic, *, adder_latency: int) -> None:
+        self._arithmetic, self._adder_latency = arithmetic, adder_latency
         bits = arithmetic.total_bits
         super().__init__(
             {
@@ -83,11 +82,10 @@ class SerialTree(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         bits = self._arithmetic.total_bits
-        waiting_node = data.StructLayout({"value": bits, "first": 1})
+        waiting_node = data.StructLayout({"value": bits, "first": 1, "occupied": 1})
         waiting: Memory = Memory(shape=waiting_node, depth=LEVELS, init=[])
         m.submodules.waiting = waiting
         writer, reader = waiting.write_port(), waiting.read_port(domain="comb")
-        occupied = Signal(self._levels, reset_less=True)
 
         # The sum that left the adder in the cycle before, and what it is to be added to.
         again = Signal()
@@ -109,11 +107,10 @@ class SerialTree(wiring.Component):
         while p.depth < self._adder_latency:
             p.stage(f"add{p.depth}")
         whole_row = p.first & p.last
-        has_partner = occupied.bit_select(p.level, 1) & ~p.first
-        with m.If(live[-1]):
-            m.d.sync += occupied.bit_select(p.level, 1).eq(~has_partner)
+        has_partner = reader.data.occupied & ~p.first
         m.d.comb += [reader.addr.eq(p.level), writer.addr.eq(p.level), writer.en.eq(live[-1])]
         m.d.comb += [writer.data.value.eq(self.adder.result), writer.data.first.eq(p.first)]
+        m.d.comb += writer.data.occupied.eq(~has_partner)
         m.d.sync += [returning.left.eq(reader.data.value), returning.first.eq(reader.data.first)]
         m.d.sync += [returning.right.eq(self.adder.result), returning.last.eq(p.last)]
         m.d.sync += [level.eq(p.level), partnered.eq(has_partner)]
@@ -129,7 +126,7 @@ class RowSums(wiring.Component):
 
     Parameters:
         arithmetic: The engine's types.
-        lanes, depth: Elements in a chunk, and column accumulators in each lane.
+        lanes: Elements in a chunk.
         adder_latency: Cycles from an adder's addends to its result.
         in_flight: The most chunks that may arrive after `room` falls.
 
@@ -150,7 +147,7 @@ class RowSums(wiring.Component):
     busy: Signal
 
     def __init__(
-        self, arithmetic: Arithmetic, *, lanes: int, depth: int, adder_latency: int, in_flight: int
+        self, arithmetic: Arithmetic, *, lanes: int, adder_latency: int, in_flight: int
     ) -> None:
         self._arithmetic, self._adder_latency, self._in_flight = (
             arithmetic,
@@ -162,7 +159,7 @@ class RowSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(ChunkLayout(bits, lanes, depth))),
+                "i": In(always_ready(ChunkLayout(bits, lanes))),
                 "o": Out(always_ready(bits)),
                 "adders": Out(AdderSignature(bits)).array(lanes),
                 "room": Out(1),
@@ -207,11 +204,8 @@ class RowSums(wiring.Component):
             pairs.i.valid.eq(arrived & (partnered | p.last)),
         ]
 
-        # The lanes' adders and the pairs have built the lowest levels.
-        levels = LEVELS - exact_log2(len(self.adders)) - 1
-        m.submodules.serial_tree = serial_tree = SerialTree(
-            self._arithmetic, adder_latency=self._adder_latency, levels=levels
-        )
+        serial_tree = SerialTree(self._arithmetic, adder_latency=self._adder_latency)
+        m.submodules.serial_tree = serial_tree
         wiring.connect(m, serial_tree.adder, wiring.flipped(serial_adder))
         wiring.connect(m, serial_tree.o, wiring.flipped(self.o))
         m.d.comb += [

@@ -23,7 +23,7 @@ class Schedule(wiring.Component):
 
     Parameters:
         arithmetic: The engine's types.
-        lanes, depth: Elements in a chunk, and column accumulators in each lane.
+        lanes: Elements in a chunk.
         pair_latency: Cycles from a chunk of an even row until its column sums can be read.
 
     Members:
@@ -34,11 +34,9 @@ class Schedule(wiring.Component):
     header: Header
     o: Stream[Step]
 
-    def __init__(
-        self, arithmetic: Arithmetic, *, lanes: int, depth: int, pair_latency: int
-    ) -> None:
+    def __init__(self, arithmetic: Arithmetic, *, lanes: int, pair_latency: int) -> None:
         self._arithmetic, self._lanes, self._pair_latency = arithmetic, lanes, pair_latency
-        self._step = StepLayout(arithmetic, lanes, depth)
+        self._step = StepLayout(arithmetic, lanes)
         super().__init__({"header": In(HeaderLayout()), "o": Out(stream.Signature(self._step))})
 
     def elaborate(self, platform: object) -> Module:
@@ -156,7 +154,6 @@ class Schedule(wiring.Component):
             at.first.eq(first),
             at.last.eq(last),
             at.further.eq(Cat(top_lane > lane for lane in range(lanes - 1))),
-            at.address.eq(chunks_left),
             at.odd.eq(odd),
             at.first_two_rows.eq(first_two_rows),
             at.flush.eq(p.empty & odd),

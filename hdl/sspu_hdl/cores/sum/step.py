@@ -35,9 +35,9 @@ class Step(data.View):
 
 
 class StepLayout(data.StructLayout):
-    """The shape of a `Step`, for `lanes` lanes of `depth` column accumulators."""
+    """The shape of a `Step`, for `lanes` lanes."""
 
-    def __init__(self, arithmetic: Arithmetic, lanes: int, depth: int) -> None:
+    def __init__(self, arithmetic: Arithmetic, lanes: int) -> None:
         super().__init__(
             {
                 "needs_beat": 1,
@@ -48,7 +48,7 @@ class StepLayout(data.StructLayout):
                 "seed": 1,
                 "empty": 1,
                 "done": 1,
-                "position": PositionLayout(lanes, depth),
+                "position": PositionLayout(lanes),
             }
         )
 

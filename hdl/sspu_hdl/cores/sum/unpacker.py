@@ -23,7 +23,7 @@ class Unpacker(wiring.Component):
 
     Parameters:
         arithmetic: The engine's types.
-        lanes, depth: Elements in a chunk, and column accumulators in each lane.
+        lanes: Elements in a chunk.
 
     Members:
         i: The tile's beats.
@@ -45,13 +45,13 @@ class Unpacker(wiring.Component):
     starved: Signal
     busy: Signal
 
-    def __init__(self, arithmetic: Arithmetic, *, lanes: int, depth: int) -> None:
+    def __init__(self, arithmetic: Arithmetic, *, lanes: int) -> None:
         self._arithmetic, self._lanes = arithmetic, lanes
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(arithmetic.lane_bits, lanes))),
-                "steps": In(stream.Signature(StepLayout(arithmetic, lanes, depth))),
-                "o": Out(always_ready(ChunkLayout(arithmetic.total_bits, lanes, depth))),
+                "steps": In(stream.Signature(StepLayout(arithmetic, lanes))),
+                "o": Out(always_ready(ChunkLayout(arithmetic.total_bits, lanes))),
                 "room": In(1),
                 "clear": In(1),
                 "finished": Out(1),

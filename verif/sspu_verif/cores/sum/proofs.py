@@ -30,7 +30,7 @@ _FREED = {
     "control": "faults",
     "schedule": "rows_left chunks_left tail_lane pair_wait unread first_two_rows",
     "rows": "holding",
-    "rows_serial_tree": "occupied returning partnered",
+    "rows_serial_tree": "returning partnered",
     "reply": "filled",
 }
 
