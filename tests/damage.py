@@ -1,7 +1,15 @@
 """Cores with a known fault, for the checks that must find it."""
 
+import re
+
 from sspu_golden.ports import ports
 from sspu_hdl.design import Design
+
+
+def edited(design, pattern, replacement):
+    text, count = re.subn(pattern, replacement, design.verilog)
+    assert count
+    return Design(design.spec, design.name, text)
 
 
 def rewired(design, **inputs):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from amaranth import Signal
-from damage import rewired
+from damage import edited, rewired
 
 from sspu_golden.catalogue import make_spec
 from sspu_hdl.cores.gbmv.accumulator import Accumulator
@@ -42,12 +42,6 @@ def fresh(core):
 
 def proof_of(core, index=0):
     return checks_for(core.spec).proofs(core)[index]
-
-
-def edited(core, pattern, replacement):
-    text, count = re.subn(pattern, replacement, core.verilog)
-    assert count
-    return Design(core.spec, core.name, text)
 
 
 def assert_proved(proof, folder, whose="The shipped Verilog"):
@@ -180,6 +174,8 @@ def test_a_buffer_that_cannot_hold_a_row_is_refuted(monkeypatch, tmp_path):
         ("norm", r"(rows_beats_moving = )(.*);", r"\1m_axis_tvalid & (\2);", "never_stands_still"),
         ("sum", r"(assign reply_queue_moving = )", r"\1s_axis_tvalid & ", "never_stands_still"),
         ("gbmv", r"sender_sent <= 10'h000", "sender_sent <= sender_sent", "inductive_"),
+        ("gbmv", r"(slot1__diagonal <= )\w+", r"\1sequencer_step__payload[25:19]", "each_diagonal"),
+        ("gbmv", r"(receiver_decoder_y_length <= )", r"\g<1>16'd2 ^ ", "header_gives_the_lengths"),
     ],
 )
 def test_an_edited_file_is_refuted(core, pattern, replacement, rule, tmp_path):
@@ -222,7 +218,7 @@ def test_a_new_core_does_not_stand_in_for_a_damaged_file(pattern, replacement, p
 
 def test_gbmv_says_what_its_properties_take_on_trust():
     limits = proof_of(design("gbmv", lanes=1)).limits
-    assert "work on the band that never ends" in limits and "that the core decodes" in limits
+    assert "while a request is still arriving" in limits and "which requests it refuses" in limits
 
 
 def test_a_wide_tuser_is_proved_on_a_narrower_core_and_the_claim_says_so():

@@ -14,21 +14,21 @@ from ...formal import ControlProof, signal_names
 
 _CLAIM = (
     "sends nothing unasked; takes no request until the one reply to the last has ended; gives a "
-    "reply as many beats as y fills, or one if it refuses; never overflows its ring; and never "
-    "deadlocks once it has a whole request whose x and y fill at most {most_beats} beats each"
+    "reply as many beats as the header's y fills, or one if it refuses; works on each diagonal of "
+    "a group once; never overflows its ring; and, to a whole request whose x and y fill at most "
+    "{most_beats} beats each, always gives a reply that ends"
 )
 _LIMITS = (
     "for any packets, stalls and resets; a deadlock while a request is still arriving is not ruled "
-    "out, nor is work on the band that never ends; the lengths of x and y are those that the core "
-    "decodes; and tdata and tkeep are not part of this proof"
+    "out; and which requests it refuses, tdata and tkeep are not part of this proof"
 )
 _SECTIONS = 4  # The most in a request.
 _SETTLING = 6  # Cycles from a header to all that is derived from it.
 _PROBES = {
-    "receiver": "fsm_state fault running header phase groups_left final_section",
-    "receiver_decoder": "last_x last_y seeded",
+    "receiver": "fsm_state fault running header count phase groups_left final_section",
+    "receiver_decoder": "last_x last_y last_diagonal seeded",
     "ring": "head write__valid spare_groups group_written",
-    "sequencer": "fsm_state group final_group step__phase step__valid credit__oldest",
+    "sequencer": "fsm_state group final_group step__phase step__valid step__payload credit__oldest",
     "sender": "written sent skid_empty",
     "sender_read": "_valid _last",
     "sender_capture": "_valid _last",
@@ -46,7 +46,10 @@ def requests(design: Design) -> ControlProof:
     span = 2 * accumulator.latency + 4  # A phase drains, and then a step goes through the lanes.
     values = {
         "delay": accumulator.latency - 1,
-        "flags_bit": HEADER_LAYOUT["flags"].offset,
+        "slots": accumulator.loop_latency,
+        "fields": HEADER_LAYOUT,
+        "lda_bits": sizes.lda_bits,
+        "diagonal_bit": accumulator.step.payload.shape()["diagonal"].offset,
         "ring_beats": 1 << sizes.ring_bits,
         "most_beats": (1 << sizes.ring_bits) // _SECTIONS,
     }
@@ -60,5 +63,11 @@ def requests(design: Design) -> ControlProof:
         values,
         room=__package__,
         freed=("receiver_decoder_all_ok",),
-        depths={"inductive_": span, "ledger_": _SETTLING, "progress_": span},
+        depths={
+            "inductive_": span,
+            "header_": _SETTLING,
+            "ledger_": _SETTLING,
+            "progress_": span,
+            "turns_": accumulator.loop_latency + _SETTLING,
+        },
     )
