@@ -233,6 +233,12 @@ def test_no_fault_goes_on_a_pin_that_a_read_port_lacks():
     assert "RD_ADDR" in ports and not ports & {"RD_EN", "RD_SRST"}
 
 
+def test_a_stray_write_lands_where_the_address_points():
+    mutants = Mutants(Design(ADDER.spec, "top", WITH_MEMORY), 1000, 1)
+    assert any(fault.pin[1] == "WR_EN" for fault in mutants.faults)
+    assert not re.search(r"\? .*12'hxxx", mutants.design.verilog)
+
+
 @pytest.mark.long
 def test_a_memory_with_a_bit_that_nothing_reads_can_be_scored(tmp_path):
     mutants = Mutants(design("sum", dtype="fp16", lanes=2), 1, 1)

@@ -85,7 +85,7 @@ class Mutants:
         chosen = [
             line
             for line in candidates
-            if not (_TIMING_PINS.search(line) or netlist.is_unused_control(_pin(line)))
+            if not (_TIMING_PINS.search(line) or netlist.is_made_up(_pin(line)))
         ][: self._count]
         (folder / "faults.ys").write_text("\n".join(chosen))
         width = MOST_FAULTS.bit_length()
@@ -96,6 +96,7 @@ class Mutants:
         script = [
             "read_rtlil original.il",
             *switched,
+            "opt_expr -mux_undef -keepdc",  # A stray write then lands where the address points.
             "opt_clean",
             "write_verilog -noattr mutants.v",
         ]

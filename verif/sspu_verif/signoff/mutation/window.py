@@ -51,11 +51,18 @@ class Netlist:
         state = self.cells[cell]["connections"].get("Q", ())
         return any(self._initial.get(bit, "x") == "x" for bit in state)
 
-    def is_unused_control(self, pin: Pin) -> bool:
-        """Yosys gives every read port an enable and a reset, and ties off those that it lacks."""
-        cell, port, index = pin
-        is_tied = isinstance(self.cells[cell]["connections"][port][index], str)
-        return is_tied and port in ("RD_EN", "RD_SRST")
+    def is_made_up(self, pin: Pin) -> bool:
+        """Whether Yosys added this pin as it read a memory, so that the Verilog lacks it.
+
+        Every read port gets an enable and a reset, which are tied off if it has none. A write
+        port gets multiplexers that make its address and data undefined unless it writes.
+        """
+        name, port, index = pin
+        cell = self.cells[name]
+        wires = cell["connections"]
+        if cell["type"] == "$mux":
+            return any(set(wires[choice]) == {"x"} for choice in "AB")
+        return port in ("RD_EN", "RD_SRST") and isinstance(wires[port][index], str)
 
     def power_up_command(self, pin: Pin) -> str:
         """Follows `mutate`, which gives a register's output a new wire with no power-up value."""
