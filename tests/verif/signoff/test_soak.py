@@ -1,6 +1,8 @@
 import pytest
+from damage import edited
 
 from sspu_hdl.design import Design
+from sspu_verif.checks import checks_for
 from sspu_verif.compiled import Simulator
 from sspu_verif.signoff import soak
 from support import design
@@ -37,3 +39,20 @@ def test_it_finds_what_only_a_job_too_long_for_cocotb_shows():
     assert shallow.verilog != core.verilog
     assert soak.first_failure(shallow, Simulator(shallow), 1) is None
     assert soak.check_soak(shallow, 1).summary == "long_data fails on seed 2"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("kind", "options"), [("sum", {"dtype": "int8"}), ("gbmv", {})])
+def test_it_finds_a_core_that_is_right_but_slow(kind, options):
+    core = edited(design(kind, **options), r"else (\w+_room) <= ", r"else \1 <= !\1 & ")
+    assert soak.check_soak(core, 1).summary == "keeps_its_rate fails on seed 2"
+
+
+@pytest.mark.long
+def test_it_backs_up_the_softmax_of_a_device():
+    core = design("device", ops=("softmax",), max_n=8)
+    deaf = edited(core, r"if \(\w+\) (\w+_ranks_slice_held <=)", r"\1")
+    backs_up = checks_for(core.spec).long_replays(core.spec, 1)["softmax_backs_up"]
+    backs_up(Simulator(core))
+    with pytest.raises(AssertionError, match="expected"):
+        backs_up(Simulator(deaf))

@@ -1,7 +1,8 @@
 """The further tests for a core that gives any packet one reply."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from sspu_golden.spec import Job
 from sspu_golden.wire import Packet
 
 from ..checks import NotApplicable, checks_for
@@ -11,6 +12,15 @@ from .driver import Driver
 
 if TYPE_CHECKING:
     from ..checks.shapes import RequestChecks
+
+
+class RateTrial(NamedTuple):
+    """Two jobs that differ only in size, so that the cycles to start and end them cancel."""
+
+    name: str
+    short: Job
+    long: Job
+    most_added_cycles: int
 
 
 def _checks(bench: Driver) -> "RequestChecks[Any]":
@@ -44,3 +54,13 @@ async def thorough_data(bench: Driver) -> None:
     for packet in () if isinstance(packets, NotApplicable) else packets:
         bench.send(packet)
         await check_reply(bench, packet)
+
+
+async def keeps_its_rate(bench: Driver) -> None:
+    for trial in _checks(bench).rate_trials(bench.spec, bench.rng):
+        spans = []
+        for job in (trial.short, trial.long):
+            await scenarios.check_jobs(bench, [job])
+            spans.append(bench.take_span())
+        added, most = spans[1] - spans[0], trial.most_added_cycles
+        assert added <= most, f"{trial.name} took {added} more cycles, where {most} are allowed"

@@ -26,6 +26,8 @@ class JobChecks(Checks[S]):
 
     bench_module = "sspu_verif.benches.stream"
     takes_any_keep = False
+    long_scenarios: tuple[Scenario, ...] = (long_data,)
+    """Only the soak runs these."""
 
     @abstractmethod
     def corner_jobs(self, spec: S) -> Iterable[Job]:
@@ -73,8 +75,8 @@ class JobChecks(Checks[S]):
         }
 
     def long_replays(self, spec: S, seed: int) -> dict[str, Replay]:
-        name = long_data.__name__
-        return {name: partial(replay, long_data, spec=spec, test=name, seed=seed, quick=False)}
+        run = partial(replay, spec=spec, seed=seed, quick=False)
+        return {s.__name__: partial(run, s, test=s.__name__) for s in self.long_scenarios}
 
     def write_plain_bench(self, spec: S, script: Script, rng: Generator) -> None:
         add_jobs(script, spec, rng)

@@ -14,7 +14,14 @@ from sspu_golden.wire import Packet
 from sspu_hdl.design import Design
 
 from ..benches import port_scenarios, request_scenarios
-from ..benches.scenarios import Scenario, rows_at_full_rate, short_packets, stream_scenarios
+from ..benches.request_scenarios import RateTrial
+from ..benches.scenarios import (
+    Scenario,
+    long_data,
+    rows_at_full_rate,
+    short_packets,
+    stream_scenarios,
+)
 from ..cover_points import Points
 from ..formal import ControlProof, Proof
 from ..formal.handshake import handshake
@@ -106,6 +113,12 @@ class RowChecks(_LaneChecks[L]):
 
 class RequestChecks(JobChecks[S]):
     """For a core that takes its settings in packets, and gives any packet exactly one reply."""
+
+    long_scenarios = (request_scenarios.keeps_its_rate, long_data)
+
+    @abstractmethod
+    def rate_trials(self, spec: S, rng: Generator) -> Iterable[RateTrial]:
+        """Jobs that hold the core to the speed that the manual gives."""
 
     @abstractmethod
     def answer(self, spec: S, packet: Packet) -> Packet:

@@ -70,6 +70,19 @@ def addend_pairs(fmt: Float, rng: Generator, count: int) -> tuple[Array, Array]:
     return _pairs(fmt, rng, (exponents, mantissas), aimed, similar)
 
 
+def near_ties(fmt: Float, rng: Generator) -> Array:
+    """Two rows of addends, in a random order: every way for one low bit to break a tie."""
+    places, unit = np.arange(fmt.mantissa + 1), 1 << fmt.mantissa
+    grid = np.meshgrid([0, 1], [0, 1], np.arange(fmt.mantissa + 4), places, [1, 2])
+    is_odd, subtracts, distance, lone, below = (axis.ravel() for axis in grid)
+    # A difference may lose its top bit, and then its tie lies a place lower.
+    tie = (1 << distance) >> below
+    larger = fmt.bias * unit | is_odd
+    smaller = subtracts << (fmt.bits - 1) | (fmt.bias - distance) * unit | (tie | 1 << lone) % unit
+    pairs = np.stack([np.r_[larger, smaller], np.r_[smaller, larger]])
+    return fmt.from_bits(rng.permutation(pairs, axis=1))
+
+
 def factor_pairs(fmt: Float, rng: Generator, count: int) -> tuple[Array, Array]:
     """Operands whose products lie at the ends of the range, or close to a power of two."""
     exponents, mantissas = _exponents(fmt, rng, count), _mantissas(fmt, rng, count)

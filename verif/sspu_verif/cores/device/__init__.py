@@ -1,5 +1,6 @@
 """The checks of the device, which is driven through its registers and not by jobs."""
 
+from collections.abc import Iterable
 from functools import partial
 from typing import cast
 
@@ -17,14 +18,18 @@ from ...plain_bench import Script
 from ...rtl_transport import RtlTransport
 from .plain_bench import add_session
 from .proofs import bank_controller, control_port, front_end
-from .stimulus import LONG, SCENARIOS, THOROUGH
+from .stimulus import LONG, SCENARIOS, THOROUGH, Scenario
 
 _PROTECTION = "AXI4-Lite requires the protection inputs, and the device ignores them."
 
 
-def _replay(simulator: Simulator, *, spec: DeviceSpec, test: str, seed: int) -> None:
+def _replay(simulator: Simulator, *, spec: DeviceSpec, scenario: Scenario, seed: int) -> None:
     simulator.reset()
-    (SCENARIOS | LONG)[test](spec, RtlTransport(simulator, stalls=0.3), seeded(seed, test))
+    scenario(spec, RtlTransport(simulator, stalls=0.3), seeded(seed, scenario.__name__))
+
+
+def _replays(scenarios: Iterable[Scenario], spec: DeviceSpec, seed: int) -> dict[str, Replay]:
+    return {s.__name__: partial(_replay, spec=spec, scenario=s, seed=seed) for s in scenarios}
 
 
 class DeviceChecks(Checks[DeviceSpec]):
@@ -38,11 +43,11 @@ class DeviceChecks(Checks[DeviceSpec]):
     skips_gates = NotApplicable("This core is too large to simulate as gates; that is not checked.")
 
     def replays(self, spec: DeviceSpec, seed: int, quick: bool) -> dict[str, Replay]:
-        names = [name for name in SCENARIOS if not (quick and name in THOROUGH)]
-        return {name: partial(_replay, spec=spec, test=name, seed=seed) for name in names}
+        chosen = (s for name, s in SCENARIOS.items() if not (quick and name in THOROUGH))
+        return _replays(chosen, spec, seed)
 
     def long_replays(self, spec: DeviceSpec, seed: int) -> dict[str, Replay]:
-        return {name: partial(_replay, spec=spec, test=name, seed=seed) for name in LONG}
+        return _replays(LONG, spec, seed)
 
     def proofs(self, design: Design) -> list[Proof]:
         spec = cast(DeviceSpec, design.spec)

@@ -19,6 +19,8 @@ class GbmvChecks(RequestChecks[Gbmv]):
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
+    long_jobs = staticmethod(stimulus.long_jobs)
+    rate_trials = staticmethod(stimulus.rate_trials)
     cover_points = staticmethod(cover_points)
     malformed_packets = staticmethod(stimulus.malformed_packets)
     thorough_packets = staticmethod(stimulus.thorough_packets)

@@ -1,6 +1,7 @@
 """Banded products aimed at the edges of bands, blocks and buffers, and packets that are wrong."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
 from sspu_golden.wire import Packet
 
+from ...benches.request_scenarios import RateTrial
 from ...stimulus.floats import (
     addend_pairs,
     factor_pairs,
     hostile_values,
     moderate_values,
+    near_ties,
     special_values,
 )
 
@@ -163,6 +166,24 @@ def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
             yield make_job(spec, rng, _large, trans=trans, m=1, n=1, kl=0, ku=0, **scalars)
 
 
+def long_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
+    a, y = near_ties(FP32, rng)
+    yield _diagonal_job(spec, a, np.ones_like(a), y)
+
+
+def rate_trials(spec: Gbmv, rng: Generator) -> Iterator[RateTrial]:
+    """At most 1.1 cycles for each beat in and out, on a narrow band or the widest."""
+    groups, trans = min(52, spec.plan.vector_beats // 2), "NT"[rng.integers(2)]
+    side, widest = groups * spec.lanes, spec.plan.max_lda
+    width = min(int(rng.choice([1, 3, 8, widest])), widest, side)
+    short, long = (
+        make_job(spec, rng, trans=trans, m=n, n=n, kl=width // 2, ku=(width - 1) // 2)
+        for n in (side, 2 * side)
+    )
+    name = f"{side} more columns of {width} diagonals, with trans={trans},"
+    yield RateTrial(name, short, long, int(1.1 * groups * (width + 3)))
+
+
 def _large(rng: Generator, count: int) -> Array:
     return np.asarray(moderate(rng, count) * np.float32(256))
 
@@ -179,6 +200,15 @@ def free_form_packet(spec: Gbmv, rng: Generator) -> Packet:
     partial = spiced(rng, int(rng.choice([0, len(y), int(rng.integers(len(y)))])))
     request = Request(Product(band, x, y, transposed, alpha, beta), partial, raw)
     return encode(request, spec.lanes, padding=np.nan)
+
+
+def far_band_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
+    """The longest vectors, with a band as far beyond either end of them as a header can say."""
+    size = spec.plan.vector_beats * spec.lanes
+    for transposed, ku in product((False, True), (-size, size - 1)):
+        band = Band(size, size, 1 - ku, ku, moderate(rng, 2 * size).reshape(size, 2))
+        work = Product(band, moderate(rng, size), moderate(rng, size), transposed, 1.0, 1.0)
+        yield encode(Request(work, moderate(rng, 0), False), spec.lanes, padding=np.nan)
 
 
 def with_header(packet: Packet, **fields: Any) -> Packet:
@@ -227,5 +257,6 @@ def thorough_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
     """Packets that no job makes. Each must draw the reply that `spec.answer` gives."""
     for _ in range(40):
         yield free_form_packet(spec, rng)
+    yield from far_band_packets(spec, rng)
     job = make_job(spec, rng, trans="N", m=3, n=3, kl=1, ku=0)
     yield from flipped_headers(*next(spec.exchange(job)))

@@ -22,6 +22,7 @@ class SumChecks(RequestChecks[Sum]):
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
     long_jobs = staticmethod(stimulus.long_jobs)
+    rate_trials = staticmethod(stimulus.rate_trials)
     cover_points = staticmethod(cover_points)
     malformed_packets = staticmethod(stimulus.malformed_packets)
 

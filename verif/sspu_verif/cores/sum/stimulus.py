@@ -12,8 +12,17 @@ from sspu_golden.formats import Array, Float
 from sspu_golden.spec import Job
 from sspu_golden.wire import Packet
 
+from ...benches.request_scenarios import RateTrial
 from ...stimulus import corner_codes, random_codes
-from ...stimulus.floats import addend_pairs, hostile_values, moderate_values, special_values
+from ...stimulus.floats import (
+    addend_pairs,
+    hostile_values,
+    moderate_values,
+    near_ties,
+    special_values,
+)
+
+_JITTER = 20  # Cycles by which the order of the last additions may vary.
 
 
 def plain_tile(fmt: Element, rng: Generator, rows: int, columns: int) -> Array:
@@ -79,15 +88,35 @@ def thorough_jobs(spec: Sum, rng: Generator) -> Iterator[Job]:
 
 
 def long_tiles(fmt: Element, rng: Generator) -> Iterator[tuple[Array, int]]:
-    """Every bit of both sides, and every level of a row's tree. Each tile comes with its dim."""
+    """Every bit of both sides, every level of a row's tree, and near ties. Each has its dim."""
     for dim in (0, 1):
         side = MAX_SIDE - int(rng.integers(0, 1 << rng.integers(0, MAX_SIDE.bit_length())))
         shape = (1, side) if dim == 0 else (side, 1)
         yield plain_tile(fmt, rng, *shape), dim
+    if isinstance(fmt, Float):
+        yield near_ties(fmt, rng), 1
 
 
 def long_jobs(spec: Sum, rng: Generator) -> Iterator[Job]:
     return (spec.job(tile, dim=dim) for tile, dim in long_tiles(spec.types.element, rng))
+
+
+def _cycles_for_two_rows(fmt: Element, chunks: int, dim: int) -> int:
+    """As docs/sum.md gives them."""
+    if dim:
+        return chunks + max(chunks, 13 if isinstance(fmt, Float) else 6)
+    nodes = sum(-(-chunks >> level) for level in range(1, (chunks - 1).bit_length() + 1))
+    return 2 * max(chunks, nodes)
+
+
+def rate_trials(spec: Sum, rng: Generator) -> Iterator[RateTrial]:
+    fmt, rows = spec.types.element, 100
+    for dim in (0, 1):
+        chunks = int(rng.integers(1, min(rng.choice([4, 20]), spec.plan.depth) + 1))
+        tile = plain_tile(fmt, rng, 2 * rows, chunks * spec.lanes)
+        short, long = (spec.job(part, dim=dim) for part in (tile[:rows], tile))
+        most = rows // 2 * _cycles_for_two_rows(fmt, chunks, dim) + _JITTER
+        yield RateTrial(f"{rows} more rows of {chunks} beats, with dim={dim},", short, long, most)
 
 
 def damaged_requests(framing: Framing, types: SumTypes, rng: Generator) -> Iterator[Packet]:
@@ -100,6 +129,9 @@ def damaged_requests(framing: Framing, types: SumTypes, rng: Generator) -> Itera
         for size in (lane_bytes, header_bytes, inside_a_row, request.size - lane_bytes):
             yield request[:size]
         yield np.concatenate([request, request[: 2 * framing.beat_bytes]])
+    # The walk over so narrow a tile has ended before its last step is taken.
+    column = framing.request(types, 0, tile[:, :1])
+    yield np.concatenate([column, column])
 
     body = framing.request(types, 1, tile)[header_bytes:]
     right = dict(zip(HEADER_FIELDS, (*tile.shape, 1, 0, *types.codes), strict=True))

@@ -25,6 +25,8 @@ _QUICK: tuple[Scenario, ...] = (
 _THOROUGH: tuple[Scenario, ...] = (
     control.every_command_in_every_state,
     control.busy_streams,
+    control.busy_banks,
+    control.unused_settings,
     control.parameter_limits,
     data.alu_widths,
     data.activation_formats,
@@ -36,8 +38,12 @@ _THOROUGH: tuple[Scenario, ...] = (
     data.softmax_low_bits,
     data.gbmv_thoroughly,
 )
-_LONG: tuple[Scenario, ...] = (soak.a_beat_a_cycle, soak.longest_sums, soak.softmax_backs_up)
-SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}
-LONG: dict[str, Scenario] = {scenario.__name__: scenario for scenario in _LONG}
+LONG: tuple[Scenario, ...] = (
+    soak.a_beat_a_cycle,
+    soak.longest_sums,
+    soak.ties_in_the_adders,
+    soak.softmax_backs_up,
+)
 """Too long for cocotb, so only the soak runs them."""
+SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}
 THOROUGH = frozenset(scenario.__name__ for scenario in _THOROUGH)

@@ -1,6 +1,7 @@
 """Scenarios that give the device legal and illegal commands, in step with its model."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 
@@ -15,12 +16,15 @@ from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.errors import InputError
 from sspu_golden.wire import element_bytes
 from sspu_host.driver import Page
 from sspu_host.transport import Transport
 
 from .lockstep import Lockstep
-from .pages import fixed_point_ops, pick, random_page, widths
+from .pages import fixed_point_ops, fixed_point_page, pick, random_page, random_task, widths
+
+_BUSY_BEATS = 1500  # A job that outlasts some forty accesses to the registers.
 
 
 def _attempt(both: Lockstep, bank: int, page: Page) -> Error:
@@ -78,6 +82,25 @@ def bad_jobs(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     ):
         assert _attempt(both, pick(rng, 0, spec.banks - 1), wrong) is error
     both.compare()
+
+
+def _with_unused_settings(task: Task, limits: Limits, rng: Generator) -> Task:
+    fields = registers.OPERATION.fields | registers.SIZE.fields
+    noisy = task
+    for name in sorted(fields.keys() - {"op", "count"}):
+        trial = replace(noisy, **{name: pick(rng, 0, (1 << fields[name].bits) - 1)})  # type: ignore[arg-type]
+        with suppress(InputError):
+            noisy = trial if trial.checked(limits) == task else noisy
+    return noisy
+
+
+def unused_settings(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """An operation ignores the settings that it lacks."""
+    both = Lockstep(spec, transport)
+    for op in 3 * spec.limits.ops:
+        page = random_page(spec, rng, op)
+        noisy = _with_unused_settings(page.task, spec.limits, rng)
+        _attempt(both, pick(rng, 0, spec.banks - 1), replace(page, task=noisy))
 
 
 def _edge_tasks(op: Op, limits: Limits) -> Iterator[Task]:
@@ -155,6 +178,40 @@ def every_command_in_every_state(spec: DeviceSpec, transport: Transport, rng: Ge
                 both.command(bank, Command.ABORT)
                 if both.streams["sending"]:
                     both.receive()
+
+
+def busy_banks(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """A bank that computes, or waits to, refuses all but ABORT. The model's banks never do."""
+    ops, limits = fixed_point_ops(spec.limits), spec.limits
+    count = _BUSY_BEATS * spec.lanes
+    if not ops or count > spec.page:
+        return
+    both = Lockstep(spec, transport)
+
+    def assert_shown(bank: int, state: State, error: Error) -> None:
+        banks = registers.BANKS.unpack(transport.read(registers.BANKS.address()))
+        shown = registers.STATUS.unpack(transport.read(registers.STATUS.address(bank)))
+        found = shown["state"], shown["error"], *(banks[f] >> bank & 1 for f in banks)
+        due = state, error, 0, error != Error.NONE
+        assert found == due, f"bank {bank} has state, error, free, attention {found}, not {due}"
+
+    for first in range(spec.banks):
+        states = {(first + 1) % spec.banks: State.QUEUED, first: State.COMPUTING}
+        page = fixed_point_page(random_task(ops[0], limits, rng), count, rng)
+        both.describe(page)
+        for bank in states:
+            both.load(bank, *page.packets)
+        for bank in reversed(states):
+            both.command(bank, Command.START)
+        for bank, state in states.items():
+            assert_shown(bank, state, Error.NONE)
+            for code in sorted(set(Command) - {Command.ABORT}):
+                transport.write(registers.COMMAND.address(bank), code.value)
+                assert_shown(bank, state, Error.OUT_OF_ORDER)
+        for bank in states:
+            both.command(bank, Command.UNLOAD)
+            both.receive()
+        both.compare()
 
 
 def busy_streams(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:

@@ -81,6 +81,10 @@ def softmax_rows(spec: DeviceSpec, transport: Transport, rng: Generator) -> None
     pages = [fixed_point_page(fine, 1500, rng)]
     for mask in (False, True):
         pages.append(page_of(replace(fine, mask=mask), rng, softmax.extreme_rows(fine.operand, 3)))
+    # Codes that differ from the mask's in one bit, in a format that leaves every term large.
+    near = Task(Op.SOFTMAX, widest, widest - 1, widest, 1, 2, mask=True)
+    lone_bits = near.operand.min + (1 << np.arange(widest))
+    pages.append(page_of(near, rng, np.column_stack([lone_bits, lone_bits[::-1]]).ravel()))
     # Rows of equal elements, for a sum in every octave.
     for length in (3 << octave for octave in range(10)):
         pages.append(page_of(replace(fine, length=length), rng, np.zeros(length, int)))

@@ -132,8 +132,9 @@ def _fitted(spec: DeviceSpec, driver: Driver, page: Page) -> list[Page]:
     """A small build takes a job in pieces and in shorter rows, and a long request not at all."""
     task = page.task
     if task.op not in PACKET_OPS:
-        task = replace(task, length=min(task.length, 1 << spec.limits.max_d))
-        return driver.cut(replace(page, task=task))
+        page = replace(page, task=replace(task, length=min(task.length, 1 << spec.limits.max_d)))
+        # A cut ends with a whole row, so it would keep a long row from backing up the next.
+        return [page] if page.count <= spec.page else driver.cut(page)
     fits = page.count <= spec.page and expected(spec, page).size <= spec.limits.page_bytes
     return [page] if fits else []
 

@@ -7,16 +7,21 @@ from numpy.random import Generator
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Op, State
 from sspu_golden.cores.device.spec import DeviceSpec
+from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.cores.sum import SumTypes
+from sspu_golden.formats import BF16, FP16, FP32
 from sspu_host.driver import Driver
 from sspu_host.transport import Transport
 
+from ....stimulus.floats import near_ties
+from ...gbmv import stimulus as gbmv
 from ...sum.stimulus import long_tiles
 from .lockstep import Lockstep
 from .pages import (
     check_pages,
     fixed_point_ops,
     fixed_point_page,
+    gbmv_pages,
     page_of,
     pick,
     random_task,
@@ -33,6 +38,17 @@ def longest_sums(spec: DeviceSpec, transport: Transport, rng: Generator) -> None
         types = SumTypes.named("int8")
         for tile, dim in long_tiles(types.element, rng):
             check_pages(spec, Driver(transport), sum_pages(spec, types, tile, dim))
+
+
+def ties_in_the_adders(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    pages = []
+    if Op.SUM in spec.limits.ops:
+        for fmt in (FP16, BF16, FP32):
+            pages += sum_pages(spec, SumTypes.named(fmt.name), near_ties(fmt, rng), 1)
+    if Op.GBMV in spec.limits.ops:
+        for job in gbmv.long_jobs(Gbmv(lanes=spec.lanes), rng):
+            pages += gbmv_pages(spec, job)
+    check_pages(spec, Driver(transport), pages)
 
 
 def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
