@@ -102,7 +102,8 @@ class ColumnSums(wiring.Component):
         while p.depth < self.latency:
             p.stage(f"add{p.depth}")
         sums = Cat(adder.result for adder in self.adders)
-        for name, due in (("pairs", ~p.position.odd), ("totals", p.position.odd)):
+        # What an odd row leaves among the pairs is overwritten before it is read.
+        for name, due in (("pairs", 1), ("totals", p.position.odd)):
             port = writers[name]
             m.d.comb += [port.addr.eq(p.address), port.data.eq(sums)]
             m.d.comb += port.en.eq(live[-1] & due)

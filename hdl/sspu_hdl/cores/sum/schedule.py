@@ -58,49 +58,23 @@ class Schedule(wiring.Component):
         """Go through the kinds of row. Returns whether this cycle has a step."""
         header = self.header
         by_columns = header.dim[0]
-        starting = Signal()
+        starting = Signal(init=1)
         walking = Signal()
-        seed = Signal()
+        seed = Signal(reset_less=True)
         empty = Signal()
         p.seed, p.empty = seed, empty
         at = self._count(m, p, starting)
         row_ends = p.completes & at.last
 
         rows_left = Signal(signed(17), reset_less=True)  # It runs down, and is -1 in the last.
+        is_final = Mux(by_columns, at.flush, rows_left[-1])
+        p.done = row_ends & is_final
+        m.d.sync += starting.eq(0)
         with m.If(starting):
-            m.d.sync += rows_left.eq(header.rows - 2)
+            m.d.sync += [walking.eq(1), seed.eq(header.seeded[0]), rows_left.eq(header.rows - 2)]
         with m.Elif(p.enable & row_ends):
-            m.d.sync += rows_left.eq(rows_left - 1)
-        p.done = row_ends & Mux(by_columns, at.flush, rows_left[-1])
-
-        def after_row_of_tile() -> None:
-            with m.If(p.enable & row_ends):
-                with m.If(~rows_left[-1]):
-                    m.next = "tile rows"
-                with m.Elif(by_columns):
-                    m.next = "empty rows"
-                with m.Else():
-                    m.next = "done"
-
-        with m.FSM():
-            with m.State("start"):
-                m.d.comb += starting.eq(1)
-                with m.If(header.seeded[0]):
-                    m.next = "seed row"
-                with m.Else():
-                    m.next = "tile rows"
-            with m.State("seed row"):
-                m.d.comb += [walking.eq(1), seed.eq(1)]
-                after_row_of_tile()
-            with m.State("tile rows"):
-                m.d.comb += walking.eq(1)
-                after_row_of_tile()
-            with m.State("empty rows"):
-                m.d.comb += [walking.eq(1), empty.eq(1)]
-                with m.If(p.enable & row_ends & at.odd):
-                    m.next = "done"
-            with m.State("done"):
-                pass
+            m.d.sync += [walking.eq(walking & ~is_final), seed.eq(0), rows_left.eq(rows_left - 1)]
+            m.d.sync += empty.eq(rows_left[-1])
         return walking
 
     def _count(self, m: Module, p: Pipeline, starting: Value) -> Position:

@@ -17,7 +17,7 @@ _LIMITS = (
 )
 _PROBES = {
     "control": "fsm_state header_bits in_header running takes_all ended status__valid",
-    "schedule": "fsm_state measure__valid locate__valid output__valid skid_empty",
+    "schedule": "starting walking measure__valid locate__valid output__valid skid_empty",
     "unpacker": "busy shift__valid finished starved",
     "columns": "busy",
     "rows": "i__valid pairs_pending",
