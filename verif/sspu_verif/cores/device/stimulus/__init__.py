@@ -11,7 +11,7 @@ from numpy.random import Generator
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_host.transport import Transport
 
-from . import control, data, data_port, soak
+from . import control, data, data_port, interruptions, soak
 
 Scenario = Callable[[DeviceSpec, Transport, Generator], None]
 
@@ -25,7 +25,8 @@ _QUICK: tuple[Scenario, ...] = (
 _THOROUGH: tuple[Scenario, ...] = (
     control.every_command_in_every_state,
     control.busy_streams,
-    control.busy_banks,
+    interruptions.busy_banks,
+    interruptions.abort_while_unloading,
     control.unused_settings,
     control.parameter_limits,
     data.alu_widths,
@@ -41,6 +42,7 @@ _THOROUGH: tuple[Scenario, ...] = (
 LONG: tuple[Scenario, ...] = (
     soak.a_beat_a_cycle,
     soak.longest_sums,
+    soak.every_pair_of_types,
     soak.ties_in_the_adders,
     soak.softmax_backs_up,
 )

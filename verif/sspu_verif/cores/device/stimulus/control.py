@@ -22,9 +22,7 @@ from sspu_host.driver import Page
 from sspu_host.transport import Transport
 
 from .lockstep import Lockstep
-from .pages import fixed_point_ops, fixed_point_page, pick, random_page, random_task, widths
-
-_BUSY_BEATS = 1500  # A job that outlasts some forty accesses to the registers.
+from .pages import fixed_point_ops, pick, random_page, widths
 
 
 def _attempt(both: Lockstep, bank: int, page: Page) -> Error:
@@ -178,40 +176,6 @@ def every_command_in_every_state(spec: DeviceSpec, transport: Transport, rng: Ge
                 both.command(bank, Command.ABORT)
                 if both.streams["sending"]:
                     both.receive()
-
-
-def busy_banks(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
-    """A bank that computes, or waits to, refuses all but ABORT. The model's banks never do."""
-    ops, limits = fixed_point_ops(spec.limits), spec.limits
-    count = _BUSY_BEATS * spec.lanes
-    if not ops or count > spec.page:
-        return
-    both = Lockstep(spec, transport)
-
-    def assert_shown(bank: int, state: State, error: Error) -> None:
-        banks = registers.BANKS.unpack(transport.read(registers.BANKS.address()))
-        shown = registers.STATUS.unpack(transport.read(registers.STATUS.address(bank)))
-        found = shown["state"], shown["error"], *(banks[f] >> bank & 1 for f in banks)
-        due = state, error, 0, error != Error.NONE
-        assert found == due, f"bank {bank} has state, error, free, attention {found}, not {due}"
-
-    for first in range(spec.banks):
-        states = {(first + 1) % spec.banks: State.QUEUED, first: State.COMPUTING}
-        page = fixed_point_page(random_task(ops[0], limits, rng), count, rng)
-        both.describe(page)
-        for bank in states:
-            both.load(bank, *page.packets)
-        for bank in reversed(states):
-            both.command(bank, Command.START)
-        for bank, state in states.items():
-            assert_shown(bank, state, Error.NONE)
-            for code in sorted(set(Command) - {Command.ABORT}):
-                transport.write(registers.COMMAND.address(bank), code.value)
-                assert_shown(bank, state, Error.OUT_OF_ORDER)
-        for bank in states:
-            both.command(bank, Command.UNLOAD)
-            both.receive()
-        both.compare()
 
 
 def busy_streams(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:

@@ -67,12 +67,13 @@ class Lockstep:
         for packet in packets:
             self.send(packet)
 
-    def receive(self) -> None:
+    def receive(self) -> bytes:
         size = 2 * self.spec.limits.page_bytes
         due, actual = self._model.receive(size), self._device.receive(size)
         # How much of an aborted packet gets out is a matter of timing.
         assert self._cut or actual == due, f"received {actual[:32].hex()}, not {due[:32].hex()}"
         self._cut = False
+        return bytes(actual)
 
     def settle(self, bank: int) -> None:
         """Wait for the device's bank to catch up with the model's."""

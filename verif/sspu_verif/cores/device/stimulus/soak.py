@@ -1,7 +1,9 @@
 """Scenarios that are too long for cocotb."""
 
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.device import registers
@@ -9,8 +11,10 @@ from sspu_golden.cores.device.codes import Command, Op, State
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.cores.sum import SumTypes
+from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.cores.sum.types import TYPE_CODES
 from sspu_golden.formats import BF16, FP16, FP32
-from sspu_host.driver import Driver
+from sspu_host.driver import Driver, Page
 from sspu_host.transport import Transport
 
 from ....stimulus.floats import near_ties
@@ -40,6 +44,18 @@ def longest_sums(spec: DeviceSpec, transport: Transport, rng: Generator) -> None
             check_pages(spec, Driver(transport), sum_pages(spec, types, tile, dim))
 
 
+def every_pair_of_types(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Only a few are offered, and `sum` must refuse the others."""
+    if Op.SUM in spec.limits.ops:
+        framing, codes = any_type_framing(spec.lanes), range(max(TYPE_CODES.values()) + 2)
+        headers = (
+            framing.header(rows=1, columns=1, dim=0, seeded=0, dtype=dtype, accumulate=total)
+            for dtype, total in product(codes, codes)
+        )
+        requests = (np.r_[header, rng.integers(0, 256, 4, np.uint8)] for header in headers)
+        check_pages(spec, Driver(transport), (Page.request(Op.SUM, r) for r in requests))
+
+
 def ties_in_the_adders(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     pages = []
     if Op.SUM in spec.limits.ops:
@@ -63,7 +79,9 @@ def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
         task = replace(task, k=n, d=limits.max_d, length=length)
         reach = 1 << min(task.b + 1, n - 1)
         lowest = pick(rng, task.operand.min, task.operand.max - reach)
-        pages.append(page_of(task, rng, lowest + rng.integers(0, reach, limits.page_elements)))
+        # Half of the jobs end about where the stall begins.
+        count = rng.choice([limits.page_elements, longest + pick(rng, 0, 8 * spec.lanes)])
+        pages.append(page_of(task, rng, lowest + rng.integers(0, reach, count)))
     check_pages(spec, Driver(transport), pages)
 
 
