@@ -46,9 +46,9 @@ class WideLanes(Softmax):
 
 
 class Rig(Design):
-    def __init__(self, lanes, max_n):
+    def __init__(self, lanes, max_n, precision=None):
         super().__init__(WideLanes(n=max_n, b=0, d=MAX_D, out_bits=32, lanes=lanes))
-        self.plan, self.max_n = softmax_plan(out_bits=max_n, d=MAX_D), max_n
+        self.plan, self.max_n = softmax_plan(out_bits=precision or max_n, d=MAX_D), max_n
 
     def engine(self):
         return Harness(self.plan, self.spec.lanes, self.max_n)
@@ -72,6 +72,13 @@ each_build = pytest.mark.parametrize(
     ("lanes", "max_n"),
     [(2, 7), long(1, 32), long(4, 16), long(1, 3)],
 )
+
+
+@pytest.mark.long
+def test_a_plan_that_is_finer_than_the_build_still_rounds_to_nearest():
+    core, rng = rig(1, 7, precision=8), np.random.default_rng(1)
+    rows = hostile_rows(Fixed(7, 4), 5, 3, rng)
+    core.check(Simulator(core), rows, n=7, b=4, mask=False, out_bits=5)
 
 
 @each_build

@@ -48,7 +48,7 @@ class Packer(wiring.Component):
     Members:
         sizes: The job's sizes.
         in_place: How the result lies in the bank (see `result_place`).
-        until_last: The job ends at `last`. Otherwise it ends after `sizes.total` bytes.
+        until_last: The job ends at `last`. Otherwise none comes, and it has `sizes.total` bytes.
         i: The results.
         write: To the bank.
         length: The bytes so far.

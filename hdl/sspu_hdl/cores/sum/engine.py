@@ -94,8 +94,7 @@ class _SumEngine(Engine):
 class TileSum(_SumEngine):
     """Row or column sums of tiles.
 
-    It takes a beat a cycle, if the lanes divide the tile's width and, for dim 1, a row outlasts
-    the adders' latency.
+    It takes about a beat a cycle. docs/sum.md says what narrow and ragged rows cost.
 
     Parameters:
         dtype: The elements' type.

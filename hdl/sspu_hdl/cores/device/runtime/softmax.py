@@ -78,7 +78,7 @@ class RuntimeSoftmax(SoftmaxPasses):
         precision = self.plan.precision
         m.d.sync += [
             self.masking.eq(self.mask),
-            self.half.eq((Const(1) << self.out_bits)[1 : precision + 1][::-1]),
+            self.half.eq((Const(1, precision + 1) << self.out_bits)[1 : precision + 1][::-1]),
             self._code_bits.eq(low_ones(self.n, self._max_n)),
             self._b.eq(self.b),
             self._surplus.eq(precision - self.out_bits),
