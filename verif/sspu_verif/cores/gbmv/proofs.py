@@ -15,12 +15,13 @@ from ...formal import ControlProof, signal_names
 _CLAIM = (
     "sends nothing unasked; takes no request until the one reply to the last has ended; gives a "
     "reply as many beats as the header's y fills, or one if it refuses; works on each diagonal of "
-    "a group once; never overflows its ring; and, to a whole request whose x and y fill at most "
+    "a block once; never overflows its ring; and, to a whole request whose x and y fill at most "
     "{most_beats} beats each, always gives a reply that ends"
 )
 _LIMITS = (
     "for any packets, stalls and resets; a deadlock while a request is still arriving is not ruled "
-    "out; and which requests it refuses, tdata and tkeep are not part of this proof"
+    "out; which requests it refuses is not proved, so a header is taken to be within its sizes; "
+    "and tdata and tkeep are not part of this proof"
 )
 _SECTIONS = 4  # The most in a request.
 _SETTLING = 6  # Cycles from a header to all that is derived from it.
@@ -49,7 +50,7 @@ def requests(design: Design) -> ControlProof:
         "slots": accumulator.loop_latency,
         "fields": HEADER_LAYOUT,
         "lda_bits": sizes.lda_bits,
-        "diagonal_bit": accumulator.step.payload.shape()["diagonal"].offset,
+        "step": accumulator.step.payload.shape(),
         "ring_beats": 1 << sizes.ring_bits,
         "most_beats": (1 << sizes.ring_bits) // _SECTIONS,
     }
