@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sspu_golden.ports import Port
 
 from .. import prover
-from .inject import Fault, Mutants
+from .inject import REAL_WRITE_PORTS, Fault, Mutants
 from .miter import memories, miter
 from .unknowns import stays_unseen
 from .window import ESCAPING, OUTSIDE
@@ -58,6 +58,8 @@ def _attempt(
         if name in (OUTSIDE, ESCAPING)
     ]
     injection = f"{fault.command}\n{netlist.power_up_command(fault.pin)}"
+    if real_outside:
+        injection += f"\n{REAL_WRITE_PORTS}"
     files = {
         "original.json": json.dumps({"modules": {design.name: module, "good": good}}),
         "miter.v": miter(

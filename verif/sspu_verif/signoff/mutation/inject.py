@@ -16,6 +16,8 @@ from .window import Netlist, Pin
 SWITCH = "mutation"
 """The added input port: a fault's number turns it on, and 0 leaves the core as it was."""
 MOST_FAULTS = 1000
+REAL_WRITE_PORTS = "opt_expr -mux_undef -keepdc"
+"""After this, a stray write lands where the address points, and not in an undefined place."""
 
 # A fault on a clock, or on the asynchronous reset that Yosys ties off on every memory port,
 # would be a race and no longer a logic fault. Such faults are the easiest to catch.
@@ -96,7 +98,7 @@ class Mutants:
         script = [
             "read_rtlil original.il",
             *switched,
-            "opt_expr -mux_undef -keepdc",  # A stray write then lands where the address points.
+            REAL_WRITE_PORTS,
             "opt_clean",
             "write_verilog -noattr mutants.v",
         ]
