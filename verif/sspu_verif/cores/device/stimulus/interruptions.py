@@ -11,11 +11,13 @@ from sspu_host.transport import Transport
 from .lockstep import Lockstep
 from .pages import expected, fixed_point_ops, fixed_point_page, random_task, widths
 
-_LONG_BEATS = 1500  # Such a job outlasts some forty accesses to the registers.
+_BUSY_BEATS = 900  # Such a job outlasts some forty accesses to the registers.
+_UNSENT_BEATS = 12  # More than wait inside the device while the sink is closed.
 
 
-def _long_page(spec: DeviceSpec, rng: Generator) -> Page | None:
-    ops, count = fixed_point_ops(spec.limits), _LONG_BEATS * spec.lanes
+def _page(spec: DeviceSpec, rng: Generator, count: int) -> Page | None:
+    """None if the build has no such job."""
+    ops = fixed_point_ops(spec.limits)
     if not ops or count > spec.page:
         return None
     task = random_task(ops[0], spec.limits, rng, widths(ops[0], spec.limits)[-1])
@@ -32,7 +34,7 @@ def _assert_shown(transport: Transport, bank: int, state: State, error: Error) -
 
 def busy_banks(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """A bank that computes, or waits to, refuses all but ABORT."""
-    if not (page := _long_page(spec, rng)):
+    if not (page := _page(spec, rng, _BUSY_BEATS * spec.lanes)):
         return
     both = Lockstep(spec, transport)
     both.describe(page)
@@ -55,7 +57,7 @@ def busy_banks(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
 
 def abort_while_unloading(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """The packet is the start of the result, and then a beat of zeros."""
-    if not (page := _long_page(spec, rng)):
+    if not (page := _page(spec, rng, _UNSENT_BEATS * spec.limits.beat_bytes)):
         return
     due, beat = expected(spec, page).tobytes(), spec.limits.beat_bytes
     both = Lockstep(spec, transport)

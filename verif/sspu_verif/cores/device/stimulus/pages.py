@@ -133,7 +133,7 @@ def _fitted(spec: DeviceSpec, driver: Driver, page: Page) -> list[Page]:
     task = page.task
     if task.op not in PACKET_OPS:
         page = replace(page, task=replace(task, length=min(task.length, 1 << spec.limits.max_d)))
-        # A cut ends with a whole row, so it would keep a long row from backing up the next.
+        # Cut only what does not fit: a short last row would become a job of its own.
         return [page] if page.count <= spec.page else driver.cut(page)
     fits = page.count <= spec.page and expected(spec, page).size <= spec.limits.page_bytes
     return [page] if fits else []
