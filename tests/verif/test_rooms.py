@@ -29,7 +29,10 @@ def test_a_family_with_no_room_is_named():
     [
         (ElementwiseChecks, FOR_JOBS),
         (RowChecks, FOR_JOBS | {"row_length", "row_buffers"}),
-        (RequestChecks, FOR_JOBS | {"answer", "malformed_packets", "thorough_packets", "proofs"}),
+        (
+            RequestChecks,
+            FOR_JOBS | {"answer", "malformed_packets", "thorough_packets", "rate_trials", "proofs"},
+        ),
     ],
 )
 def test_a_base_names_each_piece_that_a_family_owes(base, due):
