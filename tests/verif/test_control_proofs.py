@@ -175,7 +175,7 @@ def test_a_buffer_that_cannot_hold_a_row_is_refuted(monkeypatch, tmp_path):
         ("sum", r"(assign reply_queue_moving = )", r"\1s_axis_tvalid & ", "never_stands_still"),
         ("gbmv", r"sender_sent <= 10'h000", "sender_sent <= sender_sent", "inductive_"),
         ("gbmv", r"(slot1__diagonal <= )\w+", r"\1sequencer_step__payload[25:19]", "each_diagonal"),
-        ("gbmv", r"(slot1__group <= )[^;]+", r"\g<1>9'd0", "keep_their_group"),
+        ("gbmv", r"(slot2__group <= )[^;]+", r"\g<1>9'd0", "keep_their_group"),
         ("gbmv", r"(receiver_decoder_y_length <= )", r"\g<1>16'd2 ^ ", "header_gives_the_lengths"),
     ],
 )

@@ -50,7 +50,7 @@ def test_it_finds_a_core_that_is_right_but_slow(kind, options):
 
 @pytest.mark.long
 def test_it_backs_up_the_softmax_of_a_device():
-    core = design("device", ops=("softmax",), max_n=8)
+    core = design("device", ops=("softmax",), max_n=24)  # Such long rows need wide results.
     deaf = edited(core, r"if \(\w+\) (\w+_ranks_slice_held <=)", r"\1")
     backs_up = checks_for(core.spec).long_replays(core.spec, 1)["softmax_backs_up"]
     backs_up(Simulator(core))
