@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from damage import rewired
+from damage import edited, rewired
 
 from sspu_golden.errors import HardwareError
 from sspu_hdl.design import Design
@@ -25,12 +25,6 @@ NEW_TESTS = "wakes_first|null_lanes"
 
 def made(core):
     return design(core[0], **core[1])
-
-
-def edited(core, pattern, replacement):
-    text, count = re.subn(pattern, replacement, core.verilog)
-    assert count
-    return Design(core.spec, own_verilog=text)
 
 
 def ready_too_soon(core):
