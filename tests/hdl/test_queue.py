@@ -1,4 +1,4 @@
-"""The queue that the row buffers are made of."""
+"""The queues of the row buffers, of `sum` and of the device's readers."""
 
 import random
 from collections import deque
@@ -7,7 +7,7 @@ import pytest
 from amaranth import Module, Signal
 from amaranth.sim import Simulator
 
-from sspu_hdl.parts.queue import MemoryQueue, next_address
+from sspu_hdl.parts.queue import MemoryQueue, RunOnQueue, next_address
 
 
 def simulate(hardware, bench):
@@ -17,7 +17,7 @@ def simulate(hardware, bench):
     simulator.run()
 
 
-@pytest.mark.parametrize("bits", range(2, 15))
+@pytest.mark.parametrize("bits", range(1, 15))
 def test_a_pointer_visits_every_address_once(bits):
     m, address, seen = Module(), Signal(bits), set()
     m.d.sync += address.eq(next_address(address))
@@ -53,3 +53,25 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
 
     simulate(queue, bench)
     assert levels == set(range(8 + read_stages + bool(bank_words) + 1))
+
+
+@pytest.mark.parametrize(("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25)])
+def test_a_source_that_is_slow_to_stop_loses_nothing(in_flight, most):
+    queue, rng = RunOnQueue(16, in_flight=in_flight), random.Random(1)
+    inside, levels, started = deque(), set(), deque([0] * (in_flight + 1))
+
+    async def bench(ctx):
+        for cycle in range(2000):
+            push, ready = started.popleft(), rng.random() < cycle % 200 / 100 - 0.5
+            ctx.set(queue.push, push)
+            ctx.set(queue.entry, cycle)
+            ctx.set(queue.o.ready, ready)
+            if ready and ctx.get(queue.o.valid):
+                assert ctx.get(queue.o.payload) == inside.popleft()
+            inside.extend([cycle] * push)
+            levels.add(len(inside))
+            started.append(ctx.get(queue.has_room))
+            await ctx.tick()
+
+    simulate(queue, bench)
+    assert max(levels) == most

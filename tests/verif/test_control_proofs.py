@@ -11,7 +11,6 @@ from sspu_golden.catalogue import make_spec
 from sspu_hdl.cores.gbmv.accumulator import Accumulator
 from sspu_hdl.cores.gbmv.ring import Ring
 from sspu_hdl.cores.sum.control import Control
-from sspu_hdl.cores.sum.queue import Queue
 from sspu_hdl.cores.sum.reply_queue import ReplyQueue
 from sspu_hdl.cores.sum.unpacker import Unpacker
 from sspu_hdl.design import Design
@@ -109,6 +108,10 @@ def always_has_room(part, m):
     m.d.sync += part.room.eq(1)
 
 
+def is_never_full(part, m):
+    m.d.comb += part.has_room.eq(1)
+
+
 def concludes_while_busy(part, m):
     with m.If(part.finished):
         m.d.sync += part.status.valid.eq(1)
@@ -139,7 +142,7 @@ def writes_a_result_twice(part, m):
         ("softmax", RowBuffer, repeats_a_beat, "never_repeats|never_loses|stays_for_its_row"),
         ("softmax", RowBuffer, drops_a_summary_early, "summary_stays_for_its_row"),
         ("sum", ReplyQueue, always_has_room, "reply_queue_keeps_room"),
-        ("sum", Queue, always_has_room, "pair_queue_never_overflows"),
+        ("sum", queue.RunOnQueue, is_never_full, "pair_queue_never_overflows"),
         ("sum", Control, concludes_while_busy, "one_status_for_each_request"),
         ("sum", Unpacker, misses_the_last_step, "the_last_step_ends_the_tile"),
         ("gbmv", Accumulator, writes_a_result_twice, "each_beat_is_written_once"),

@@ -1,17 +1,20 @@
-"""A first-in, first-out queue, in as few cells as its memory allows."""
+"""First-in, first-out queues, in as few cells as their memories allow."""
 
 import operator
 from functools import cache, reduce
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
 from amaranth.hdl import ShapeLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
-from amaranth.utils import exact_log2
+from amaranth.utils import ceil_log2, exact_log2
 
 from .memory import scratch_memory
 from .pipeline import Pipeline
+
+STEADY_LEVEL = 8
+"""Entries that a queue may hold and still have room, so that a steady flow never pauses."""
 
 
 @cache
@@ -30,7 +33,7 @@ def feedback_taps(bits: int) -> list[int]:
 
 
 def next_address(address: Value) -> Value:
-    """Visits every address in turn. A queue needs no order, and this needs no carry chain."""
+    """Visits every address in turn, for memories that need no order. It has no carry chain."""
     parity = Cat(address[bit] for bit in feedback_taps(len(address))).xor()
     return Cat(parity ^ ~address[:-1].any(), address[:-1])
 
@@ -81,7 +84,7 @@ class MemoryQueue(wiring.Component):
             self.o.payload.eq(p.entry),
             moving.eq(~self.o.valid | self.o.ready),
             read.eq(moving & ~spare[-1]),
-            self.has_room.eq(spare[-1] | ~spare[1:-1].all()),
+            self.has_room.eq(spare[-1] | ~self._is_nearly_full(spare[:-1])),
         ]
 
         with m.If(self.push):
@@ -92,6 +95,12 @@ class MemoryQueue(wiring.Component):
             m.d.sync += spare.eq(spare + Mux(self.push, 1, -1))
         return m
 
+    def _is_nearly_full(self, entries_less_one: Value) -> Value:
+        return entries_less_one[1:].all()
+
+    def _writes(self) -> Value:
+        return self.push
+
     def _store(self, m: Module, p: Pipeline, write_at: Value, read_at: Value) -> None:
         """Write each entry that is pushed, and read the pipeline's `entry`."""
         inner = exact_log2(self._bank_words)
@@ -100,7 +109,7 @@ class MemoryQueue(wiring.Component):
             m.submodules[name] = memory = scratch_memory(self._shape, self._bank_words)
             write = memory.write_port()
             m.d.comb += [write.addr.eq(write_at[:inner]), write.data.eq(self.entry)]
-            m.d.comb += write.en.eq(self.push & (write_at[inner:] == index))
+            m.d.comb += write.en.eq(self._writes() & (write_at[inner:] == index))
             p.lookup(name, memory, read_at[:inner])
         p.chosen = read_at[inner:]
         for stage in range(min(self._read_stages, 2)):
@@ -119,3 +128,26 @@ class MemoryQueue(wiring.Component):
             p.entry = reduce(operator.or_, (p[name] for name in banks))
         for stage in range(2, self._read_stages):
             p.stage(f"read{stage}")
+
+
+class RunOnQueue(MemoryQueue):
+    """For a source that takes some cycles to stop. It is as deep as that needs.
+
+    Parameters:
+        shape: The shape of an entry.
+        in_flight: The most entries that may be pushed once a register has seen `has_room` fall.
+    """
+
+    def __init__(self, shape: ShapeLike, *, in_flight: int) -> None:
+        # One entry passes the mark, one comes as the register sees that, and one word stays free.
+        reserve = in_flight + 3
+        depth = 1 << ceil_log2(STEADY_LEVEL + reserve)
+        self._mark_bits = (depth - reserve).bit_length() - 1  # A power of two needs no comparator.
+        super().__init__(shape, depth=depth, read_stages=1)
+
+    def _is_nearly_full(self, entries_less_one: Value) -> Value:
+        return entries_less_one[self._mark_bits :].any()
+
+    def _writes(self) -> Value:
+        """The next word is always free, so it can take whatever comes until an entry does."""
+        return Const(1)

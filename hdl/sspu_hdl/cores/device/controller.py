@@ -25,7 +25,6 @@ class BankController(wiring.Component):
         status: Each bank's state and error.
         load, compute, unload: The loans to the loader, the worker and the unloader.
         pair: `load` takes two packets.
-        started: A bit for each bank that is accepting START.
         sending: Holds off UNLOAD while an aborted packet drains.
     """
 
@@ -35,7 +34,6 @@ class BankController(wiring.Component):
     compute: Grant
     unload: Grant
     pair: Signal
-    started: Signal
     sending: Signal
 
     def __init__(self, *, banks: int) -> None:
@@ -48,7 +46,6 @@ class BankController(wiring.Component):
                 "compute": Out(GrantSignature(banks)),
                 "unload": Out(GrantSignature(banks)),
                 "pair": Out(1),
-                "started": Out(banks),
                 "sending": In(1),
             }
         )
@@ -94,7 +91,6 @@ class BankController(wiring.Component):
                 m.d.sync += self.pair.eq(code == Command.LOAD_PAIR)
         with m.Elif((code == Command.START) & (status.state == State.LOADED)):
             enter(State.QUEUED)
-            m.d.comb += self.started[bank].eq(1)
         with m.Elif((code == Command.UNLOAD) & (status.state == State.DONE)):
             lend(self.unload, self.unload.active | self.sending, State.UNLOADING)
         with m.Elif(code.matches(*Command)):

@@ -1,16 +1,14 @@
 """The banks' memories, and the reader that turns a run of their words into a stream."""
 
-from typing import Any
-
 from amaranth import Cat, Elaboratable, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
-from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.device.codes import State
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
+from sspu_hdl.parts.queue import RunOnQueue
 from sspu_hdl.parts.streams import Stream
 
 from .signatures import (
@@ -114,8 +112,6 @@ class Reader(wiring.Component):
         o: Each `word`.
     """
 
-    QUEUE_DEPTH = 16
-
     run: Signal
     index: Signal
     word: Signal
@@ -133,22 +129,15 @@ class Reader(wiring.Component):
 
     def elaborate(self, platform: object) -> Elaboratable:
         m = Module()
-        # Amaranth's type stubs lack this queue's `level`.
-        queue: Any = SyncFIFOBuffered(width=len(self.word), depth=self.QUEUE_DEPTH + 1)
-        m.submodules.queue = queue
+        m.submodules.queue = queue = RunOnQueue(len(self.word), in_flight=READ_LATENCY)
         request = Signal()
-        m.d.sync += request.eq(queue.level < self.QUEUE_DEPTH - READ_LATENCY - 2)
+        m.d.sync += request.eq(queue.has_room)
         with m.If(request):
             m.d.sync += self.index.eq(self.index + 1)
 
         p = Pipeline(m)
         for stage in range(READ_LATENCY):
             p.stage(f"read{stage}")
-        m.d.comb += [
-            queue.w_en.eq(p.valid(request)),
-            queue.w_data.eq(self.word),
-            self.o.valid.eq(queue.r_rdy),
-            self.o.payload.eq(queue.r_data),
-            queue.r_en.eq(self.o.ready),
-        ]
+        m.d.comb += [queue.push.eq(p.valid(request)), queue.entry.eq(self.word)]
+        wiring.connect(m, queue.o, wiring.flipped(self.o))
         return ResetInserter(~self.run)(m)

@@ -87,7 +87,7 @@ class Packer(wiring.Component):
 
         # `pending` holds `held` bytes. A whole word of them leaves while the results rest.
         most = max(width, max_arriving)
-        pending = Signal(8 * most, reset_less=True)
+        pending = Signal(8 * (most - 1), reset_less=True)
         held = Signal(range(most))
         offset, spilling = held[: exact_log2(width)], held[exact_log2(width) :].any()
         ended = Signal()

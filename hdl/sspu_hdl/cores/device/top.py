@@ -150,7 +150,7 @@ class DeviceEngine(Engine):
                 register_file.value(registers.LOADED, bank),
                 register_file.value(registers.RESULT, bank),
             )
-            with m.If(controller.started[bank]):
+            with m.If(status.state == State.LOADED):  # The last such cycle is that of START.
                 m.d.sync += job.task.eq(staged)
             m.d.comb += [loaded.a.eq(job.loaded[0]), loaded.b.eq(job.loaded[1])]
             # A unit shows its lengths for a cycle after it is done.

@@ -6,10 +6,11 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.rows import position_in_row
+from sspu_hdl.parts.queue import next_address
 from sspu_hdl.parts.streams import Stream
 
 from .arithmetic import Arithmetic
+from .flow import valid_history
 from .interfaces import (
     AdderPort,
     AdderSignature,
@@ -21,7 +22,6 @@ from .interfaces import (
     TotalsLayout,
     always_ready,
 )
-from .queue import valid_history
 
 READ_LATENCY = 3
 """Block RAM is slow, so its word goes to a plain register, which can lie right beside it."""
@@ -76,11 +76,11 @@ class ColumnSums(wiring.Component):
         p = Pipeline(m)
         p.row, p.position = self.i.payload.data, self.i.payload.position
         live = valid_history(m, self.i.valid, self.latency, "live")
-        p.address = address = position_in_row(
-            m, beats=self._depth, taken=self.i.valid, end=p.position.last
-        )
-        with m.If(self.clear):
+        p.address = address = Signal(range(self._depth), name="address")
+        with m.If(self.clear | (self.i.valid & p.position.last)):
             m.d.sync += address.eq(0)
+        with m.Elif(self.i.valid):
+            m.d.sync += address.eq(next_address(address))
 
         m.d.comb += [
             self.parking.address.eq(p.address),

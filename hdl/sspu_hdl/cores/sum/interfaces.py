@@ -154,7 +154,7 @@ class ParkingSignature(wiring.Signature):
         bits, lanes, depth: The width of an addend, the addends in a chunk, and the chunks in a row.
 
     Members:
-        address: A chunk's place in the row.
+        address: Differs for each chunk of a row.
         store, chunk: Write this chunk there.
         stored: What was there, a cycle later.
     """

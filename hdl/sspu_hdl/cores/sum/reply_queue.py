@@ -7,10 +7,10 @@ from amaranth.utils import ceil_log2
 
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
+from sspu_hdl.parts.queue import STEADY_LEVEL
 from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, ElementsLayout, Stream
 
 from .interfaces import ParkingPort, ParkingSignature
-from .queue import STEADY_LEVEL
 
 
 class ReplyQueue(wiring.Component):

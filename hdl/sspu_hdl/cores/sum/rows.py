@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.hdl import ValueLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.memory import Memory
@@ -11,11 +11,12 @@ from amaranth.utils import exact_log2
 
 from sspu_golden.cores.sum.packets import HEADER_FIELDS
 from sspu_hdl.parts.pipeline import Pipeline
+from sspu_hdl.parts.queue import RunOnQueue, next_address
 from sspu_hdl.parts.streams import Stream
 
 from .arithmetic import Arithmetic
+from .flow import valid_history
 from .interfaces import AdderPort, AdderSignature, Chunk, ChunkLayout, always_ready
-from .queue import Queue, valid_history
 
 LEVELS = HEADER_FIELDS["columns"]
 
@@ -101,7 +102,7 @@ class SerialTree(wiring.Component):
         m.d.comb += self.adder.b.eq(Mux(again, returning.right, new.right))
         p.first = Mux(again, returning.first & partnered, new.first)
         p.last = Mux(again, returning.last, new.last)
-        p.level = Mux(again, level + 1, 0)[: len(level)]
+        p.level = Mux(again, next_address(level), 0)
         live = valid_history(m, again | self.i.valid, self._adder_latency, "live")
 
         while p.depth < self._adder_latency:
@@ -182,14 +183,15 @@ class RowSums(wiring.Component):
         (leaf,) = nodes
         while p.depth < self._tree_latency:
             p.stage(f"add{p.depth}")
-        live = valid_history(m, self.i.valid, self._tree_latency, "live")
-        arrived = live[-1] if self._tree_latency else self.i.valid
+        # The last flag covers the cycle in which a pair is in the queue but not yet on offer.
+        live = valid_history(m, self.i.valid, self._tree_latency + 1, "live")
+        arrived = Cat(self.i.valid, live)[self._tree_latency]
 
-        pairs = Queue(PairLayout(len(leaf)), in_flight=self._in_flight + self._tree_latency)
+        pairs = RunOnQueue(PairLayout(len(leaf)), in_flight=self._in_flight + self._tree_latency)
         m.submodules.pairs = pairs
-        m.d.comb += self.room.eq(pairs.room)
+        m.d.sync += self.room.eq(pairs.has_room)
 
-        pair = pairs.i.payload
+        pair = pairs.entry
         held = Signal.like(leaf, reset_less=True)
         held_first = Signal(reset_less=True)
         holding = Signal()
@@ -201,7 +203,7 @@ class RowSums(wiring.Component):
             pair.right.eq(leaf),
             pair.first.eq(Mux(partnered, held_first, p.first)),
             pair.last.eq(p.last),
-            pairs.i.valid.eq(arrived & (partnered | p.last)),
+            pairs.push.eq(arrived & (partnered | p.last)),
         ]
 
         serial_tree = SerialTree(self._arithmetic, adder_latency=self._adder_latency)
@@ -215,6 +217,6 @@ class RowSums(wiring.Component):
         m.d.comb += pairs.o.ready.eq(serial_tree.i.ready & self.may_finish)
 
         pairs_pending = Signal()
-        m.d.sync += pairs_pending.eq(live.any() | pairs.occupied)
+        m.d.sync += pairs_pending.eq(live.any() | pairs.o.valid)
         m.d.comb += self.busy.eq(pairs_pending | serial_tree.busy)
         return m

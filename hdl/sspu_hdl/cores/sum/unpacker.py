@@ -11,8 +11,8 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .arithmetic import Arithmetic
+from .flow import valid_history
 from .interfaces import Chunk, ChunkLayout, always_ready
-from .queue import valid_history
 from .step import Step, StepLayout
 
 SHIFTS_A_STAGE = 2
