@@ -77,8 +77,8 @@ endmodule
 """
 
 
-def in_window(mutants, fault, ahead, behind):
-    cells = mutants.netlist.around(fault.pin, ahead, behind)
+def in_window(mutants, fault, *size):
+    cells = mutants.netlist.around(fault.pin, *size)
     assert len(cells) < len(mutants.netlist.cells)
     return equivalence._attempt(mutants, fault, cells)
 
@@ -123,6 +123,7 @@ def test_a_window_proves_only_what_holds_whatever_is_outside_it():
     always_one = fault_on(mutants, "and", "A", 0, "const1")
     assert in_window(mutants, always_one, 1, 1) is False
     assert in_window(mutants, always_one, 1, 2) is True
+    assert in_window(mutants, always_one, 1, 2, 1) is False  # The counter is too wide for this one.
     assert in_window(mutants, fault_on(mutants, "and", "B", 0, "const1"), 1, 2) is False
 
 

@@ -8,6 +8,7 @@ core. The choice of cells decides only whether there is a proof to find.
 import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
+from math import inf
 from typing import Any
 
 OUTSIDE, ESCAPING = "window_outside", "window_escaping"
@@ -97,8 +98,11 @@ class Netlist:
                     seen.update(self._changed_by(pin))
         return list(found)
 
-    def around(self, start: Pin, ahead: int, behind: int) -> list[str]:
-        """About `ahead` cells that `start` drives, and `behind` more that feed those."""
+    def around(self, start: Pin, ahead: int, behind: int, widest: float = inf) -> list[str]:
+        """About `ahead` cells that `start` drives, and `behind` more that feed those.
+
+        The search behind stops short of a register with more than `widest` bits.
+        """
         found = self._downstream(start, ahead)
         most, seen = len(found) + behind, set(found)
         for cell in found:  # It grows as it is read, which makes the search breadth first.
@@ -107,7 +111,8 @@ class Netlist:
                 if source is None or source in seen or len(found) == most:
                     continue
                 seen.add(source)
-                if self.cells[source]["type"] not in (_MULTIPLIER, _MEMORY):
+                kind, wires = self.cells[source]["type"], self.cells[source]["connections"]
+                if kind not in (_MULTIPLIER, _MEMORY) and len(wires.get("Q", ())) <= widest:
                     found.append(source)
         return found
 
