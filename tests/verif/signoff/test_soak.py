@@ -1,9 +1,16 @@
+from functools import partial
+
+import numpy as np
 import pytest
 from damage import edited
 
+from sspu_golden.cores.softmax import model as softmax_model
+from sspu_golden.cores.softmax import softmax_codes, softmax_plan
+from sspu_golden.formats import Fixed
 from sspu_hdl.design import Design
 from sspu_verif.checks import checks_for
 from sspu_verif.compiled import Simulator
+from sspu_verif.cores.softmax.stimulus import tipping_rows
 from sspu_verif.signoff import soak
 from support import design
 
@@ -46,6 +53,24 @@ def test_it_finds_what_only_a_job_too_long_for_cocotb_shows():
 def test_it_finds_a_core_that_is_right_but_slow(kind, options):
     core = edited(design(kind, **options), r"else (\w+_room) <= ", r"else \1 <= !\1 & ")
     assert soak.check_soak(core, 1).summary == "keeps_its_rate fails on seed 2"
+
+
+@pytest.mark.long
+def test_it_stalls_the_longest_replies():
+    # The row that brings out the column sums is parked too, on top of sums that wait to leave.
+    parks = r"(columns_parking__store = \w+) & \w+;"
+    core = edited(design("sum", dtype="fp16", lanes=2), parks, r"\1;")
+    assert soak.check_soak(core, 1).summary == "thorough_data_with_stalls fails on seed 2"
+
+
+def test_tipping_rows_show_an_error_in_the_last_bit_of_a_sum(monkeypatch):
+    plan, scales = softmax_plan(out_bits=32, d=13), softmax_model._scales
+    model = partial(softmax_codes, plan, n=32, b=26, mask=False, out_bits=32)
+    rows = tipping_rows(model, Fixed(32, 26), 100, np.random.default_rng(1))
+    due = model(rows)
+    for error in (1, -1):
+        monkeypatch.setattr(softmax_model, "_scales", lambda p, sums, e=error: scales(p, sums + e))
+        assert np.count_nonzero(model(rows)[:, 0] != due[:, 0]) >= 90
 
 
 @pytest.mark.long

@@ -56,6 +56,12 @@ async def thorough_data(bench: Driver) -> None:
         await check_reply(bench, packet)
 
 
+async def thorough_data_with_stalls(bench: Driver) -> None:
+    """Only a long reply stops and restarts the work behind it many times."""
+    bench.pace(0.1, 0.75)
+    await scenarios.thorough_data(bench)
+
+
 async def keeps_its_rate(bench: Driver) -> None:
     for trial in _checks(bench).rate_trials(bench.spec, bench.rng):
         spans = []

@@ -114,7 +114,11 @@ class RowChecks(_LaneChecks[L]):
 class RequestChecks(JobChecks[S]):
     """For a core that takes its settings in packets, and gives any packet exactly one reply."""
 
-    long_scenarios = (request_scenarios.keeps_its_rate, long_data)
+    long_scenarios = (
+        request_scenarios.keeps_its_rate,
+        long_data,
+        request_scenarios.thorough_data_with_stalls,
+    )
 
     @abstractmethod
     def rate_trials(self, spec: S, rng: Generator) -> Iterable[RateTrial]:

@@ -6,6 +6,7 @@ from typing import cast
 
 from numpy.random import Generator
 
+from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.ports import ports_by_role
 from sspu_hdl.design import Design
@@ -25,7 +26,11 @@ _PROTECTION = "AXI4-Lite requires the protection inputs, and the device ignores 
 
 def _replay(simulator: Simulator, *, spec: DeviceSpec, scenario: Scenario, seed: int) -> None:
     simulator.reset()
+    began = simulator.cycle
     scenario(spec, RtlTransport(simulator, stalls=0.3), seeded(seed, scenario.__name__))
+    # Only the simulator knows the time, so no scenario can check this.
+    least, counted = simulator.cycle - began, simulator.read(registers.CYCLES.address())
+    assert least <= counted <= simulator.cycle - began, f"CYCLES is {counted} after {least} cycles"
 
 
 def _replays(scenarios: Iterable[Scenario], spec: DeviceSpec, seed: int) -> dict[str, Replay]:

@@ -1,7 +1,7 @@
 """The cocotb tests for the whole device: its scenarios, and what no driver would do."""
 
 from collections.abc import Awaitable
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import Any
 
 import cocotb
@@ -88,16 +88,18 @@ async def accesses_of_a_64_bit_bridge(dut: Any) -> None:
 async def bad_keep(dut: Any) -> None:
     bench = await DeviceBench.start(dut, "bad_keep")
     whole, short, holed = [1] * _BEAT, [1] * (_BEAT - 1) + [0], [0] + [1] * (_BEAT - 1)
-    for keep, status in (
-        (short + whole, (State.FAILED, Error.BAD_KEEP)),
-        (whole + holed, (State.FAILED, Error.BAD_KEEP)),
-        (whole + [0] * _BEAT + whole, (State.FAILED, Error.BAD_KEEP)),
-        (holed + whole + [0] * _BEAT, (State.FAILED, Error.BAD_KEEP)),
-        (whole + [0] * _BEAT, (State.LOADED, Error.NONE)),
-    ):
-        await bench.command(_LAST, Command.ABORT, Command.CLAIM, Command.LOAD)
+    faulty = [short + whole, whole + [0] * _BEAT + whole, holed + whole + [0] * _BEAT]
+    for byte in range(1, _BEAT):
+        faulty += [[int(place == byte) for place in range(_BEAT)]]
+        faulty += [whole + [int(place != byte - 1) for place in range(_BEAT)]]
+    for bank, keep in zip(cycle(range(_LAST + 1)), faulty):
+        await bench.command(bank, Command.CLAIM, Command.LOAD)
         await bench.put(bytes(len(keep)), keep)
-        await bench.expect(_LAST, *status)
+        await bench.expect(bank, State.FAILED, Error.BAD_KEEP)
+        await bench.command(bank, Command.ABORT)
+    await bench.command(_LAST, Command.CLAIM, Command.LOAD)
+    await bench.put(bytes(2 * _BEAT), whole + [0] * _BEAT)
+    await bench.expect(_LAST, State.LOADED)
     assert await bench.read(registers.LOADED.address(_LAST)) == _BEAT
     await bench.check_a_job()
 

@@ -169,6 +169,8 @@ def thorough_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
 def long_jobs(spec: Gbmv, rng: Generator) -> Iterator[Job]:
     a, y = near_ties(FP32, rng)
     yield _diagonal_job(spec, a, np.ones_like(a), y)
+    a, x = factor_pairs(FP32, rng, 20_000)  # Few products are ties, and fewer of subnormals.
+    yield _diagonal_job(spec, a, x, -np.zeros_like(a))
 
 
 def rate_trials(spec: Gbmv, rng: Generator) -> Iterator[RateTrial]:

@@ -1,6 +1,6 @@
 """Rows aimed at softmax's sum, its saturation, its tables and its buffers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.random import Generator
@@ -58,6 +58,22 @@ def extreme_rows(fmt: Fixed, length: int) -> Array:
     rows = np.repeat([fmt.max, fmt.min, fmt.min, fmt.min, fmt.max, fmt.min], length).reshape(6, -1)
     rows[2, 0], rows[3, -1], rows[4, -1], rows[5, -1] = fmt.max, fmt.max, fmt.min, fmt.min + 1
     return rows
+
+
+def tipping_rows(model: Callable[[Array], Array], fmt: Fixed, count: int, rng: Generator) -> Array:
+    """Pairs of rows of four, between which one step of the last code tips the first result.
+
+    For a wide result that code is far below the others, so its step is the least change that their
+    sum can have. Then an error in any low bit of a term, the sum or its reciprocal shows.
+    """
+    peak = rng.integers(0, fmt.max, count, endpoint=True)
+    near = peak - rng.integers(0, min(3 << fmt.fraction, fmt.max), count)
+    rows = np.column_stack([peak, near, rng.integers(fmt.min, peak), peak + fmt.min])
+    first, step = model(rows)[:, :1], np.array([0, 0, 0, 1])
+    for bit in reversed(range(fmt.bits - 1)):
+        raised = rows + (step << bit)
+        rows = np.where(model(raised)[:, :1] == first, raised, rows)
+    return np.vstack([rows, rows + step])
 
 
 def _exponents(spec: Softmax) -> Fixed:

@@ -43,8 +43,12 @@ LONG: tuple[Scenario, ...] = (
     soak.a_beat_a_cycle,
     soak.longest_sums,
     soak.every_pair_of_types,
-    soak.ties_in_the_adders,
+    soak.ties_in_floats,
     soak.softmax_backs_up,
+    soak.softmax_tips,
+    soak.activation_low_bits,
+    soak.many_random_commands,
+    interruptions.abort_while_computing,
 )
 """Too long for cocotb, so only the soak runs them."""
 SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}

@@ -115,7 +115,7 @@ def _edge_tasks(op: Op, limits: Limits) -> Iterator[Task]:
         edges["b"] = {0, n - 1, n, 33, 63}
     if op is Op.SOFTMAX:
         edges |= {"k": {0, 1, n + 1, 63}, "d": {0, 1, MAX_D, MAX_D + 1, 15}, "length": {0, 1 << 15}}
-        for d in range(1, MAX_D + 1):
+        for d in range(MAX_D + 2):
             yield from (replace(legal, d=d, length=(1 << d) + extra) for extra in (0, 1))
     for name, values in edges.items():
         yield from (replace(legal, **{name: value}) for value in sorted(values))  # type: ignore[arg-type]
@@ -139,22 +139,22 @@ def parameter_limits(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
 
 def page_limits(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """A packet and a reply that are just too long, beside a bank that must keep its result."""
-    both, limits, last = Lockstep(spec, transport), spec.limits, spec.banks - 1
-    page = random_page(spec, rng)
-    if last:
-        both.load(0, *page.packets)
+    both, limits, page = Lockstep(spec, transport), spec.limits, random_page(spec, rng)
+    bank, *neighbours = rng.permutation(spec.banks)[:2].tolist()
+    for neighbour in neighbours:
+        both.load(neighbour, *page.packets)
         both.describe(page)
-        both.command(0, Command.START)
+        both.command(neighbour, Command.START)
     overlong = replace(page, packets=(rng.bytes(limits.page_bytes + 1), b"b"))
-    assert _attempt(both, last, overlong) is Error.PACKET_TOO_LONG
+    assert _attempt(both, bank, overlong) is Error.PACKET_TOO_LONG
     if Op.SUM in limits.ops:
         # A reply has two words for each of these rows, and then its status.
         tile = np.ones((-(-limits.page_bytes // 8), 1), np.int8)
         request = any_type_framing(spec.lanes).request(SumTypes.named("int8", "int64"), 0, tile)
-        assert _attempt(both, last, Page.request(Op.SUM, request)) is Error.RESULT_TOO_LONG
-    assert _attempt(both, last, page) is Error.NONE
-    if last:
-        both.command(0, Command.UNLOAD)
+        assert _attempt(both, bank, Page.request(Op.SUM, request)) is Error.RESULT_TOO_LONG
+    assert _attempt(both, bank, page) is Error.NONE
+    for neighbour in neighbours:
+        both.command(neighbour, Command.UNLOAD)
         both.receive()
     both.compare()
 

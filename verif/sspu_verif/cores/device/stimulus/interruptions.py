@@ -5,14 +5,25 @@ from numpy.random import Generator
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Error, State
 from sspu_golden.cores.device.spec import DeviceSpec
-from sspu_host.driver import Page
+from sspu_host.driver import Driver, Page
 from sspu_host.transport import Transport
 
 from .lockstep import Lockstep
-from .pages import expected, fixed_point_ops, fixed_point_page, random_task, widths
+from .pages import (
+    check_pages,
+    expected,
+    fixed_point_ops,
+    fixed_point_page,
+    pick,
+    random_page,
+    random_task,
+    widths,
+)
 
 _BUSY_BEATS = 900  # Such a job outlasts some forty accesses to the registers.
 _UNSENT_BEATS = 12  # More than wait inside the device while the sink is closed.
+_ABORTS = 30  # For each operation.
+_LONGEST_JOB = 30  # A short job takes about as long as this many reads of a register.
 
 
 def _page(spec: DeviceSpec, rng: Generator, count: int) -> Page | None:
@@ -53,6 +64,20 @@ def busy_banks(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
             both.command(bank, Command.UNLOAD)
             both.receive()
         both.compare()
+
+
+def abort_while_computing(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Whatever an engine held, its next job is right."""
+    both = Lockstep(spec, transport)
+    for op in _ABORTS * spec.limits.ops:
+        doomed, bank = random_page(spec, rng, op), pick(rng, 0, spec.banks - 1)
+        both.load(bank, *doomed.packets)
+        both.describe(doomed)
+        both.command(bank, Command.START)
+        for _ in range(pick(rng, 0, _LONGEST_JOB)):
+            transport.read(registers.STATUS.address(bank))
+        both.command(bank, Command.ABORT)
+        check_pages(spec, Driver(transport), [random_page(spec, rng, op)])
 
 
 def abort_while_unloading(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:

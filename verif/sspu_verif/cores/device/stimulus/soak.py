@@ -1,15 +1,18 @@
 """Scenarios that are too long for cocotb."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.device import registers
-from sspu_golden.cores.device.codes import Command, Op, State
+from sspu_golden.cores.device.codes import ACTIVATION_OPS, Command, Op, State
 from sspu_golden.cores.device.spec import DeviceSpec
+from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
+from sspu_golden.cores.softmax import MAX_D, softmax_codes
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.any_type import any_type_framing
 from sspu_golden.cores.sum.types import TYPE_CODES
@@ -19,7 +22,9 @@ from sspu_host.transport import Transport
 
 from ....stimulus.floats import near_ties
 from ...gbmv import stimulus as gbmv
+from ...softmax.stimulus import tipping_rows
 from ...sum.stimulus import long_tiles
+from .control import random_commands
 from .lockstep import Lockstep
 from .pages import (
     check_pages,
@@ -34,6 +39,8 @@ from .pages import (
 
 _START_AND_END = 400  # Cycles: the pipelines, the short rows that softmax holds, and the polls.
 _BACKUPS = 12
+_TIPPING_PAIRS = 16_000
+_LOW_BIT_CODES = 8192
 
 
 def longest_sums(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
@@ -56,7 +63,7 @@ def every_pair_of_types(spec: DeviceSpec, transport: Transport, rng: Generator) 
         check_pages(spec, Driver(transport), (Page.request(Op.SUM, r) for r in requests))
 
 
-def ties_in_the_adders(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+def ties_in_floats(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     pages = []
     if Op.SUM in spec.limits.ops:
         for fmt in (FP16, BF16, FP32):
@@ -83,6 +90,34 @@ def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
         count = rng.choice([limits.page_elements, longest + pick(rng, 0, 8 * spec.lanes)])
         pages.append(page_of(task, rng, lowest + rng.integers(0, reach, count)))
     check_pages(spec, Driver(transport), pages)
+
+
+def softmax_tips(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """At the widest format, random rows show a product's lowest carries once in 100,000."""
+    if not (plan := spec.plan.softmax):
+        return
+    n, pages = spec.limits.max_n, []
+    for k in range(1, n + 1):
+        task = Task(Op.SOFTMAX, n, max(n - 6, 0), k, MAX_D, 4)
+        model = partial(softmax_codes, plan, n=n, b=task.b, mask=False, out_bits=k)
+        rows = tipping_rows(model, task.operand, _TIPPING_PAIRS if k == n else 32, rng)
+        pages.append(page_of(task, rng, rows.ravel()))
+    check_pages(spec, Driver(transport), pages)
+
+
+def activation_low_bits(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Only the finest formats show them, and those seldom."""
+    n, pages = spec.limits.max_n, []
+    for op, whole in product(spec.limits.built(*ACTIVATION_OPS), (1, 3)):
+        task = Task(op, n, n - whole)
+        codes = rng.integers(task.operand.min, task.operand.max, _LOW_BIT_CODES, endpoint=True)
+        pages.append(page_of(task, rng, codes))
+    check_pages(spec, Driver(transport), pages)
+
+
+def many_random_commands(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Enough for each command to meet each state of the other banks."""
+    random_commands(spec, transport, rng, steps=2000)
 
 
 def a_beat_a_cycle(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
