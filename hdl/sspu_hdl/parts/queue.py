@@ -133,6 +133,8 @@ class MemoryQueue(wiring.Component):
 class RunOnQueue(MemoryQueue):
     """For a source that takes some cycles to stop. It is as deep as that needs.
 
+    `has_room` falls early enough for the whole of that run-on.
+
     Parameters:
         shape: The shape of an entry.
         in_flight: The most entries that may be pushed once a register has seen `has_room` fall.

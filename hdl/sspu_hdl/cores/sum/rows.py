@@ -91,7 +91,7 @@ class SerialTree(wiring.Component):
         # The sum that left the adder in the cycle before, and what it is to be added to.
         again = Signal()
         returning = cast(Pair, Signal(PairLayout(bits), reset_less=True, name="returning"))
-        level = Signal(range(LEVELS), reset_less=True)
+        level = Signal(exact_log2(LEVELS), reset_less=True)  # Its address in `waiting`.
         partnered = Signal(reset_less=True)
 
         p = Pipeline(m)

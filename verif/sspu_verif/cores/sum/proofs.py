@@ -20,7 +20,8 @@ _PROBES = {
     "schedule": "starting walking measure__valid locate__valid output__valid skid_empty",
     "unpacker": "busy shift__valid finished starved",
     "columns": "busy",
-    "rows_pairs": "spare write_at read0__valid pending",
+    "rows": "live pairs_pending",
+    "rows_pairs": "spare write_at read0__valid",
     "rows_serial_tree": "busy live again",
     "reply": "write complete last",
     "reply_queue": "spare write_at read_at has_last read__valid read__last",
@@ -36,7 +37,6 @@ _FREED = {
 
 def requests(design: Design) -> ControlProof:
     lanes = design.spec.lanes
-    probes = signal_names(_PROBES) + ("rows_live",) * (lanes > 1)
     dim_bit = sum(HEADER_FIELDS[name] for name in takewhile("dim".__ne__, HEADER_FIELDS))
     # Induction must span a chunk's way to either queue, which has an adder for each level of lanes.
     depth = 16 + 11 * max(lanes.bit_length() - 1, 1)
@@ -46,7 +46,7 @@ def requests(design: Design) -> ControlProof:
         _LIMITS,
         design,
         "sum_proof",
-        probes,
+        signal_names(_PROBES),
         {"dim_bit": dim_bit},
         room=__package__,
         freed=signal_names(_FREED),
