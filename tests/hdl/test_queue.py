@@ -55,7 +55,9 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
     assert levels == set(range(8 + read_stages + bool(bank_words) + 1))
 
 
-@pytest.mark.parametrize(("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25)])
+@pytest.mark.parametrize(
+    ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67)]
+)
 def test_a_source_that_is_slow_to_stop_loses_nothing(in_flight, most):
     queue, rng = RunOnQueue(16, in_flight=in_flight), random.Random(1)
     inside, levels, started = deque(), set(), deque([0] * (in_flight + 1))

@@ -67,6 +67,7 @@ def assert_refuted(proof, folder, rule):
         long("softmax", {"n": 16, "b": 12, "d": 3, "mask": True}),
         long("softmax", {"n": 16, "b": 12, "d": 13, "lanes": 4}),
         long("sum", {"dtype": "int8", "accumulate": "int32"}),
+        long("sum", {"dtype": "fp32", "lanes": 4}),
         long("sum", {"dtype": "fp32", "lanes": 16}),
         long("gbmv", {"lanes": 4}),
         long("softmax", {"n": 8, "b": 4, "d": 5}),  # Its queue is in banks, with many read stages.

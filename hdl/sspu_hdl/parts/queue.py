@@ -15,6 +15,8 @@ from .pipeline import Pipeline
 
 STEADY_LEVEL = 8
 """Entries that a queue may hold and still have room, so that a steady flow never pauses."""
+LUT_RAM_WORDS = 16
+"""No shallower memory is smaller."""
 
 
 @cache
@@ -144,11 +146,18 @@ class RunOnQueue(MemoryQueue):
         # One entry passes the mark, one comes as the register sees that, and one word stays free.
         reserve = in_flight + 3
         depth = 1 << ceil_log2(STEADY_LEVEL + reserve)
-        self._mark_bits = (depth - reserve).bit_length() - 1  # A power of two needs no comparator.
-        super().__init__(shape, depth=depth, read_stages=1)
+        self._mark = depth - reserve
+        # Whole, a deep memory would become block RAM, which is too slow for one read stage.
+        self._is_deep = depth > 2 * LUT_RAM_WORDS
+        stages, bank_words = (3, LUT_RAM_WORDS) if self._is_deep else (1, None)
+        self.read_latency = stages + self._is_deep
+        super().__init__(shape, depth=depth, read_stages=stages, bank_words=bank_words)
 
     def _is_nearly_full(self, entries_less_one: Value) -> Value:
-        return entries_less_one[self._mark_bits :].any()
+        if self._is_deep:  # Its source is as slow to start again, so every entry counts.
+            return entries_less_one >= self._mark
+        # Rounded down to a power of two, the mark needs no comparator.
+        return entries_less_one[self._mark.bit_length() - 1 :].any()
 
     def _writes(self) -> Value:
         """The next word is always free, so it can take whatever comes until an entry does."""

@@ -56,6 +56,15 @@ def test_it_finds_a_core_that_is_right_but_slow(kind, options):
 
 
 @pytest.mark.long
+@pytest.mark.parametrize("lanes", [4, 8, 16])
+def test_a_float_sum_keeps_its_rate_behind_a_deep_tree_of_lanes(lanes):
+    core = design("sum", dtype="fp16", lanes=lanes)
+    simulator = Simulator(core)
+    for seed in range(150):  # These have every length of row up to 20 beats.
+        checks_for(core.spec).long_replays(core.spec, seed)["keeps_its_rate"](simulator)
+
+
+@pytest.mark.long
 def test_it_stalls_the_longest_replies():
     # The row that brings out the column sums is parked too, on top of sums that wait to leave.
     parks = r"(columns_parking__store = \w+) & \w+;"

@@ -183,11 +183,12 @@ class RowSums(wiring.Component):
         (leaf,) = nodes
         while p.depth < self._tree_latency:
             p.stage(f"add{p.depth}")
-        # The last flag covers the cycle in which a pair is in the queue but not yet on offer.
-        live = valid_history(m, self.i.valid, self._tree_latency + 1, "live")
-        arrived = Cat(self.i.valid, live)[self._tree_latency]
 
         pairs = RunOnQueue(PairLayout(len(leaf)), in_flight=self._in_flight + self._tree_latency)
+        # The last flags cover the cycles in which a pair is in the queue but not yet on offer.
+        # After a stall, the pair ahead of it keeps the serial tree busy for longer than that.
+        live = valid_history(m, self.i.valid, self._tree_latency + pairs.read_latency, "live")
+        arrived = Cat(self.i.valid, live)[self._tree_latency]
         m.submodules.pairs = pairs
         m.d.sync += self.room.eq(pairs.has_room)
 

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ..pipeline import Pipeline
-from ..queue import MemoryQueue
+from ..queue import LUT_RAM_WORDS, MemoryQueue
 from ..streams import Stream
 from .beats import MarksLayout, RowBeat, RowBeatLayout, SummarisedBeat, SummarisedBeatLayout
 from .reduction import RowReduction
@@ -16,7 +16,6 @@ WAITING_ROWS = 16
 
 _TRANSIT = 8  # A bound on the cycles that the memories and their flags add to a beat's stay.
 _TOLERATED_PAUSE = 1 / 64  # Of a row's cycles, where the alternative is twice the memory.
-_LUT_RAM_WORDS = 16  # No shallower memory is smaller.
 
 
 class RowBuffer(wiring.Component):
@@ -59,9 +58,9 @@ class RowBuffer(wiring.Component):
         overlap = reduction.latency + _TRANSIT - int(beats * _TOLERATED_PAUSE)
         self._depth, self._read_stages = 1 << ceil_log2(beats + max(overlap, 0)), 2
         half = self._depth // 2
-        if half >= max(beats, _LUT_RAM_WORDS) and half * stored.size <= lut_ram_bits:
+        if half >= max(beats, LUT_RAM_WORDS) and half * stored.size <= lut_ram_bits:
             self._depth, self._read_stages = half, 2 + beats + overlap - half
-            self._bank_words = _LUT_RAM_WORDS
+            self._bank_words = LUT_RAM_WORDS
         super().__init__(
             {
                 "i": In(stream.Signature(RowBeatLayout(value, marks))),
