@@ -32,15 +32,15 @@ def test_a_pointer_visits_every_address_once(bits):
     assert len(seen) == 1 << bits
 
 
-@pytest.mark.parametrize(("read_stages", "bank_words"), [(1, None), (2, None), (2, 2)])
-def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, bank_words):
-    queue = MemoryQueue(16, depth=8, read_stages=read_stages, bank_words=bank_words)
+def levels_reached(queue, *, delay, pushing):
+    """Checks the order, for a source that acts on `has_room` some cycles late."""
     inside, levels, rng = deque(), set(), random.Random(1)
+    had_room = deque([False] * delay)
 
     async def bench(ctx):
-        had_room = False
         for cycle in range(2000):
-            push, ready = had_room and rng.random() < 0.7, rng.random() < cycle % 200 / 200
+            push = had_room.popleft() and rng.random() < pushing
+            ready = rng.random() < cycle % 200 / 100 - 0.5
             ctx.set(queue.push, push)
             ctx.set(queue.entry, cycle)
             ctx.set(queue.o.ready, ready)
@@ -48,32 +48,23 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
                 assert ctx.get(queue.o.payload) == inside.popleft()
             inside.extend([cycle] * push)
             levels.add(len(inside))
-            had_room = ctx.get(queue.has_room)
+            had_room.append(ctx.get(queue.has_room))
             await ctx.tick()
 
     simulate(queue, bench)
-    assert levels == set(range(8 + read_stages + bool(bank_words) + 1))
+    return levels
+
+
+@pytest.mark.parametrize(("read_stages", "bank_words"), [(1, None), (2, None), (2, 2)])
+def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, bank_words):
+    queue = MemoryQueue(16, depth=8, read_stages=read_stages, bank_words=bank_words)
+    most = 8 + read_stages + bool(bank_words)
+    assert levels_reached(queue, delay=1, pushing=0.7) == set(range(most + 1))
 
 
 @pytest.mark.parametrize(
     ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67)]
 )
 def test_a_source_that_is_slow_to_stop_loses_nothing(in_flight, most):
-    queue, rng = RunOnQueue(16, in_flight=in_flight), random.Random(1)
-    inside, levels, started = deque(), set(), deque([0] * (in_flight + 1))
-
-    async def bench(ctx):
-        for cycle in range(2000):
-            push, ready = started.popleft(), rng.random() < cycle % 200 / 100 - 0.5
-            ctx.set(queue.push, push)
-            ctx.set(queue.entry, cycle)
-            ctx.set(queue.o.ready, ready)
-            if ready and ctx.get(queue.o.valid):
-                assert ctx.get(queue.o.payload) == inside.popleft()
-            inside.extend([cycle] * push)
-            levels.add(len(inside))
-            started.append(ctx.get(queue.has_room))
-            await ctx.tick()
-
-    simulate(queue, bench)
-    assert max(levels) == most
+    queue = RunOnQueue(16, in_flight=in_flight)
+    assert max(levels_reached(queue, delay=in_flight + 1, pushing=1)) == most
