@@ -5,7 +5,7 @@ import pytest
 from device_support import built, rtl
 
 from sspu_golden.cores.device import registers
-from sspu_golden.cores.device.codes import Command, Op, State
+from sspu_golden.cores.device.codes import Op, State
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_verif.cores.device.stimulus.lockstep import Lockstep
@@ -19,10 +19,7 @@ each_build = pytest.mark.parametrize("build", ["default", long("4 lanes")])
 
 def assert_takes(build, page, cycles):
     transport = rtl(build)
-    both = Lockstep(built(build).spec, transport)
-    both.load(0, *page.packets)
-    both.describe(page)
-    transport.write(registers.COMMAND.address(0), Command.START.value)
+    Lockstep(built(build).spec, transport).start(0, page)
     for wait, state in ((cycles - 20, State.COMPUTING), (START_AND_END, State.DONE)):
         transport.simulator.tick(wait)
         status = transport.read(registers.STATUS.address(0))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from math import inf
 
 from sspu_golden.ports import Port
 
@@ -11,9 +12,9 @@ from .miter import memories, miter
 from .unknowns import stays_unseen
 from .window import ESCAPING, OUTSIDE
 
-# Cells after a fault and before it. A small window is quick, and a large one knows more. One
-# keeps to registers of a few bits, so that it has much control and little data.
-_WINDOWS = ((6, 30), (12, 200), (100, 400), (25, 500, 6), (400, 800))
+# Cells after a fault, cells before it, and the widest register among those. A small window is
+# quick, and a large one knows more. One with narrow registers has much control and little data.
+_WINDOWS = ((6, 30, inf), (12, 200, inf), (100, 400, inf), (25, 500, 6), (400, 800, inf))
 _MOST_CELLS = 2500  # Beyond this, the prover cannot so much as read a core within its effort.
 _MOST_RAM_BITS = 2048  # Beyond this, a memory as flip-flops is too much for the prover.
 
@@ -95,11 +96,11 @@ def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
 def is_harmless(mutants: Mutants, fault: Fault) -> bool | None:
     """True with a proof, False with a counterexample, and None if the prover finds neither."""
     netlist = mutants.netlist
-    for ahead, behind, *widest in _WINDOWS:
+    for ahead, behind, widest in _WINDOWS:
         if ahead + behind > len(netlist.cells) // 2:
             break
         # A counterexample here may need inputs that the rest of the core never gives.
-        if _attempt(mutants, fault, netlist.around(fault.pin, ahead, behind, *widest)):
+        if _attempt(mutants, fault, netlist.around(fault.pin, ahead, behind, widest)):
             return True
     if len(netlist.cells) > _MOST_CELLS:
         return None

@@ -27,9 +27,7 @@ from .pages import fixed_point_ops, pick, random_page, widths
 
 def _attempt(both: Lockstep, bank: int, page: Page) -> Error:
     """Take a job as far as it goes, and free its bank."""
-    both.load(bank, *page.packets)
-    both.describe(page)
-    both.command(bank, Command.START)
+    both.start(bank, page)
     both.settle(bank)
     both.read(registers.STATUS.address(bank))
     state, error = both.status(bank)
@@ -142,9 +140,7 @@ def page_limits(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     both, limits, page = Lockstep(spec, transport), spec.limits, random_page(spec, rng)
     bank, *neighbours = rng.permutation(spec.banks)[:2].tolist()
     for neighbour in neighbours:
-        both.load(neighbour, *page.packets)
-        both.describe(page)
-        both.command(neighbour, Command.START)
+        both.start(neighbour, page)
     overlong = replace(page, packets=(rng.bytes(limits.page_bytes + 1), b"b"))
     assert _attempt(both, bank, overlong) is Error.PACKET_TOO_LONG
     if Op.SUM in limits.ops:
@@ -197,9 +193,7 @@ def busy_streams(spec: DeviceSpec, transport: Transport, rng: Generator) -> None
         for bank in pair:
             page = random_page(spec, rng)
             both.command(bank, Command.ABORT)
-            both.load(bank, *page.packets)
-            both.describe(page)
-            both.command(bank, Command.START)
+            both.start(bank, page)
         both.command(first, Command.UNLOAD)
         refused(second, Command.UNLOAD, State.DONE)
         both.receive()

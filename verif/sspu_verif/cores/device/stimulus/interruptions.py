@@ -71,9 +71,7 @@ def abort_while_computing(spec: DeviceSpec, transport: Transport, rng: Generator
     both = Lockstep(spec, transport)
     for op in _ABORTS * spec.limits.ops:
         doomed, bank = random_page(spec, rng, op), pick(rng, 0, spec.banks - 1)
-        both.load(bank, *doomed.packets)
-        both.describe(doomed)
-        both.command(bank, Command.START)
+        both.start(bank, doomed)
         for _ in range(pick(rng, 0, _LONGEST_JOB)):
             transport.read(registers.STATUS.address(bank))
         both.command(bank, Command.ABORT)

@@ -67,6 +67,11 @@ class Lockstep:
         for packet in packets:
             self.send(packet)
 
+    def start(self, bank: int, page: Page) -> None:
+        self.load(bank, *page.packets)
+        self.describe(page)
+        self.command(bank, Command.START)
+
     def receive(self) -> bytes:
         size = 2 * self.spec.limits.page_bytes
         due, actual = self._model.receive(size), self._device.receive(size)
