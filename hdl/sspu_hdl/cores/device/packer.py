@@ -8,7 +8,7 @@ from amaranth.utils import exact_log2
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .decoder import small_product
 from .layouts import Sizes
@@ -37,7 +37,7 @@ def result_beat(limits: Limits) -> BeatLayout:
 
 
 class Packer(wiring.Component):
-    """Writes the low `sizes.result` bytes of each element on `i` into a bank, with no gaps.
+    """Writes the elements on `i` into a bank, `sizes.result` bytes each, with no gaps.
 
     It never stalls, so five-byte results must rest for a cycle after every `BEATS_BETWEEN_RESTS`
     beats. One job runs after each reset.
@@ -49,7 +49,7 @@ class Packer(wiring.Component):
         sizes: The job's sizes.
         in_place: How the result lies in the bank (see `result_place`).
         until_last: The job ends at `last`. Otherwise none comes, and it has `sizes.total` bytes.
-        i: The results.
+        i: The results, each zero above its bytes.
         write: To the bank.
         length: The bytes so far.
         overflow: With `until_last`, the job ended because it had more than a page of results.
@@ -85,9 +85,9 @@ class Packer(wiring.Component):
         lanes, width = self._limits.lanes, self._limits.beat_bytes
         max_arriving = lanes * self._limits.result_bytes
 
-        # `pending` holds `held` bytes. A whole word of them leaves while the results rest.
+        # `pending` holds `held` bytes, and zeros above. A whole word leaves while the results rest.
         most = max(width, max_arriving)
-        pending = Signal(8 * (most - 1), reset_less=True)
+        pending = Signal(8 * (most - 1))
         held = Signal(range(most))
         offset, spilling = held[: exact_log2(width)], held[exact_log2(width) :].any()
         ended = Signal()
@@ -95,7 +95,7 @@ class Packer(wiring.Component):
         p = Pipeline(m)
         p.beat = self.i.payload
         p.stage("gather")
-        p.bytes = self._gather(m, p.beat.data)
+        p.bytes = self._gather(p.beat)
         p.size = small_product(Value.cast(sum(p.beat.keep)), self.sizes.result)[
             : max_arriving.bit_length()
         ]
@@ -103,10 +103,7 @@ class Packer(wiring.Component):
         p.stage("join")
         arriving, size, last, valid = p.bytes, p.size, p.last, p.valid(self.i.valid)
         joined = Signal(len(pending) + 8 * width)
-        m.d.comb += joined.eq(arriving << (offset << 3))
-        for byte in range(width - 1):
-            with m.If(offset > byte):
-                m.d.comb += joined.word_select(byte, 8).eq(pending.word_select(byte, 8))
+        m.d.comb += joined.eq(pending | arriving << (offset << 3))
 
         store = Signal()
         with m.If(spilling):
@@ -128,14 +125,14 @@ class Packer(wiring.Component):
         self._store(m, store, Mux(spilling | ended, pending, joined)[: 8 * width])
         return m
 
-    def _gather(self, m: Module, elements: Elements) -> Signal:
-        """Bytes above the last result are junk, which the next beat overwrites."""
-        gathered = Signal(len(Value.cast(elements)))
-        m.d.comb += gathered.eq(elements)
-        for size in range(1, self._limits.result_bytes):
-            with m.If(self.sizes.result == size):
-                for lane in range(1, self._limits.lanes):
-                    m.d.comb += gathered.word_select(lane, 8 * size).eq(elements[lane])
+    def _gather(self, beat: Beat) -> Value:
+        """The beat's results side by side, with zeros above the last."""
+        gathered = beat.data[0]
+        for lane in range(1, self._limits.lanes):
+            for size in range(1, self._limits.result_bytes + 1):
+                lies_here = beat.keep[lane] & (self.sizes.result == size)
+                element = Mux(lies_here, beat.data[lane][: 8 * size], 0)
+                gathered |= element.shift_left(8 * size * lane)
         return gathered
 
     def _store(self, m: Module, store: Signal, word: Value) -> None:

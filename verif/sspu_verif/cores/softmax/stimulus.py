@@ -64,7 +64,7 @@ def tipping_rows(model: Callable[[Array], Array], fmt: Fixed, count: int, rng: G
     """Pairs of rows of four, between which one step of the last code tips the first result.
 
     For a wide result that code is far below the others, so its step is the least change that their
-    sum can have. Then an error in any low bit of a term, the sum or its reciprocal shows.
+    sum can have. Then a term or a sum that is wrong in its lowest bit shows.
     """
     peak = rng.integers(0, fmt.max, count, endpoint=True)
     near = peak - rng.integers(0, min(3 << fmt.fraction, fmt.max), count)

@@ -101,21 +101,22 @@ def long_jobs(spec: Sum, rng: Generator) -> Iterator[Job]:
     return (spec.job(tile, dim=dim) for tile, dim in long_tiles(spec.types.element, rng))
 
 
-def _cycles_for_two_rows(fmt: Element, chunks: int, dim: int) -> int:
-    """As docs/sum.md gives them."""
+def cycles_for_two_rows(chunks: int, dim: int, least: int) -> int:
+    """As docs/sum.md gives them. With `dim=1`, every other row takes `least` or more."""
     if dim:
-        return chunks + max(chunks, 13 if isinstance(fmt, Float) else 6)
+        return chunks + max(chunks, least)
     nodes = sum(-(-chunks >> level) for level in range(1, (chunks - 1).bit_length() + 1))
     return 2 * max(chunks, nodes)
 
 
 def rate_trials(spec: Sum, rng: Generator) -> Iterator[RateTrial]:
     fmt, rows = spec.types.element, 100
+    least = 13 if isinstance(fmt, Float) else 6
     for dim in (0, 1):
         chunks = int(rng.integers(1, min(rng.choice([4, 20]), spec.plan.depth) + 1))
         tile = plain_tile(fmt, rng, 2 * rows, chunks * spec.lanes)
         short, long = (spec.job(part, dim=dim) for part in (tile[:rows], tile))
-        most = rows // 2 * _cycles_for_two_rows(fmt, chunks, dim) + _JITTER
+        most = rows // 2 * cycles_for_two_rows(chunks, dim, least) + _JITTER
         yield RateTrial(f"{rows} more rows of {chunks} beats, with dim={dim},", short, long, most)
 
 

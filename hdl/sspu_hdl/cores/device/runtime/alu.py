@@ -10,7 +10,7 @@ from sspu_golden.cores.device.runtime import ALU_OPERATIONS, subset
 from sspu_golden.options import whole
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .settings import WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of
+from .settings import NARROWEST, WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of
 
 
 class RuntimeAlu(Datapath):
@@ -59,11 +59,12 @@ class RuntimeAlu(Datapath):
         p.stage("range")
         p.negative = p.exact[-1]
         magnitude = p.exact.as_unsigned() ^ p.negative.replicate(len(p.exact))
-        p.overflow = (magnitude[: self._result_bits] & ~(p.kept >> 1)).any()
+        p.overflow = (magnitude[: self._result_bits] & ~((p.kept | NARROWEST) >> 1)).any()
 
         p.stage("clamp")
-        limit = Mux(p.negative, highest_one(p.kept), p.kept >> 1)
-        p.clamped = Mux(p.overflow, limit, p.exact[: self._result_bits] & p.kept)
+        kept = p.kept | NARROWEST
+        limit = Mux(p.negative, highest_one(kept), kept >> 1)
+        p.clamped = Mux(p.overflow, limit, p.exact[: self._result_bits] & kept)
 
         p.stage("output")
         return p.clamped

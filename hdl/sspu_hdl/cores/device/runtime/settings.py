@@ -8,6 +8,8 @@ from amaranth.hdl import ValueLike
 
 WIDTH_BITS = 6
 """Holds any width, up to 33."""
+NARROWEST = 0b11
+"""The mask of the narrowest operand. ORed into a mask, it saves the registers of those bits."""
 
 
 def low_ones(count: Value, bits: int) -> Value:
@@ -23,11 +25,12 @@ def highest_one(mask: Value) -> Value:
 
 def sign_of(code: Value, mask: Value) -> Value:
     """The top bit of the field that `mask` covers."""
-    return (code & highest_one(mask)).any()
+    return (code & highest_one(mask | NARROWEST)).any()
 
 
 def sign_extended(code: Value, mask: Value, sign: Value) -> Value:
     """The field that `mask` covers, with `sign` in place of whatever lies above it."""
+    mask |= NARROWEST
     return (code & mask | sign.replicate(len(code)) & ~mask).as_signed()
 
 

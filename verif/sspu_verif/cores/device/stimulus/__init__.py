@@ -11,7 +11,7 @@ from numpy.random import Generator
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_host.transport import Transport
 
-from . import control, data, data_port, interruptions, soak
+from . import control, data, data_port, interruptions, rates, soak
 
 Scenario = Callable[[DeviceSpec, Transport, Generator], None]
 
@@ -39,8 +39,13 @@ _THOROUGH: tuple[Scenario, ...] = (
     data.softmax_low_bits,
     data.gbmv_thoroughly,
 )
+RATES: tuple[Scenario, ...] = (
+    rates.a_beat_a_cycle,
+    rates.sum_keeps_its_rate,
+    rates.gbmv_keeps_its_rate,
+)
 LONG: tuple[Scenario, ...] = (
-    soak.a_beat_a_cycle,
+    *RATES,
     soak.longest_sums,
     soak.every_pair_of_types,
     soak.ties_in_floats,

@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 
-from sspu_golden.cores.device import registers
-from sspu_golden.cores.device.codes import ACTIVATION_OPS, Command, Op, State
+from sspu_golden.cores.device.codes import ACTIVATION_OPS, Op
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
@@ -25,11 +24,8 @@ from ...gbmv import stimulus as gbmv
 from ...softmax.stimulus import tipping_rows
 from ...sum.stimulus import long_tiles
 from .control import random_commands
-from .lockstep import Lockstep
 from .pages import (
     check_pages,
-    fixed_point_ops,
-    fixed_point_page,
     gbmv_pages,
     page_of,
     pick,
@@ -37,7 +33,6 @@ from .pages import (
     sum_pages,
 )
 
-_START_AND_END = 400  # Cycles: the pipelines, the short rows that softmax holds, and the polls.
 _BACKUPS = 12
 _TIPPING_PAIRS = 16_000
 _LOW_BIT_CODES = 8192
@@ -118,25 +113,3 @@ def activation_low_bits(spec: DeviceSpec, transport: Transport, rng: Generator) 
 def many_random_commands(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """Enough for each command to meet each state of the other banks."""
     random_commands(spec, transport, rng, steps=2000)
-
-
-def a_beat_a_cycle(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
-    """By the device's own counter. Five-byte results take a quarter longer."""
-    both, limits = Lockstep(spec, transport), spec.limits
-    for op in fixed_point_ops(limits):
-        task = random_task(op, limits, rng)
-        if op is Op.SOFTMAX:
-            task = replace(task, length=min(task.length, 1 << limits.max_d, spec.lanes))
-        page = fixed_point_page(task, limits.page_elements, rng)
-        both.load(0, *page.packets)
-        both.describe(page)
-        started = transport.read(registers.CYCLES.address())
-        transport.write(registers.COMMAND.address(0), Command.START.value)
-        beats = -(-page.count // (task.length if op is Op.SOFTMAX else spec.lanes))
-        allowed = beats + (beats // 4 if task.result.bits > 32 else 0) + _START_AND_END
-        state, elapsed = None, 0
-        while state != State.DONE and elapsed <= allowed:
-            state = registers.STATUS.unpack(transport.read(registers.STATUS.address(0)))["state"]
-            elapsed = transport.read(registers.CYCLES.address()) - started
-        assert elapsed <= allowed, f"{task} took over {allowed} cycles for {beats} beats"
-        both.command(0, Command.ABORT)
