@@ -5,12 +5,17 @@ import pytest
 
 from sspu_golden.cores.sum import Sum, any_type_exchange, any_type_reply
 from sspu_golden.cores.sum.any_type import any_type_framing
-from sspu_golden.cores.sum.types import ALL_SUM_TYPES
+from sspu_golden.cores.sum.types import ALL_SUM_TYPES, SumTypes
 from sspu_golden.formats import FLOATS
 from sspu_hdl.cores.sum import AnyTypeSum
 from sspu_hdl.design import Design
 from sspu_verif.compiled import Simulator
-from sspu_verif.cores.sum.stimulus import corner_jobs, damaged_requests, plain_tile
+from sspu_verif.cores.sum.stimulus import (
+    corner_jobs,
+    cycles_for_two_rows,
+    damaged_requests,
+    plain_tile,
+)
 from sspu_verif.mismatch import describe_mismatches
 from sspu_verif.stimulus.floats import addend_pairs
 
@@ -72,3 +77,16 @@ def test_short_floats_round_once_and_widen_exactly(dtype):
     assert_matches(simulator, Sum(dtype=dtype), pairs, 0)
     every_pattern = fmt.from_bits(np.arange(1 << 16)).reshape(-1, 1)
     assert_matches(simulator, Sum(dtype=dtype, accumulate="fp32"), every_pattern, 0)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("lanes", [2, 8, 16])
+def test_rows_of_any_length_keep_their_rate_behind_a_deep_tree_of_lanes(lanes):
+    types, simulator = SumTypes.named("int8"), Simulator(any_type_design(lanes))
+    for chunks in range(1, 21):
+        tile = plain_tile(types.element, np.random.default_rng(1), 400, chunks * lanes)
+        short, long = (
+            simulator.run(any_type_exchange(types, part, 0, lanes=lanes, max_words=1 << 16)).cycles
+            for part in (tile[:200], tile)
+        )
+        assert long - short <= 100 * cycles_for_two_rows(chunks, 0, least=0) + 20, chunks

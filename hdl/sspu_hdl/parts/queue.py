@@ -145,7 +145,8 @@ class RunOnQueue(MemoryQueue):
     def __init__(self, shape: ShapeLike, *, in_flight: int) -> None:
         # One entry passes the mark, one comes as the register sees that, and one word stays free.
         reserve = in_flight + 3
-        depth = 1 << ceil_log2(STEADY_LEVEL + reserve)
+        # The source is as slow to start again, and an entry may leave in every other cycle.
+        depth = 1 << ceil_log2(max(STEADY_LEVEL, in_flight // 2) + reserve)
         self._mark = depth - reserve
         # Whole, a deep memory would become block RAM, which is too slow for one read stage.
         self._is_deep = depth > 2 * LUT_RAM_WORDS
@@ -154,7 +155,7 @@ class RunOnQueue(MemoryQueue):
         super().__init__(shape, depth=depth, read_stages=stages, bank_words=bank_words)
 
     def _is_nearly_full(self, entries_less_one: Value) -> Value:
-        if self._is_deep:  # Its source is as slow to start again, so every entry counts.
+        if self._is_deep:  # It has no entries to spare.
             return entries_less_one >= self._mark
         # Rounded down to a power of two, the mark needs no comparator.
         return entries_less_one[self._mark.bit_length() - 1 :].any()
