@@ -5,11 +5,12 @@ import pytest
 from damage import edited
 from device_support import BUILDS, LONG_BUILDS, built, rtl
 
+from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_hdl.cores.device import engines
 from sspu_hdl.design import Design
 from sspu_verif.checks import checks_for
 from sspu_verif.compiled import Simulator
-from sspu_verif.cores.device.stimulus import RATES
+from sspu_verif.cores.device.stimulus import RATES, rates
 from support import design, long
 
 
@@ -39,3 +40,12 @@ def test_a_reader_at_half_its_speed_is_noticed(op):
     )
     with pytest.raises(AssertionError, match="took over"):
         replay(slow, f"{op}_keeps_its_rate")
+
+
+@pytest.mark.parametrize("lanes", [4, 16])
+def test_every_tile_fits_a_page_that_ends_within_a_beat(lanes, monkeypatch):
+    spec, timed = DeviceSpec(lanes=lanes, page=257, ops=("sum",)), []
+    monkeypatch.setattr(rates, "_check_time", lambda both, _, page, cycles: timed.append(page))
+    for seed in range(20):
+        rates.sum_keeps_its_rate(spec, None, np.random.default_rng(seed))
+    assert 100 < max(page.count for page in timed) <= spec.page

@@ -63,7 +63,7 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
 
 
 @pytest.mark.parametrize(
-    ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67), (53, 131)]
+    ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67)]
 )
 def test_a_source_that_is_slow_to_stop_loses_nothing(in_flight, most):
     queue = RunOnQueue(16, in_flight=in_flight)

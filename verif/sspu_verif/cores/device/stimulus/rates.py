@@ -39,12 +39,13 @@ def _check_time(both: Lockstep, transport: Transport, page: Page, cycles: int) -
     both.load(0, *page.packets)
     both.describe(page)
     started = transport.read(registers.CYCLES.address())
-    transport.write(registers.COMMAND.address(0), Command.START.value)
+    both.command(0, Command.START)
     allowed, state, elapsed = cycles + _START_AND_END, None, 0
     while state != State.DONE and elapsed <= allowed:
         state = registers.STATUS.unpack(transport.read(registers.STATUS.address(0)))["state"]
         elapsed = transport.read(registers.CYCLES.address()) - started
     assert elapsed <= allowed, f"{page.task} took over {allowed} cycles for {page.count} elements"
+    both.read(registers.RESULT.address(0))  # A refusal would be quick too.
     both.command(0, Command.ABORT)
 
 
@@ -68,7 +69,7 @@ def sum_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) -
     if Op.SUM not in spec.limits.ops:
         return
     both = Lockstep(spec, transport)
-    room = (spec.limits.page_bytes - any_type_framing(spec.lanes).header_bytes) // (4 * spec.lanes)
+    room = (4 * spec.page - any_type_framing(spec.lanes).header_bytes) // (4 * spec.lanes)
     for types, dim in product(ALL_SUM_TYPES, (0, 1)):
         words, chunks = -(-types.element.bits // 32), pick(rng, 1, int(rng.choice([4, 20])))
         if pairs := min(_TILE_BEATS, room // 2) // (2 * chunks * words):
@@ -86,6 +87,6 @@ def gbmv_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) 
     both, side = Lockstep(spec, transport), _BAND_GROUPS * spec.lanes
     for trans, (kl, ku) in product("NT", ((0, 0), (pick(rng, 1, 8), pick(rng, 1, 8)))):
         job = make_job(Gbmv(lanes=spec.lanes), rng, trans=trans, m=side, n=side, kl=kl, ku=ku)
-        page = gbmv_pages(spec, job)[0]
+        page = max(gbmv_pages(spec, job), key=lambda page: page.count)
         beats = (len(page.packets[0]) + expected(spec, page).size) // spec.limits.beat_bytes
         _check_time(both, transport, page, beats + _DIAGONAL * (kl + ku + 1))
