@@ -53,6 +53,22 @@ async def control_channels_out_of_step(dut: Any) -> None:
     assert await bench.read(size) == values[-1], "a refused write changed its register"
 
 
+@cocotb.test()
+async def half_a_write_waits_for_the_other(dut: Any) -> None:
+    """AXI lets a manager offer either the address or the data first, by any number of cycles."""
+    bench = await DeviceBench.start(dut, "half_a_write_waits_for_the_other")
+    writes, size = bench.axil.write_if, registers.SIZE.address()
+    for late in (writes.aw_channel, writes.w_channel):
+        value = pick(bench.rng, 1, 0xFFFFFFFF)
+        await bench.write(registers.IRQ_ENABLE.address(), 0)  # What the late channel still shows.
+        late.pause = True
+        writing = cocotb.start_soon(bench.write(size, value))
+        await bench.wait(8)
+        late.pause = False
+        await writing
+        assert await bench.read(size) == value, "a write began before both its halves had come"
+
+
 async def _is_refused(access: Awaitable[object]) -> bool:
     try:
         await access

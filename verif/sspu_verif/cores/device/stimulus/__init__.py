@@ -24,6 +24,7 @@ _QUICK: tuple[Scenario, ...] = (
 )
 _THOROUGH: tuple[Scenario, ...] = (
     control.every_command_in_every_state,
+    control.failed_banks_keep_their_error,
     control.busy_streams,
     interruptions.busy_banks,
     interruptions.abort_while_unloading,
@@ -52,6 +53,7 @@ LONG: tuple[Scenario, ...] = (
     soak.softmax_backs_up,
     soak.softmax_tips,
     soak.activation_low_bits,
+    soak.long_pairs,
     soak.many_random_commands,
     interruptions.abort_while_computing,
 )

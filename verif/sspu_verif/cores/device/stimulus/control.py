@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 from numpy.random import Generator
@@ -172,6 +172,23 @@ def every_command_in_every_state(spec: DeviceSpec, transport: Transport, rng: Ge
                 both.command(bank, Command.ABORT)
                 if both.streams["sending"]:
                     both.receive()
+
+
+def failed_banks_keep_their_error(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Through every refused command. Each bit of the code is set in one of these two errors."""
+    both, page = Lockstep(spec, transport), random_page(spec, rng)
+    for bank, error in product(range(spec.banks), (Error.BAD_OP, Error.BAD_LENGTH)):
+        both.load(bank, *page.packets)
+        both.describe(replace(page, count=page.count + 1))
+        if error is Error.BAD_OP:
+            both.write(registers.OPERATION.address(), registers.OPERATION.pack(op=max(Op) + 1))
+        both.command(bank, Command.START)
+        both.settle(bank)
+        for code in sorted({0, *Command} - {Command.ABORT}):
+            both.command(bank, code)
+            both.read(registers.STATUS.address(bank))
+        assert both.status(bank) == (State.FAILED, error)
+        both.command(bank, Command.ABORT)
 
 
 def busy_streams(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:

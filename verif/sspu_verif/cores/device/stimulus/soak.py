@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.random import Generator
 
-from sspu_golden.cores.device.codes import ACTIVATION_OPS, Op
+from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, Op
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
@@ -26,11 +26,13 @@ from ...sum.stimulus import long_tiles
 from .control import random_commands
 from .pages import (
     check_pages,
+    fixed_point_page,
     gbmv_pages,
     page_of,
     pick,
     random_task,
     sum_pages,
+    widths,
 )
 
 _BACKUPS = 12
@@ -108,6 +110,15 @@ def activation_low_bits(spec: DeviceSpec, transport: Transport, rng: Generator) 
         codes = rng.integers(task.operand.min, task.operand.max, _LOW_BIT_CODES, endpoint=True)
         pages.append(page_of(task, rng, codes))
     check_pages(spec, Driver(transport), pages)
+
+
+def long_pairs(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """Each bank must hold the high bits of two lengths."""
+    limits = spec.limits
+    for op in limits.built(*ALU_OPS)[:1]:
+        task = random_task(op, limits, rng, widths(op, limits)[-1])
+        counts = [spec.page] * spec.banks + [pick(rng, 1, spec.page) for _ in range(spec.banks)]
+        check_pages(spec, Driver(transport), (fixed_point_page(task, c, rng) for c in counts))
 
 
 def many_random_commands(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
