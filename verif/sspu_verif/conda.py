@@ -1,6 +1,7 @@
 """Programs from conda-forge, fetched without root."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from filelock import FileLock
 from sspu_golden.errors import ToolError
 
 
-def _fetch(prefix: Path, packages: Sequence[str]) -> None:
+def _fetch(prefix: Path, packages: Sequence[str]) -> int:
     import rattler
 
     async def fetch() -> None:
@@ -22,8 +23,9 @@ def _fetch(prefix: Path, packages: Sequence[str]) -> None:
     try:
         asyncio.run(fetch())
     except Exception as error:  # rattler's errors share no base class.
-        print(error)
-        sys.exit(1)
+        print(error, flush=True)
+        return 1
+    return 0
 
 
 def provide(prefix: Path, packages: Sequence[str]) -> bool:
@@ -34,7 +36,7 @@ def provide(prefix: Path, packages: Sequence[str]) -> bool:
         if stamp.is_file() and stamp.read_text() == wanted:
             return False
         # rattler's threads can crash Python while it shuts down, and a fork would wait for ever
-        # on those of its parent. So it gets a new interpreter.
+        # on those of its parent. So it gets a new interpreter, which ends with no shutdown.
         command = [sys.executable, "-m", __name__, str(prefix), *packages]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode:
@@ -44,4 +46,4 @@ def provide(prefix: Path, packages: Sequence[str]) -> bool:
 
 
 if __name__ == "__main__":
-    _fetch(Path(sys.argv[1]), sys.argv[2:])
+    os._exit(_fetch(Path(sys.argv[1]), sys.argv[2:]))
