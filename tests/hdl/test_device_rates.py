@@ -5,13 +5,23 @@ import pytest
 from damage import edited
 from device_support import BUILDS, LONG_BUILDS, built, rtl
 
+from sspu_golden.cores.device import registers
+from sspu_golden.cores.device.codes import Op, State
 from sspu_golden.cores.device.spec import DeviceSpec
+from sspu_golden.cores.device.task import Task
+from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_hdl.cores.device import engines
 from sspu_hdl.design import Design
 from sspu_verif.checks import checks_for
 from sspu_verif.compiled import Simulator
 from sspu_verif.cores.device.stimulus import RATES, rates
+from sspu_verif.cores.device.stimulus.lockstep import Lockstep
+from sspu_verif.cores.device.stimulus.pages import fixed_point_page, sum_pages
+from sspu_verif.cores.sum.stimulus import plain_tile
 from support import design, long
+
+START_AND_END = 400
+each_build = pytest.mark.parametrize("build", ["default", long("4 lanes")])
 
 
 def replay(core, scenario):
@@ -49,3 +59,29 @@ def test_every_tile_fits_a_page_that_ends_within_a_beat(lanes, monkeypatch):
     for seed in range(20):
         rates.sum_keeps_its_rate(spec, None, np.random.default_rng(seed))
     assert 100 < max(page.count for page in timed) <= spec.page
+
+
+def assert_takes(build, page, cycles):
+    transport = rtl(build)
+    Lockstep(built(build).spec, transport).start(0, page)
+    for wait, state in ((cycles - 20, State.COMPUTING), (START_AND_END, State.DONE)):
+        transport.simulator.tick(wait)
+        status = transport.read(registers.STATUS.address(0))
+        assert registers.STATUS.unpack(status)["state"] == state
+
+
+@each_build
+def test_five_byte_results_take_a_quarter_longer(build):
+    page = fixed_point_page(Task(Op.SIGMOID, 32, 31), 12_000, np.random.default_rng(1))
+    assert_takes(build, page, 15_000 // built(build).spec.lanes)
+
+
+@each_build
+@pytest.mark.parametrize("dim", [0, 1])
+def test_sums_of_every_type_take_a_word_a_lane_a_cycle(build, dim):
+    spec, rng = built(build).spec, np.random.default_rng(1)
+    for types in ALL_SUM_TYPES:
+        tile = plain_tile(types.element, rng, 64, 64)
+        (page,) = sum_pages(spec, types, tile, dim)
+        words = 2 if types.element.bits == 64 else 1
+        assert_takes(build, page, words * tile.size // spec.lanes)
