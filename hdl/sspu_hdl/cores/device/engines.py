@@ -16,8 +16,8 @@ from sspu_hdl.parts.pipeline import Datapath
 from sspu_hdl.parts.register_slice import RegisterSlice, RegisterStage
 from sspu_hdl.parts.streams import Beat, Engine, Lanes, Stream
 
-from ..gbmv import GbmvEngine
-from ..sum import AnyTypeSum
+from ..gbmv import OneRequestGbmv
+from ..sum import OneRequestSum
 from .layouts import Task, TaskLayout
 from .packer import BEATS_BETWEEN_RESTS, result_beat
 from .runtime import RuntimeActivation, RuntimeAlu, RuntimeSoftmax
@@ -145,10 +145,10 @@ class Engines(wiring.Component):
         return engine, lambda lane: lane.a
 
     def _gbmv(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
-        return GbmvEngine(lanes=self._limits.lanes, target=self._target), lambda lane: lane.a
+        return OneRequestGbmv(lanes=self._limits.lanes, target=self._target), lambda lane: lane.a
 
     def _sum(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
-        return AnyTypeSum(lanes=self._limits.lanes), lambda lane: lane.a
+        return OneRequestSum(lanes=self._limits.lanes), lambda lane: lane.a
 
 
 def _connect_lanes(m: Module, source: Stream[Beat], sink: Stream[Beat], adapt: LaneAdapter) -> None:

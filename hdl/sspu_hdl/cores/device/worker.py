@@ -38,7 +38,7 @@ class Worker(wiring.Component):
 
     Members:
         grant: The loan of a bank.
-        job: That bank's job, which may follow the grant by a cycle.
+        job: That bank's job, steady for as long as the grant is active.
         read, write: Operands from the bank, and results to it.
         length: The result's bytes, when the grant is done.
     """
@@ -97,7 +97,7 @@ class Worker(wiring.Component):
         wiring.connect(m, packer.write, wiring.flipped(self.write))
 
         # One bit for each cycle that the job has been steady; the last says it has been checked.
-        steady = Signal(Decoder.LATENCY + 1)
+        steady = Signal(Decoder.LATENCY)
         m.d.sync += [steady.eq(steady << 1 | 1), run.eq(steady[-1] & (decoder.error == Error.NONE))]
         m.d.sync += [self.grant.done.eq(0), self.grant.error.eq(Error.NONE)]
         with m.If(~self.grant.active):

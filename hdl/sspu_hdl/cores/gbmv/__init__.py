@@ -2,9 +2,9 @@
 
 from sspu_golden.cores.gbmv import Gbmv
 
-from .engine import GbmvEngine
+from .engine import GbmvEngine, OneRequestGbmv
 
-__all__ = ["GbmvEngine", "build_engine"]
+__all__ = ["GbmvEngine", "OneRequestGbmv", "build_engine"]
 
 
 def build_engine(spec: Gbmv) -> GbmvEngine:

@@ -34,6 +34,8 @@ class GbmvEngine(Engine):
         o: One reply for each.
     """
 
+    _one_request = False
+
     def __init__(
         self, *, lanes: int = 1, plan: GbmvPlan | None = None, target: Target = ECP5
     ) -> None:
@@ -44,8 +46,8 @@ class GbmvEngine(Engine):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         sizes = self._sizes
-        m.submodules.receiver = receiver = Receiver(sizes)
-        m.submodules.sender = sender = Sender(sizes)
+        m.submodules.receiver = receiver = Receiver(sizes, one_request=self._one_request)
+        m.submodules.sender = sender = Sender(sizes, one_request=self._one_request)
         ring, accumulator = Ring(sizes), Accumulator(sizes, self._target)
         sequencer = Sequencer(sizes, interleave=accumulator.loop_latency, drain=accumulator.latency)
 
@@ -69,3 +71,9 @@ class GbmvEngine(Engine):
             receiver.replied.eq(sender.replied),
         ]
         return m
+
+
+class OneRequestGbmv(GbmvEngine):
+    """Answers one request after each reset, so it needs no way back to idle."""
+
+    _one_request = True

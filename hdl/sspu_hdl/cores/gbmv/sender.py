@@ -16,6 +16,9 @@ from .task import Task, TaskLayout
 class Sender(wiring.Component):
     """Sends nothing until a packet is received, and then a beat a cycle.
 
+    Parameters:
+        one_request: Only a reset prepares it for another reply, and `replied` stays low.
+
     Members:
         task, received, fault: From the receiver.
         reply: The results, from the accumulator.
@@ -30,8 +33,8 @@ class Sender(wiring.Component):
     o: Stream[Beat]
     replied: Signal
 
-    def __init__(self, sizes: Sizes) -> None:
-        self._sizes = sizes
+    def __init__(self, sizes: Sizes, *, one_request: bool) -> None:
+        self._sizes, self._one_request = sizes, one_request
         super().__init__(
             {
                 "task": In(TaskLayout(sizes)),
@@ -57,9 +60,10 @@ class Sender(wiring.Component):
             m.d.sync += written.eq(written + 1)
         with m.If(fetching & skid.i.ready):
             m.d.sync += sent.eq(sent + 1)
-        with m.If(self.replied):
-            m.d.sync += [written.eq(0), sent.eq(0)]
-        m.d.sync += self.replied.eq(o.valid & o.ready & o.payload.last)
+        if not self._one_request:
+            with m.If(self.replied):
+                m.d.sync += [written.eq(0), sent.eq(0)]
+            m.d.sync += self.replied.eq(o.valid & o.ready & o.payload.last)
 
         p = Pipeline(m, skid.i.ready)
         m.d.comb += [self.reply.group.eq(sent), self.reply.en.eq(p.enable)]

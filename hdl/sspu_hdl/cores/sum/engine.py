@@ -26,6 +26,8 @@ class _SumEngine(Engine):
             +-> schedule      +-> column sums -+
     """
 
+    _one_request = False
+
     def __init__(self, arithmetic: Arithmetic, reply_lane: int, lanes: int, depth: int) -> None:
         self._arithmetic, self._depth = arithmetic, depth
         super().__init__(arithmetic.lane_bits, reply_lane, lane_count(lanes))
@@ -65,7 +67,8 @@ class _SumEngine(Engine):
         wiring.connect(m, control.status, reply.status)
         self._send(m, reply.o)
         m.d.sync += unpacker.room.eq(Mux(by_columns, reply.room, rows.room))
-        m.d.sync += control.answered.eq(self.o.valid & self.o.ready & self.o.payload.last)
+        if not self._one_request:
+            m.d.sync += control.answered.eq(self.o.valid & self.o.ready & self.o.payload.last)
         m.d.comb += [
             schedule.header.eq(control.header),
             unpacker.clear.eq(control.answered),
@@ -134,3 +137,9 @@ class AnyTypeSum(_SumEngine):
         )
         wiring.connect(m, reply, words.i)
         super()._send(m, words.o)
+
+
+class OneRequestSum(AnyTypeSum):
+    """Answers one request after each reset, so it needs no way back to idle."""
+
+    _one_request = True
