@@ -54,6 +54,7 @@ LONG: tuple[Scenario, ...] = (
     soak.softmax_tips,
     soak.activation_low_bits,
     soak.long_pairs,
+    soak.long_jobs_of_any_width,
     soak.many_random_commands,
     interruptions.abort_while_computing,
 )

@@ -26,6 +26,7 @@ from ...sum.stimulus import long_tiles
 from .control import random_commands
 from .pages import (
     check_pages,
+    fixed_point_ops,
     fixed_point_page,
     gbmv_pages,
     page_of,
@@ -35,7 +36,9 @@ from .pages import (
     widths,
 )
 
-_BACKUPS = 12
+_BACKUPS = 8
+_STALL_BEATS = 10  # The stall begins within this many beats of a second row's start.
+_LONG_JOBS = 16
 _TIPPING_PAIRS = 16_000
 _LOW_BIT_CODES = 8192
 
@@ -77,14 +80,14 @@ def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
     if Op.SOFTMAX not in limits.ops:
         return
     n, longest = limits.max_n, 1 << limits.max_d
-    for _ in range(_BACKUPS):
-        length = max(longest - pick(rng, 0, 24) * spec.lanes, 1)
+    lengths = (max(longest - pick(rng, 0, 24) * spec.lanes, 1) for _ in range(_BACKUPS))
+    shapes = [(length, limits.page_elements) for length in lengths]
+    shapes += [(longest, longest + beats * spec.lanes) for beats in range(_STALL_BEATS)]
+    for length, count in shapes:
         task = random_task(Op.SOFTMAX, limits, rng, n)
         task = replace(task, k=n, d=limits.max_d, length=length)
         reach = 1 << min(task.b + 1, n - 1)
         lowest = pick(rng, task.operand.min, task.operand.max - reach)
-        # Half of the jobs end about where the stall begins.
-        count = rng.choice([limits.page_elements, longest + pick(rng, 0, 8 * spec.lanes)])
         pages.append(page_of(task, rng, lowest + rng.integers(0, reach, count)))
     check_pages(spec, Driver(transport), pages)
 
@@ -119,6 +122,14 @@ def long_pairs(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
         task = random_task(op, limits, rng, widths(op, limits)[-1])
         counts = [spec.page] * spec.banks + [pick(rng, 1, spec.page) for _ in range(spec.banks)]
         check_pages(spec, Driver(transport), (fixed_point_page(task, c, rng) for c in counts))
+
+
+def long_jobs_of_any_width(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
+    """A job's bytes are its count times its width, and each bit of that product matters."""
+    if ops := fixed_point_ops(spec.limits):
+        tasks = (random_task(Op(op), spec.limits, rng) for op in rng.choice(ops, _LONG_JOBS))
+        pages = [fixed_point_page(task, pick(rng, 1, spec.page), rng) for task in tasks]
+        check_pages(spec, Driver(transport), pages)
 
 
 def many_random_commands(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
