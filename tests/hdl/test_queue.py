@@ -36,11 +36,12 @@ def levels_reached(queue, *, delay, pushing):
     """Checks the order, for a source that acts on `has_room` some cycles late."""
     inside, levels, rng = deque(), set(), random.Random(1)
     had_room = deque([False] * delay)
+    period = max(200, 10 * delay)  # Each stall must outlast the source's run-on.
 
     async def bench(ctx):
         for cycle in range(2000):
             push = had_room.popleft() and rng.random() < pushing
-            ready = rng.random() < cycle % 200 / 100 - 0.5
+            ready = rng.random() < 2 * (cycle % period) / period - 0.5
             ctx.set(queue.push, push)
             ctx.set(queue.entry, cycle)
             ctx.set(queue.o.ready, ready)
@@ -63,7 +64,7 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
 
 
 @pytest.mark.parametrize(
-    ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67)]
+    ("in_flight", "most"), [(0, 11), (5, 16), (6, 25), (13, 32), (14, 25), (22, 67), (53, 131)]
 )
 def test_a_source_that_is_slow_to_stop_loses_nothing(in_flight, most):
     queue = RunOnQueue(16, in_flight=in_flight)
