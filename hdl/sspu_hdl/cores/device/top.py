@@ -171,6 +171,7 @@ class DeviceEngine(Engine):
             jobs.append(job.as_value())
             results.append(Cat(works_in_place(job.task.op), result.bytes))
 
+        # The turn reaches a bank a cycle before its grant, so the job is there when that begins.
         m.d.sync += worker.job.eq(Array(jobs)[controller.compute.bank])
         m.d.sync += Cat(unloader.in_place, unloader.length).eq(
             Array(results)[controller.unload.bank]

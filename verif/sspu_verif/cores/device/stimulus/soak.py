@@ -82,7 +82,8 @@ def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
     n, longest = limits.max_n, 1 << limits.max_d
     lengths = (max(longest - pick(rng, 0, 24) * spec.lanes, 1) for _ in range(_BACKUPS))
     shapes = [(length, limits.page_elements) for length in lengths]
-    shapes += [(longest, longest + beats * spec.lanes) for beats in range(_STALL_BEATS)]
+    tails = (beats * spec.lanes + pick(rng, 1, spec.lanes) for beats in range(_STALL_BEATS))
+    shapes += [(longest, longest + tail) for tail in tails]
     for length, count in shapes:
         task = random_task(Op.SOFTMAX, limits, rng, n)
         task = replace(task, k=n, d=limits.max_d, length=length)
