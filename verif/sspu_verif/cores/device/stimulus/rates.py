@@ -64,6 +64,13 @@ def a_beat_a_cycle(spec: DeviceSpec, transport: Transport, rng: Generator) -> No
         _check_time(both, transport, page, beats + (beats // 4 if task.result.bits > 32 else 0))
 
 
+def _two_rows(chunks: int, words: int, dim: int) -> int:
+    """Their cycles, for rows of `chunks` elements a lane, with `words` words in an element."""
+    if dim:
+        return cycles_for_two_rows(words * chunks, dim, _LEAST_ROW + (words - 1) * chunks)
+    return words * cycles_for_two_rows(chunks, dim, _LEAST_ROW)
+
+
 def sum_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """A 64-bit element counts as two, and so does a 64-bit sum."""
     if Op.SUM not in spec.limits.ops:
@@ -75,7 +82,7 @@ def sum_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) -
         if pairs := min(_TILE_BEATS, room // 2) // (2 * chunks * words):
             tile = plain_tile(types.element, rng, 2 * pairs, chunks * spec.lanes)
             (page,) = sum_pages(spec, types, tile, dim)
-            adding = pairs * words * cycles_for_two_rows(chunks, dim, _LEAST_ROW)
+            adding = pairs * _two_rows(chunks, words, dim)
             sending = 2 * pairs * -(-types.total.bits // 32)
             _check_time(both, transport, page, max(adding, sending))
 
