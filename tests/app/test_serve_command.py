@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from link_support import Noise, lossy_serial, served
 import sspu
 from sspu_golden import manifest
 from sspu_golden.cores.device import DeviceSpec
+from sspu_host.link.lines import host_and_port
 from sspu_host.link.server import listen
 from sspu_host.transport import GoldenTransport
 from support import sspu_cli
@@ -42,6 +44,31 @@ def test_a_served_model_passes_in_every_operation():
     report = json.loads(outcome.out)
     assert outcome.status == 0 and report["passed"] and report["options"]["page"] == 300
     assert [each["op"] for each in report["operations"]] == list(DeviceSpec().ops)
+
+
+SIGNALLED_WHILE_A_CLIENT_LEAVES = """
+import selectors, signal, sspu.cli
+unregister = selectors.DefaultSelector.unregister
+def interrupted(*arguments):
+    unregister(*arguments)
+    signal.raise_signal(signal.{name})
+selectors.DefaultSelector.unregister = interrupted
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sspu.cli.main()
+"""
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
+def test_a_signal_in_the_middle_of_a_step_stops_the_server_cleanly(name):
+    program = SIGNALLED_WHILE_A_CLIENT_LEAVES.format(name=name)
+    command = [sys.executable, "-c", program, "serve", "--backend", "golden", "--ops", "add"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip().removeprefix("tcp://")
+            socket.create_connection(host_and_port(address)).close()
+            assert server.wait(timeout=60) == 0
+        finally:
+            server.kill()
 
 
 def test_an_attached_board_is_served(tmp_path):

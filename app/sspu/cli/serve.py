@@ -1,7 +1,8 @@
 """`sspu serve`."""
 
 import signal
-from contextlib import closing, suppress
+import threading
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from ..cores import load
 from ..device import transport_opener
 from .common.device_options import device_options
 from .common.reporting import progress
+
+_SECONDS_TO_NOTICE_A_SIGNAL = 0.1
 
 
 @click.command()
@@ -52,8 +55,11 @@ def command(backend: str, where: str, core: Path | None, sim: str, options: dict
     with listen(*host_and_port(where)) as listener:
         with progress("starting the device"):
             transport = open_transport()
-        with closing(transport), Server(transport, listener) as server, suppress(KeyboardInterrupt):
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with closing(transport), Server(transport, listener) as server:
+            # An exception could land mid-step, with a connection or a bus transfer half done.
+            stopping = threading.Event()
+            for number in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(number, lambda *_: stopping.set())
             click.echo(server.address)
-            while True:
-                server.step()
+            while not stopping.is_set():
+                server.step(_SECONDS_TO_NOTICE_A_SIGNAL)
