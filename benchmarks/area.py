@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from sspu_golden.catalogue import make_spec
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.synthesis import synthesize
 

@@ -17,11 +17,11 @@ import numpy as np
 from scipy.special import expit
 
 import sspu
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function import ACTIVATIONS, FUNCTIONS
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.benches import run_bench
+from sspu_verif.sim.benches import run_bench
 
 from . import files, scaling
 from .rows import Figure, Row

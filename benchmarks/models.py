@@ -14,7 +14,7 @@ from huggingface_hub import hf_hub_download
 
 import sspu
 from sspu.cli import execute
-from sspu_golden.quantize import round_to, to_reals
+from sspu_golden.formats.quantize import round_to, to_reals
 
 from .gpt2 import REPOSITORY, Gpt2, Layer
 from .rows import Figure, Row

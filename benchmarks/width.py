@@ -6,8 +6,8 @@ from pathlib import Path
 from matplotlib.figure import Figure as Picture
 from matplotlib.ticker import MaxNLocator
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function import ACTIVATIONS
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.synthesis import synthesize
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import click
 
-from sspu_golden.catalogue import catalogue
-from sspu_golden.options import Option
+from sspu_golden.spec.catalogue import catalogue
+from sspu_golden.spec.options import Option
 
 PAGES = sorted((Path(__file__).parent.parent / "docs").glob("*.md"))
 _TABLE = re.compile(r"(<!-- options: ((?:sspu )?\w+)(.*) -->\n)\n(?:\|.*\n)*")
@@ -40,7 +40,7 @@ def options_of(owner: str) -> dict[str, Row]:
     """By flag, the options of a core, or of a command such as `sspu run`."""
     if owner in catalogue():
         spec = catalogue()[owner].spec
-        return {o.flag: _of_core(o) for o in (*spec.declared().values(), *spec.ARGUMENTS)}
+        return {o.flag: _of_core(o) for o in (*spec.offered().values(), *spec.ARGUMENTS)}
     name = owner.removeprefix("sspu ").replace("import", "import_")
     options = importlib.import_module(f"sspu.cli.{name}").command.params
     shown = (o for o in options if isinstance(o, click.Option) and not o.hidden)

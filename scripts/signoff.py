@@ -16,9 +16,9 @@ from pathlib import Path
 import click
 
 from sspu.cli import execute
-from sspu_golden.rooms import families
+from sspu_golden.spec.catalogue import families
 from sspu_verif import tools
-from sspu_verif.checks import family_checks
+from sspu_verif.testplan import family_checks
 
 ROOT = Path(__file__).resolve().parent.parent
 JUDGED = ("app", "golden", "hdl", "host", "verif", "tests", "docs", "examples", "benchmarks")

@@ -4,7 +4,7 @@ import importlib
 from types import ModuleType
 
 from sspu_golden.errors import HardwareError, InputError, ToolError
-from sspu_golden.quantize import dequantize, quantize
+from sspu_golden.formats.quantize import dequantize, quantize
 from sspu_golden.version import VERSION as __version__
 from sspu_host.status import DeviceError
 from sspu_host.transport import RegisterTransport, Transport

@@ -13,16 +13,16 @@ from cocotb.utils import get_sim_time
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.ports import ports as ports_of
-from sspu_golden.wire import Stream
-from sspu_verif.grading import Grade, grade, merge, require_bound
-from sspu_verif.mismatch import describe_mismatches
-from sspu_verif.roles import parse_pin, require_role
+from sspu_golden.spec import LaneSpec
+from sspu_golden.spec.wire import Stream
+from sspu_verif.compare.grading import Grade, grade, merge, require_bound
+from sspu_verif.compare.mismatch import describe_mismatches
+from sspu_verif.dut.roles import parse_pin, require_role
 
 from .captures.layout import Field, fields, kept_lanes, slot_widths
 from .captures.pins import Pins
 from .captures.recording import pins_by_role
-from .captures.rows import job_of_rows, patience, row_beats
+from .captures.rows import patience
 from .cores import Core
 
 __all__ = ["Scoreboard"]
@@ -58,12 +58,12 @@ class Scoreboard:
         within: float | None = None,
     ) -> None:
         spec = core._spec
-        if not spec.BEAT_FOR_BEAT:
+        if not isinstance(spec, LaneSpec):
             raise InputError(
                 f"a Scoreboard needs streams of bare elements, which {spec.kind} lacks"
             )
         named = {require_role(role): parse_pin(name) for role, name in (ports or {}).items()}
-        wanted = pins_by_role({port.role: port.name for port in ports_of(spec)}, named)
+        wanted = pins_by_role({port.role: port.name for port in spec.ports}, named)
         self._spec, self._pins = spec.for_jobs(), Pins(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")
         self._sources = self._find_sources()
@@ -196,7 +196,7 @@ class Scoreboard:
             self._fail(f"a beat that was not yet taken {'changed' if offered else 'was withdrawn'}")
         taken = offered and self._high("out_ready")
         self._stalled = None if taken else payload
-        due = len(self._row) + self.pending >= row_beats(self._spec) or any(
+        due = len(self._row) + self.pending >= self._spec.row_beats or any(
             b.last for b in self._sent
         )
         if not offered and self.pending and due:
@@ -219,7 +219,7 @@ class Scoreboard:
         if came.fields[0].outside[sent.kept].any():
             self._fail("a result's spare bits are neither zero nor its sign")
         self._row.append((sent, came))
-        if sent.last or len(self._row) == row_beats(self._spec):
+        if sent.last or len(self._row) == self._spec.row_beats:
             row, self._row = self._row, []
             self._judge(row)
 
@@ -228,14 +228,14 @@ class Scoreboard:
         output = np.concatenate([came.fields[0].elements[sent.kept] for sent, came in row])
         if not output.size:
             return
-        if spec.whole_row and output.size != spec.whole_row:
+        if output.size < spec.shortest_row:
             cocotb.log.warning("a row of %d elements is only counted, and not judged", output.size)
             return
         operands = [
             np.concatenate([sent.fields[place].elements[sent.kept] for sent, _ in row])
             for place in range(len(spec.operands))
         ]
-        job = job_of_rows(spec, operands, np.array([output.size]))
+        job = spec.job_of_rows(operands, np.array([output.size]))
         output = output.reshape(job.operands[0].shape)
         if self._within is None:
             wrong = describe_mismatches(spec, job, output)

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden import manifest
-from sspu_golden.catalogue import make_spec
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.identifiers import module_name
-from sspu_golden.quantize import to_elements, to_reals
-from sspu_golden.spec import Spec
+from sspu_golden.formats.quantize import to_elements, to_reals
+from sspu_golden.spec import Elementwise, Spec
+from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.identifiers import module_name
 
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
@@ -30,7 +30,7 @@ class Result:
 
 
 @lru_cache(maxsize=32)
-def design_of(spec: Spec[Any], name: str) -> "Design":
+def design_of(spec: Spec, name: str) -> "Design":
     """Kept, so that equal cores share their netlist and their loaded simulator."""
     from sspu_hdl.design import Design  # Amaranth is loaded only for those who want hardware.
 
@@ -44,7 +44,7 @@ class Core:
     Cores with equal options, name and plan are equal. They can be hashed and pickled.
     """
 
-    _spec: Spec[Any]
+    _spec: Spec
     name: str
     """The Verilog module's name."""
 
@@ -62,7 +62,7 @@ class Core:
 
     @property
     def options(self) -> dict[str, Any]:
-        """The options, with the defaults filled in. An `omitted` one appears only if it is set."""
+        """Every option, with the formats and the defaults written out."""
         return self._spec.options
 
     @property
@@ -110,13 +110,13 @@ class Core:
 
     def simulate(self, *operands: ArrayLike, sim: str = "cxxrtl", **arguments: Any) -> Result:
         """Run the compiled RTL. `sim="verilator"` compiles the emitted Verilog instead."""
-        from sspu_verif.compiled import Simulator
-        from sspu_verif.pieces import exchange_in_pieces, widened
+        from sspu_verif.compare.chunks import exchange_in_chunks, widened
+        from sspu_verif.sim.compiled import Simulator
 
         spec = self._spec.for_jobs()
         job = spec.job(*operands, **arguments)
-        run = Simulator(self._design, sim).run(exchange_in_pieces(spec, job))
-        output = widened(run.output, spec.result) if spec.ELEMENTWISE else run.output
+        run = Simulator(self._design, sim).run(exchange_in_chunks(spec, job))
+        output = widened(run.output, spec.result) if isinstance(spec, Elementwise) else run.output
         return Result(output, run.cycles)
 
 

@@ -6,13 +6,13 @@ from typing import Any, cast
 
 from sspu_golden.cores.device import DeviceSpec
 from sspu_golden.errors import InputError
-from sspu_golden.options import one_of
+from sspu_golden.validation import one_of
 from sspu_host.arrays import ArrayDevice
 from sspu_host.link.client import WireTransport
 from sspu_host.link.lines import is_address
 from sspu_host.transport import GoldenTransport, Transport
 from sspu_host.vendor import VendorDevice
-from sspu_verif.backends import BACKENDS
+from sspu_verif.sim import BACKENDS
 
 from . import cores
 from .cores import Core
@@ -21,8 +21,8 @@ Backend = str | os.PathLike[str] | Transport
 
 
 def _simulate(core: Core, sim: str) -> Transport:
-    from sspu_verif.compiled import Simulator
-    from sspu_verif.rtl_transport import RtlTransport, recall_netlist
+    from sspu_verif.sim.compiled import Simulator
+    from sspu_verif.sim.transport import RtlTransport, recall_netlist
 
     recall_netlist(core._design)
     return RtlTransport(Simulator(core._design, sim))

@@ -5,10 +5,11 @@ core. A datapath has no handshake: `result` follows its operands by `latency` cy
 `Lanes` makes an engine of a datapath.
 """
 
-from typing import Any
+from typing import cast
 
 from sspu_golden.cores.softmax import Softmax
 from sspu_golden.formats import BF16, FP16, FP32
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.alu.saturating import SaturatingAdder, SaturatingMultiplier
 from sspu_hdl.cores.floating import FloatAdder, FloatMultiplier
 from sspu_hdl.cores.function.unit import ActivationEngine
@@ -47,5 +48,7 @@ class SoftmaxEngine(FixedSoftmax):
         mask: bool = False,
         lanes: int = 1,
     ) -> None:
-        row: dict[str, Any] = {"length": length, "out_bits": out_bits}
-        super().__init__(Softmax(n=n, b=b, d=d, **row, mask=mask, lanes=lanes))
+        row = {"d": d, "length": length, "out_bits": out_bits}
+        super().__init__(
+            cast(Softmax, make_spec("softmax", n=n, b=b, **row, mask=mask, lanes=lanes))
+        )

@@ -8,8 +8,8 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.quantize import to_reals
-from sspu_golden.spec import Job, StreamSpec
+from sspu_golden.formats.quantize import to_reals
+from sspu_golden.spec import Elementwise, Job, StreamSpec
 from sspu_verif import tools
 
 from .checking.report import Report
@@ -34,13 +34,13 @@ def _reals(fmt: Any, elements: Array) -> Array:
         return to_reals(fmt, elements).astype(np.float64).reshape(-1)
 
 
-def abscissa(spec: StreamSpec[Any], job: Job, output: Array) -> tuple[str, Array, Array]:
+def abscissa(spec: StreamSpec, job: Job, output: Array) -> tuple[str, Array, Array]:
     """A label, the positions, and the elements to draw there.
 
     The positions are the input's values if each output follows from its own input alone.
     """
     every = np.arange(output.size)
-    if len(job.operands) != 1 or not spec.ELEMENTWISE:
+    if len(job.operands) != 1 or not isinstance(spec, Elementwise):
         return "element", every, every
     (fmt,) = spec.operands.values()
     # Faulty hardware may give one input several results, and each must show.
@@ -80,7 +80,7 @@ def picture(report: Report, kind: str) -> bytes:
 
 
 def draw(
-    spec: StreamSpec[Any],
+    spec: StreamSpec,
     job: Job,
     output: Array,
     error: Array,

@@ -2,16 +2,15 @@
 
 import hashlib
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from amaranth import Fragment
 
 from sspu_golden import manifest
-from sspu_golden.identifiers import module_name
 from sspu_golden.manifest import Manifest
-from sspu_golden.ports import PORT_RULES
-from sspu_golden.rooms import piece
 from sspu_golden.spec import Spec
+from sspu_golden.spec.catalogue import family_export
+from sspu_golden.spec.identifiers import module_name
 
 from .export import core_file
 from .export import verilog as export
@@ -23,28 +22,25 @@ class Design:
     """With `own_verilog`, that text is the hardware, and the spec says what it should do.
 
     `shipped_sha256` is the hash of the Verilog that a manifest recorded, if one was loaded.
-    `port_rules` is the edition of the rules for pins that the Verilog was made under.
     """
 
     def __init__(
         self,
-        spec: Spec[Any],
+        spec: Spec,
         name: str | None = None,
         own_verilog: str | None = None,
         shipped_sha256: str | None = None,
-        port_rules: int = PORT_RULES,
     ) -> None:
         self.spec, self.name = spec, module_name(spec, name)
         self.own_verilog, self.shipped_sha256 = own_verilog, shipped_sha256
-        self.port_rules = PORT_RULES if own_verilog is None else port_rules
 
     @classmethod
     def stored(cls, stored: Manifest, own_verilog: str | None = None) -> Self:
-        return cls(stored.spec, stored.name, own_verilog, stored.verilog_sha256, stored.port_rules)
+        return cls(stored.spec, stored.name, own_verilog, stored.verilog_sha256)
 
     def engine(self) -> Engine:
         """A new Amaranth component, with the streams `i` and `o`."""
-        engine: Engine = piece(__package__, self.spec.family, "build_engine")(self.spec)
+        engine: Engine = family_export(__package__, self.spec.family, "build_engine")(self.spec)
         return engine
 
     def netlist(self, *, sources: bool = False) -> str:
@@ -65,7 +61,7 @@ class Design:
 
     def manifest(self) -> str:
         # The hash comes first: the elaboration that it needs gives the latency too.
-        described = Manifest(self.spec, self.name, self.sha256, self.port_rules)
+        described = Manifest(self.spec, self.name, self.sha256)
         return manifest.dumps(described, self.latency)
 
     @property

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.cores.device.codes import Op
+from sspu_golden.cores.device.limits import MAX_D
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv, updated
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.cores.sum import Sum, any_type_exchange, type_name
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, as_array
-from sspu_golden.options import whole
-from sspu_golden.wire import Exchange, Packet, carry_out, pack, unpack
+from sspu_golden.spec.wire import Exchange, Packet, carry_out, pack, unpack
+from sspu_golden.validation import whole
 
 from .driver import Driver, Page
 from .transport import Transport

@@ -10,13 +10,12 @@ from typing import Self
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Error, Op, State
-from sspu_golden.cores.device.limits import Limits
+from sspu_golden.cores.device.limits import MAX_D, Limits
 from sspu_golden.cores.device.registers import Register
 from sspu_golden.cores.device.task import WORD, Task
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.errors import HardwareError
-from sspu_golden.options import whole
-from sspu_golden.wire import Packet, element_bytes
+from sspu_golden.spec.wire import Packet, element_bytes
+from sspu_golden.validation import whole
 
 from .status import Status, step
 from .transport import Transport

@@ -7,7 +7,6 @@ from operator import methodcaller
 
 import numpy as np
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.alu import MAX_MUL_BITS
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, PACKET_OPS, Op
 from sspu_golden.cores.device.limits import Limits
@@ -15,6 +14,7 @@ from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.softmax import true_softmax
 from sspu_golden.errors import HardwareError
 from sspu_golden.formats import Array, Fixed
+from sspu_golden.spec.catalogue import make_spec
 
 from .arrays import ArrayDevice
 from .transport import GoldenTransport

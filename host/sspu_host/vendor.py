@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from sspu_golden.cores.device.codes import Op
-from sspu_golden.cores.device.limits import PAGE_ELEMENTS
+from sspu_golden.cores.device.limits import MAX_D, PAGE_ELEMENTS
 from sspu_golden.cores.device.task import RowTooLong, Task
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.errors import InputError
-from sspu_golden.options import whole
-from sspu_golden.wire import element_bytes
+from sspu_golden.spec.wire import element_bytes
+from sspu_golden.validation import whole
 
 from .driver import Driver, Page
 from .status import DeviceError, Status, step

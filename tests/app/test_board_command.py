@@ -4,7 +4,6 @@ import json
 from functools import cache
 
 import pytest
-from board_support import Pins, compiled, on_a_terminal
 
 import sspu
 from sspu_golden.cores.device import protocol
@@ -14,6 +13,7 @@ from sspu_host.link.client import WireTransport
 from sspu_host.selftest import selftest
 from sspu_verif.cores.device.board import BOARDS, Board, sources
 from support import sspu_cli
+from support.board import Pins, compiled, on_a_terminal
 
 each_board = pytest.mark.parametrize("name", BOARDS)
 LEAST = ("--ops", "add", "--max-n", 4)

@@ -7,8 +7,9 @@ import pytest
 from scipy import special
 
 import sspu
-from sspu_golden.format_options import format_holding, parse_format
-from sspu_golden.quantize import round_to
+from sspu_golden.formats.quantize import round_to
+from sspu_golden.formats.ranges import format_holding
+from sspu_golden.formats.text import parse_format
 from support import EXAMPLES, sspu_cli
 
 PREACTIVATIONS = np.load(EXAMPLES / "mlp_preactivations.npy")[0].astype(np.float64)

@@ -10,8 +10,7 @@ import numpy as np
 import pytest
 
 import sspu
-from sspu_golden.catalogue import catalogue, make_spec
-from sspu_golden.rooms import MissingPieceError, piece
+from sspu_golden.spec.catalogue import IncompleteFamilyError, catalogue, family_export, make_spec
 from support import ROOT, sspu_cli
 
 STORED = ROOT / "tests/data/manifest-v1"
@@ -69,8 +68,8 @@ def test_help_lists_run_time_settings_only_where_a_job_is_run():
     assert "--alpha" not in sspu_cli("generate", "gbmv", "--help").out
 
 
-def test_a_missing_room_or_piece_fails_loudly():
-    with pytest.raises(MissingPieceError, match=r"no room sspu_hdl\.cores\.relu"):
-        piece("sspu_hdl", "relu", "build_engine")
-    with pytest.raises(MissingPieceError, match="must offer nothing_like_it"):
-        piece("sspu_golden", "alu", "nothing_like_it")
+def test_a_missing_package_or_export_fails_loudly():
+    with pytest.raises(IncompleteFamilyError, match=r"no package sspu_hdl\.cores\.relu"):
+        family_export("sspu_hdl", "relu", "build_engine")
+    with pytest.raises(IncompleteFamilyError, match="must offer nothing_like_it"):
+        family_export("sspu_golden", "alu", "nothing_like_it")

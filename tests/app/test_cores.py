@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import sspu
-from sspu_golden.catalogue import catalogue
+from sspu_golden.manifest.schema import checksum
+from sspu_golden.spec.catalogue import catalogue
 
 
 @pytest.mark.parametrize(
@@ -70,16 +71,17 @@ def test_a_manifest_gives_the_same_core_back(kind, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ({"version": 2}, "manifest version 2 .* upgrade"),
+        ({"version": 3}, "manifest version 3 .* upgrade"),
         ({"format": "other"}, "not an SSPU manifest"),
-        ({"options": {"n": 99}}, "n must be from 2 to 32"),
-        ({"plan": {"table": []}}, "damaged manifest.*table"),
+        ({"options": {"n": 8}}, "add has no option n"),
+        ({"plan": {"kind": "gains", "table": []}}, "damaged manifest.*table"),
         ({"core": None}, "damaged manifest.*core"),
     ],
 )
 def test_a_damaged_manifest_is_refused_with_its_path(edit, message, tmp_path):
-    fields = json.loads(sspu.core("add", n=8).manifest())
-    (tmp_path / "top.json").write_text(json.dumps(fields | edit))
+    fields = json.loads(sspu.core("add", n=8).manifest()) | edit
+    fields["checksum"] = checksum(fields["core"], fields["options"], fields["plan"])
+    (tmp_path / "top.json").write_text(json.dumps(fields))
     with pytest.raises(ValueError, match=f"top.json: {message}"):
         sspu.load(tmp_path / "top.json")
 
@@ -89,11 +91,11 @@ def test_an_edit_that_would_change_the_results_is_refused(field, tmp_path):
     fields = json.loads(sspu.core("gelu", n=16, b=12).manifest())
     path = tmp_path / "top.json"
     path.write_text(json.dumps(fields, indent=4, sort_keys=True))
-    assert sspu.load(path).options["b"] == 12
+    assert sspu.load(path).options["in_format"] == "16/12"
     if field == "core":
         fields["core"] = "silu"
     elif field == "option":
-        fields["options"]["b"] = 11
+        fields["options"]["in_format"] = "16/11"
     else:
         fields["plan"]["polynomial"]["coefficients"][-1][3] ^= 1
     path.write_text(json.dumps(fields))

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import sspu
-from sspu_verif import pieces
+from sspu_verif.compare import chunks
 from support import sspu_cli
 
 
 @pytest.mark.parametrize("beats", [2, 1000])
 def test_the_error_from_real_values_includes_rounding_and_clipping(tmp_path, monkeypatch, beats):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pieces, "BEATS", beats)
+    monkeypatch.setattr(chunks, "BEATS", beats)
     a, b = np.array([0.4, 1.25, 300, -7, np.inf]), np.array([0.4, 2, 0, 1, 0])
     np.save("a.npy", a)
     np.savetxt("b.txt", b)
@@ -27,11 +27,11 @@ def test_the_error_from_real_values_includes_rounding_and_clipping(tmp_path, mon
     assert "end to end, from the real values as given: at most 173 off" in sspu_cli(*command).out
 
 
-def test_a_job_in_pieces_has_the_results_type_and_cycles_of_a_whole_one(monkeypatch):
+def test_a_job_in_chunks_has_the_results_type_and_cycles_of_a_whole_one(monkeypatch):
     core = sspu.core("add", n=8)
     a, b = np.random.default_rng(1).integers(-128, 128, (2, 3, 7))
     whole = core.simulate(a, b)
-    monkeypatch.setattr(pieces, "BEATS", 4)
+    monkeypatch.setattr(chunks, "BEATS", 4)
     cut = core.simulate(a, b)
     np.testing.assert_array_equal(cut.output, core.model(a, b), strict=True)
     assert cut.cycles == whole.cycles

@@ -7,18 +7,18 @@ import shlex
 
 import numpy as np
 import pytest
-from norm_cases import BIAS, GPT2, STREAM, WEIGHT
 
 import sspu
-from sspu.cli.common.choice import Choice
-from sspu_golden.catalogue import make_spec
+from sspu.cli.common.selection import Selection
+from sspu_golden.spec.catalogue import make_spec
 from support import EXAMPLES, sspu_cli
+from support.norm_cases import BIAS, GPT2, STREAM, WEIGHT
 
 SMALL = ["layernorm", "--n", 8, "--b", 4, "--length", 3]
 
 
 def chosen(**options):
-    return Choice("layernorm", {"n": 8, "b": 4, "length": 3} | options, {}, None)
+    return Selection("layernorm", {"n": 8, "b": 4, "length": 3} | options, {}, None)
 
 
 def test_equal_weights_make_equal_cores_whatever_held_them():

@@ -6,7 +6,7 @@ import pytest
 import sspu
 from sspu import plot
 from sspu_golden.cores.alu import AddSub
-from sspu_verif.compiled import Simulator
+from sspu_verif.sim.compiled import Simulator
 from support import EXAMPLES, design, sspu_cli
 
 GELU = ["gelu", "--n", 16, "--b", 12]
@@ -52,7 +52,7 @@ def test_softmax_reports_its_row_sums_and_masks_minus_infinity():
 
 def test_shape_gives_rows_to_a_flat_file(folder):
     (folder / "x.hex").write_text("0000\n" * 64)
-    sspu_cli("run", *SOFTMAX, "x.hex").assert_refused("d = 6", "--shape")
+    sspu_cli("run", *SOFTMAX, "x.hex").assert_refused("length = 32", "--shape")
     assert report(*SOFTMAX, "x.hex", "--shape", "-1,16", "--codes", "-o", "y.csv")["passed"]
     assert (folder / "y.csv").read_text() == (",".join(["4096"] * 16) + "\n") * 4
 

@@ -8,8 +8,6 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from device_support import Faulty, built, rtl
-from link_support import Noise, lossy_serial, served
 
 import sspu
 from sspu_golden import manifest
@@ -18,6 +16,8 @@ from sspu_host.link.lines import host_and_port
 from sspu_host.link.server import listen
 from sspu_host.transport import GoldenTransport
 from support import sspu_cli
+from support.device import Faulty, built, rtl
+from support.link import Noise, lossy_serial, served
 
 
 @contextmanager

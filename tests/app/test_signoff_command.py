@@ -5,12 +5,12 @@ import shlex
 import xml.etree.ElementTree as ET
 
 import pytest
-from damage import rewired, wrong_for_one_input
 
 from sspu_golden.errors import ToolError
-from sspu_verif.evidence import Check
+from sspu_verif.compare.verdict import Check
 from sspu_verif.signoff import parts
 from support import design, sspu_cli
+from support.damage import rewired, wrong_for_one_input
 
 ADD = ("signoff", "add", "--n", 8)
 

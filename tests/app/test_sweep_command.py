@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from damage import wrong_for_one_input
 
 from support import design, sspu_cli
+from support.damage import wrong_for_one_input
 
 ADD = ("sweep", "add", "--n", 8)
 

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from foreign_cases import ADD, CASES, TANH, words
 
 from support import sspu_cli
+from support.foreign_cases import ADD, CASES, TANH, words
 
 _USUAL = {
     ("async_handshake", "", "run"),

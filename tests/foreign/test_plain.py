@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from damage import rewired
 
 import sspu
 from sspu_golden.errors import HardwareError
-from sspu_verif.compiled import Simulator
+from sspu_verif.sim.compiled import Simulator
 from support import assert_rtl_matches, design, long, sspu_cli
+from support.damage import rewired
 
 PLAIN = design("add", n=8, lanes=2, interface="plain")
 WORDS = PLAIN.spec.flags

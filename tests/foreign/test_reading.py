@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from foreign_cases import MODULES, words
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.errors import InputError
-from sspu_verif.foreign.design import ForeignDesign
-from sspu_verif.foreign.elaboration import Elaborated
-from sspu_verif.foreign.limits import Limits
-from sspu_verif.foreign.wiring import Sources, Wiring
+from sspu_golden.spec.catalogue import make_spec
+from sspu_verif.dut.design import ForeignDesign
+from sspu_verif.dut.elaboration import Elaborated
+from sspu_verif.dut.limits import Limits
+from sspu_verif.dut.wiring import Sources, Wiring
 from sspu_verif.signoff.sweep import Sweep
 from support import sspu_cli
+from support.foreign_cases import MODULES, words
 
 TANH = make_spec("tanh", n=8, b=4)
 TOP = """`include "width.vh"

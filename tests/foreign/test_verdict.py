@@ -9,11 +9,12 @@ import time
 from pathlib import Path
 
 import pytest
-from foreign_cases import MODULES, words
 
 from sspu_hdl.design import Design
-from sspu_verif import standstill, tools
+from sspu_verif import tools
+from sspu_verif.sim import timeouts
 from support import design, long, sspu_cli
+from support.foreign_cases import MODULES, words
 
 ADD = ("add", "--n", 8)
 COMMANDS = {
@@ -25,7 +26,7 @@ COMMANDS = {
 
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
-    monkeypatch.setattr(standstill, "SECONDS", 2.0)
+    monkeypatch.setattr(timeouts, "SECONDS", 2.0)
 
 
 def around_an_adder(name):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from foreign_cases import words
 
-from sspu_golden.ports import ports
 from support import design, long, sspu_cli
+from support.foreign_cases import words
 
 MORE = {"run": ["x.npy", "--codes"], "sweep": ["--state", "state"], "verify": ["--quick"]}
 
@@ -63,7 +62,7 @@ def test_workers_get_the_whole_description():
 def test_a_core_of_rows_or_requests_may_have_other_names(kind, options, command):
     core = design(kind, **options)
     Path("mine.v").write_text(re.sub(r"\b(\w_axis_|aclk|aresetn)", r"my_\1", core.verilog))
-    roles = [f"--port={port.role}=my_{port.name}" for port in ports(core.spec)]
+    roles = [f"--port={port.role}=my_{port.name}" for port in core.spec.ports]
     command, *more = command.split()
     outcome = sspu_cli(command, *core.spec.flags, "--rtl", "mine.v", *roles, *more)
     assert outcome.status == 0, outcome

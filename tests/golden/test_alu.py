@@ -5,7 +5,7 @@ import pytest
 
 import sspu
 from sspu_golden.formats import Fixed
-from sspu_verif.stimulus import corner_codes
+from sspu_verif.testplan.stimulus import corner_codes
 from support import design
 
 DEFINITIONS = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}

@@ -6,15 +6,15 @@ from fractions import Fraction
 import msgspec
 import numpy as np
 import pytest
-from alu_cases import EXTREMES, corner_operands, random_float_spec, random_spec, true_steps
 
 import sspu
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.alu.plan import AluPlan
 from sspu_golden.formats import Float
-from sspu_verif.checks import checks_for
-from sspu_verif.stimulus import Stimulus
+from sspu_golden.spec.catalogue import make_spec
+from sspu_verif.testplan import checks_for
+from sspu_verif.testplan.stimulus import Stimulus
 from support import long
+from support.alu_cases import EXTREMES, corner_operands, random_float_spec, random_spec, true_steps
 
 
 def assert_keeps_its_promise(spec, most):
@@ -132,10 +132,10 @@ def test_equal_formats_make_equal_cores(kind, options, same):
     assert core == sspu.core(kind, **same) == pickle.loads(pickle.dumps(core))
 
 
-def test_plain_integers_keep_their_options_and_empty_plan():
+def test_plain_integers_have_an_empty_plan():
     fields = json.loads(sspu.core("mul", in_format="8/0").manifest())
-    assert fields["options"] == {"n": 8, "k": 16, "lanes": 1, "container": None}
-    assert fields["plan"] == {}
+    assert (fields["options"]["in_format"], fields["options"]["out_format"]) == ("8/0", "16/0")
+    assert fields["plan"] == {"kind": "gains", "terms": [], "shift": 0}
 
 
 @pytest.mark.parametrize(

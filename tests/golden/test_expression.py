@@ -6,7 +6,6 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from random_expressions import random_expression
 
 from sspu_golden.errors import InputError
 from sspu_golden.expression import parse
@@ -14,6 +13,7 @@ from sspu_golden.expression.exact import ball, ball_arithmetic, exact_values, ne
 from sspu_golden.expression.ieee import ieee_values
 from sspu_golden.expression.series import enclose
 from sspu_golden.expression.truth import true_values
+from support.random_expressions import random_expression
 
 INF, NAN = math.inf, math.nan
 

@@ -6,7 +6,7 @@ import softfloatpy
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_golden.errors import InputError
 from sspu_golden.formats import BF16, FLOATS, FP16, FP32
-from sspu_golden.ieee import canonical, ulp_error
+from sspu_golden.formats.ieee import canonical, ulp_error
 from sspu_verif.cores.floating.stimulus import corner_jobs, hostile_pairs
 
 KINDS = ["fadd", "fmul"]

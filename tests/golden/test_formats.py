@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 import sspu
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import format_holding, parse_format, settle_input
 from sspu_golden.formats import BF16, Fixed, Scaled
-from sspu_golden.quantize import round_to, to_elements, to_reals
+from sspu_golden.formats.quantize import round_to, to_elements, to_reals
+from sspu_golden.formats.ranges import format_holding
+from sspu_golden.formats.text import parse_format
 
 
 @pytest.mark.parametrize(
@@ -57,10 +58,10 @@ def test_a_bad_format_is_refused_with_its_fault(text, message):
 
 
 def test_n_and_b_are_the_same_as_their_format():
-    assert settle_input("f", None, None, "16/12") == settle_input("f", 16, 12, None)
-    assert settle_input("f", None, None, "u8/8")["in_format"] == "u8/8"
+    assert sspu.core("gelu", in_format="16/12") == sspu.core("gelu", n=16, b=12)
+    assert sspu.core("gelu", n=16, b=12).options["in_format"] == "16/12"
     with pytest.raises(InputError, match="one or the other"):
-        settle_input("f", 8, None, "8/4")
+        sspu.core("gelu", n=8, in_format="8/4")
 
 
 @given(st.floats(1e-9, 1e3), st.integers(-128, 127), st.integers(-300, 300))

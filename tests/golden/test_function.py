@@ -11,11 +11,12 @@ import mpmath
 import msgspec
 import numpy as np
 import pytest
-from function_cases import assert_keeps_the_promise, codes_to_try
 
-from sspu_golden.cores.function import ACTIVATIONS, Activation
+from sspu_golden.cores.function import ACTIVATIONS
 from sspu_golden.errors import InputError
-from sspu_verif.stimulus import corner_codes, random_codes
+from sspu_golden.spec.catalogue import make_spec
+from sspu_verif.testplan.stimulus import corner_codes, random_codes
+from support.function_cases import assert_keeps_the_promise, codes_to_try
 
 EVERY_FORMAT = [(n, b) for n in range(3, 33) for b in range(n)]
 CORNER_FORMATS = [
@@ -29,7 +30,7 @@ LIMITS = [{"no_dsp": True}, {"no_bram": True}, {"no_dsp": True, "no_bram": True}
 @pytest.mark.parametrize(("n", "b"), CORNER_FORMATS)
 def test_corner_formats_are_within_one_lsb(n, b):
     for kind in ACTIVATIONS:
-        assert_keeps_the_promise(Activation(kind, n=n, b=b))
+        assert_keeps_the_promise(make_spec(kind, n=n, b=b))
 
 
 @pytest.mark.parametrize(
@@ -37,14 +38,14 @@ def test_corner_formats_are_within_one_lsb(n, b):
     [("sigmoid", 32, 31, LIMITS[0]), ("tanh", 16, 12, LIMITS[1]), ("gelu", 12, 9, LIMITS[2])],
 )
 def test_without_hard_blocks(kind, n, b, limits):
-    assert_keeps_the_promise(Activation(kind, n=n, b=b, **limits))
+    assert_keeps_the_promise(make_spec(kind, n=n, b=b, **limits))
 
 
 @pytest.mark.long
 @pytest.mark.parametrize(("n", "b"), EVERY_FORMAT)
 def test_every_format_is_within_one_lsb(n, b):
     for kind in ACTIVATIONS:
-        assert_keeps_the_promise(Activation(kind, n=n, b=b))
+        assert_keeps_the_promise(make_spec(kind, n=n, b=b))
 
 
 @pytest.mark.long
@@ -53,11 +54,11 @@ def test_every_format_without_hard_blocks(n, b):
     """The functions and the limits take turns, so that each pair meets formats of every size."""
     turn = EVERY_FORMAT.index((n, b))
     kind = list(ACTIVATIONS)[turn % len(ACTIVATIONS)]
-    assert_keeps_the_promise(Activation(kind, n=n, b=b, **LIMITS[turn % len(LIMITS)]))
+    assert_keeps_the_promise(make_spec(kind, n=n, b=b, **LIMITS[turn % len(LIMITS)]))
 
 
 def model(kind, n, b, codes):
-    spec = Activation(kind, n=n, b=b)
+    spec = make_spec(kind, n=n, b=b)
     return spec.model(spec.job(codes)).tolist()
 
 
@@ -82,13 +83,13 @@ def test_representable_values_are_exact_and_one_is_the_largest_code(n, b):
 
 
 def test_output_formats():
-    names = [Activation(kind, n=32, b=31).result.name for kind in ACTIVATIONS]
+    names = [make_spec(kind, n=32, b=31).result.name for kind in ACTIVATIONS]
     assert names == ["unsigned 33/33", "signed 32/31", "signed 32/31", "signed 32/31"]
 
 
 @pytest.mark.parametrize("n", [8, 22])
 def test_any_shape_is_kept_and_operands_are_not_changed(n):
-    spec = Activation("silu", n=n, b=n - 6 if n > 8 else 4)
+    spec = make_spec("silu", n=n, b=n - 6 if n > 8 else 4)
     flat = random_codes(spec.operand, 30_000, np.random.default_rng(1))
     before, expected = flat.copy(), spec.model(spec.job(flat))
     turned = flat.reshape(100, 300).T
@@ -109,7 +110,7 @@ EXACT = {
 @pytest.mark.parametrize("kind", ACTIVATIONS)
 @pytest.mark.parametrize("b", [0, 26, 31])
 def test_error_is_the_distance_from_the_clamped_true_value(kind, b):
-    spec, rng = Activation(kind, n=32, b=b), np.random.default_rng(b)
+    spec, rng = make_spec(kind, n=32, b=b), np.random.default_rng(b)
     codes = np.r_[corner_codes(spec.operand), random_codes(spec.operand, 100, rng)]
     output = random_codes(spec.result, len(codes), rng)
     with mpmath.workprec(100):
@@ -119,8 +120,8 @@ def test_error_is_the_distance_from_the_clamped_true_value(kind, b):
 
 
 def test_lanes_and_container_leave_the_plan_alone():
-    plain = Activation("gelu", n=8, b=4)
-    assert Activation("gelu", n=8, b=4, lanes=8, container=32).plan == plain.plan
+    plain = make_spec("gelu", n=8, b=4)
+    assert make_spec("gelu", n=8, b=4, lanes=8, container=32).plan == plain.plan
 
 
 @pytest.mark.parametrize(
@@ -137,11 +138,11 @@ def test_lanes_and_container_leave_the_plan_alone():
 )
 def test_bad_options_are_refused_by_name(options, message):
     with pytest.raises(InputError, match=message):
-        Activation("sigmoid", **options)
+        make_spec("sigmoid", **options)
 
 
 def test_a_stored_plan_must_suit_the_options():
-    plan = Activation("tanh", n=16, b=12).plan
+    plan = make_spec("tanh", n=16, b=12).plan
     for options, stored, message in (
         ({"n": 15}, plan, "more than 15-bit"),
         ({"n": 16, "no_dsp": True}, plan, "no_dsp"),
@@ -149,11 +150,11 @@ def test_a_stored_plan_must_suit_the_options():
         ({"n": 17}, plan, "lacks a tail"),
     ):
         with pytest.raises(ValueError, match=message):
-            Activation("tanh", b=12, **options).with_plan(stored)
+            make_spec("tanh", b=12, **options).with_plan(stored)
 
 
 def test_the_model_follows_a_stored_plan():
-    spec, other = Activation("tanh", n=16, b=12), Activation("tanh", n=16, b=12, no_bram=True)
+    spec, other = make_spec("tanh", n=16, b=12), make_spec("tanh", n=16, b=12, no_bram=True)
     job = spec.job(codes_to_try(spec))
     assert not np.array_equal(spec.model(job), other.model(job))
     spec = spec.with_plan(other.plan)
@@ -161,12 +162,12 @@ def test_the_model_follows_a_stored_plan():
 
 
 PINNED = [("log", 24, 16), ("tanh", 13, 9), ("gelu", 32, 31)]
-PINNED_DIGEST = "6ad6307f377d3ba0"
+PINNED_DIGEST = "78387e8805b8ae35"
 """Of those plans. A change to the fitter may change it; a change of machine must not."""
 
 
 def pinned_digest():
-    plans = [Activation(kind, n=n, b=b).plan for kind, n, b in PINNED]
+    plans = [make_spec(kind, n=n, b=b).plan for kind, n, b in PINNED]
     return hashlib.sha256(msgspec.json.encode(plans)).hexdigest()[:16]
 
 

@@ -7,10 +7,10 @@ import pytest
 from scipy import special
 
 import sspu
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function.floats import FloatPlan
 from sspu_golden.formats import BF16, FLOATS
-from sspu_golden.ieee import nearest, ulp_error
+from sspu_golden.formats.ieee import nearest, ulp_error
+from sspu_golden.spec.catalogue import make_spec
 from support import long
 
 # Each is written so that doubles lose nothing, with its limits at −∞ and +∞.
@@ -158,6 +158,7 @@ def test_a_manifest_keeps_the_plan_and_a_broken_one_is_refused(tmp_path):
     (tmp_path / "core.json").write_text(core.manifest())
     assert sspu.load(tmp_path / "core.json") == core
     fields = json.loads(core.manifest())["plan"]
+    assert fields.pop("kind") == "float"
     fields["zones"]["first"][0] = len(fields["rows"]["start"])
     with pytest.raises(msgspec.ValidationError, match="first rows"):
         msgspec.convert(fields, FloatPlan)

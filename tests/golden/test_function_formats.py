@@ -4,14 +4,14 @@ import pickle
 
 import numpy as np
 import pytest
-from function_cases import REFUSED, assert_keeps_the_promise, random_core
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function import FUNCTIONS
 from sspu_golden.errors import InputError
 from sspu_golden.polynomial.cost import Resources, plan_cost
 from sspu_golden.polynomial.curve import Effort
+from sspu_golden.spec.catalogue import make_spec
 from support import long, sspu_cli
+from support.function_cases import REFUSED, assert_keeps_the_promise, random_core
 
 GRID = [
     ("int8:0.047:-3", "int8:0.024:-120"),
@@ -143,7 +143,7 @@ def test_a_larger_error_buys_a_smaller_core():
 def test_equal_choices_make_equal_cores():
     plain = make_spec("gelu", n=8, b=4)
     assert make_spec("gelu", in_format="8/4", out_format="8/4", max_error=1) == plain
-    assert list(plain.options) == ["n", "b", "lanes", "container", "no_dsp", "no_bram"]
+    assert make_spec("gelu", **plain.options) == plain
     assert make_spec("tanh", in_format="u8/4").result.text == "u8/4"
     spec = make_spec("function", expr=" x*x ", n=6, b=3, domain=[-1.0, "inf"])
     assert (spec.expr, spec.domain) == ("x*x", "-1,inf")

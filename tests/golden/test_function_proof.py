@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function.plan import Line
 from sspu_golden.cores.function.proof import UnprovedError
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.signoff import parts
 from support import long

@@ -1,11 +1,18 @@
 import numpy as np
 import pytest
 import scipy.sparse
-from gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, floats, known_job, varied_jobs
 
 from sspu_golden.cores.gbmv import Gbmv, updated
 from sspu_golden.errors import InputError
 from sspu_verif.cores.gbmv.stimulus import make_job
+from support.gbmv_cases import (
+    KNOWN,
+    assert_equals_netlib,
+    assert_same_bits,
+    floats,
+    known_job,
+    varied_jobs,
+)
 
 SPEC = Gbmv()
 GOOD = {"trans": "N", "m": 3, "n": 4, "kl": 1, "ku": 1, "lda": 3, "incx": 1, "incy": 1}

@@ -2,13 +2,13 @@ import struct
 
 import numpy as np
 import pytest
-from gbmv_cases import assert_equals_netlib, assert_same_bits, floats, varied_jobs
 
 from sspu_golden.cores.gbmv import Gbmv, GbmvPlan
 from sspu_golden.cores.gbmv.packets import decode
 from sspu_golden.errors import HardwareError, InputError
-from sspu_golden.wire import carry_out
+from sspu_golden.spec.wire import carry_out
 from sspu_verif.cores.gbmv.stimulus import make_job, malformed_packets, with_header
+from support.gbmv_cases import assert_equals_netlib, assert_same_bits, floats, varied_jobs
 
 
 def run(spec, job, answer=None, **limits):

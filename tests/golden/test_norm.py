@@ -7,14 +7,14 @@ import mpmath
 import msgspec
 import numpy as np
 import pytest
-from norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
 
 import sspu
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.norm import Budget
 from sspu_golden.cores.norm.exact import ROOT_ERROR, root
 from sspu_golden.cores.norm.planner import root_curves
 from sspu_golden.polynomial import evaluate
+from sspu_golden.spec.catalogue import make_spec
+from support.norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
 
 KINDS = ["layernorm", "rmsnorm"]
 FORMATS = [

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sspu_golden.errors import InputError
-from sspu_golden.options import Option
+from sspu_golden.spec.options import Option
 
 SCALE = Option("", 0.5, name="scale", type=float, default=1.0)
 LABEL = Option("", name="label")

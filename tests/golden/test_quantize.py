@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import BF16, FLOATS, FP16, FP32, INTEGERS, Fixed
-from sspu_golden.quantize import dequantize, quantize, round_to, to_reals
+from sspu_golden.formats.quantize import dequantize, quantize, round_to, to_reals
 
 
 def clip_warning(values, **options):

@@ -6,12 +6,13 @@ import mpmath
 import msgspec
 import numpy as np
 import pytest
-from softmax_cases import KNOWN_ANSWERS, VENDOR_FORMATS
 
-from sspu_golden.cores.softmax import MAX_D, Softmax, softmax_codes, softmax_plan, true_softmax
+from sspu_golden.cores.softmax import MAX_D, softmax_codes, softmax_plan, true_softmax
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
+from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.cores.softmax.stimulus import extreme_rows, hostile_rows
+from support.softmax_cases import KNOWN_ANSWERS, VENDOR_FORMATS
 
 
 def worst_error(plan, rows, **format_):
@@ -38,7 +39,7 @@ def hostile(n, b, out_bits, length, elements):
 
 @pytest.mark.parametrize(("options", "rows", "allowed"), KNOWN_ANSWERS.values(), ids=KNOWN_ANSWERS)
 def test_known_answers(options, rows, allowed):
-    spec = Softmax(**options)
+    spec = make_spec("softmax", **options)
     for code, (low, high) in zip(spec.model(spec.job(rows)).flat, allowed, strict=True):
         assert low <= code <= high
 
@@ -115,21 +116,21 @@ def test_the_budget_is_under_one_lsb_and_bounds_what_is_seen(out_bits):
 
 
 def test_rounding_has_no_bias():
-    spec = Softmax(n=16, b=12, d=4)
+    spec = make_spec("softmax", n=16, b=12, d=4)
     job = spec.job(np.random.default_rng(2).integers(-4096, 4096, (8000, 16)))
     assert abs(spec.error(job, spec.model(job)).mean()) < 0.02
 
 
 def test_a_masked_element_counts_for_nothing():
-    spec = Softmax(n=8, b=6, d=2, mask=True)
+    spec = make_spec("softmax", n=8, b=6, d=2, mask=True)
     output = spec.model(spec.job([[-127, -128, -127, -128], [-128] * 4, [-128, -128, -127, -128]]))
     assert output.tolist() == [[128, 0, 128, 0], [0, 0, 0, 0], [0, 0, 255, 0]]
-    unmasked = Softmax(n=8, b=6, d=2)
+    unmasked = make_spec("softmax", n=8, b=6, d=2)
     assert unmasked.model(unmasked.job([-128] * 4)).tolist() == [64] * 4
 
 
 def test_rows_of_varied_lengths_are_independent_and_end_their_packets():
-    spec = Softmax(n=8, b=4, d=2)
+    spec = make_spec("softmax", n=8, b=4, d=2)
     lengths = [4, 4, 1, 3, 4, 2, 4]
     codes = np.random.default_rng(3).integers(-128, 128, sum(lengths))
     job = spec.job(codes, lengths=lengths)
@@ -137,18 +138,18 @@ def test_rows_of_varied_lengths_are_independent_and_end_their_packets():
     assert spec.model(job).tolist() == np.concatenate(alone).tolist()
     assert [packet.size for packet in next(spec.exchange(job))] == [9, 3, 6, 4]
     assert np.concatenate(spec.replies(job)).tolist() == spec.model(job).tolist()
-    assert spec.inputs_at(job, 9) == {"x": codes[9], "row": codes[9:12].tolist()}
+    assert spec.inputs_at(job, 9) == {"x": codes[9], "place": 0, "row": codes[9:12].tolist()}
 
 
 @pytest.mark.parametrize("shape", [(0,), (0, 4), (3, 0), (2, 3, 4), (5, 1)])
 def test_the_result_has_the_operands_shape(shape):
-    spec = Softmax(n=8, b=4, d=2)
+    spec = make_spec("softmax", n=8, b=4, d=2)
     job = spec.job(np.zeros(shape, np.int8))
     assert spec.model(job).shape == spec.error(job, spec.model(job)).shape == shape
 
 
 def test_row_sums_leave_out_wholly_masked_rows():
-    spec = Softmax(n=8, b=4, d=2, mask=True)
+    spec = make_spec("softmax", n=8, b=4, d=2, mask=True)
     job = spec.job([[0, 0, 0, 0], [-128] * 4, [5, -128, -128, -128]])
     assert spec.figures(job, spec.model(job)) == {
         "smallest row sum": 255 / 256,
@@ -163,7 +164,7 @@ def test_row_sums_leave_out_wholly_masked_rows():
         ({"b": 8}, "b must be from 0 to 7"),
         ({"d": 0}, "d must be from 1 to 13"),
         ({"d": 14}, "d must be from 1 to 13"),
-        ({"length": 0}, "length must be at least 1"),
+        ({"length": 0}, "length must be from 1 to 8192"),
         ({"length": 197}, "it needs d = 8$"),
         ({"out_bits": 33}, "out_bits must be from 1 to 32"),
         ({"mask": 1}, "mask must be"),
@@ -173,18 +174,16 @@ def test_row_sums_leave_out_wholly_masked_rows():
 )
 def test_bad_options_are_refused(options, message):
     with pytest.raises(InputError, match=message):
-        Softmax(**{"n": 8, "b": 4, "d": 3, **options})
+        make_spec("softmax", **{"n": 8, "b": 4, "d": 3, **options})
 
 
 @pytest.mark.parametrize(
     ("shape", "lengths", "message"),
     [
-        ((2, 9), None, "is 9, but d = 3 holds 8 elements; it needs d = 4$"),
-        ((256,), None, "it needs d = 8$"),
-        ((8193,), None, "it needs d = 14, and the largest d is 13"),
-        ((7,), None, "ends a row after length = 6"),
+        ((2, 9), None, "is 9, but this core has length = 6"),
+        ((7,), None, "is 7, but this core has length = 6"),
         ((), None, "rows on its last axis"),
-        ((10,), [1, 9], "it needs d = 4$"),
+        ((10,), [1, 9], "is 9, but this core has length = 6"),
         ((4,), [2, 1], "lengths add up to 3"),
         ((2, 2), [2, 2], r"must have shape \(4,\)"),
         ((4,), [4, 0], "positive integers"),
@@ -194,14 +193,14 @@ def test_bad_options_are_refused(options, message):
 )
 def test_bad_rows_are_refused(shape, lengths, message):
     with pytest.raises(InputError, match=message):
-        Softmax(n=8, b=4, d=3, length=6).job(np.zeros(shape, int), lengths=lengths)
+        make_spec("softmax", n=8, b=4, d=3, length=6).job(np.zeros(shape, int), lengths=lengths)
 
 
 def test_a_plan_that_does_not_fit_is_refused():
     plan = softmax_plan(out_bits=8, d=3)
     for options in ({"d": 4}, {"d": 3, "out_bits": 9}):
         with pytest.raises(ValueError, match="plan is not for"):
-            Softmax(n=8, b=4, **options).with_plan(plan)
+            make_spec("softmax", n=8, b=4, **options).with_plan(plan)
     for damage in ({"term_fraction": 70}, {"factor_bits": 8}, {"log2e": 0}):
         with pytest.raises(ValueError, match="softmax plan"):
             msgspec.convert(msgspec.to_builtins(plan) | damage, type(plan))
@@ -220,7 +219,7 @@ def test_every_vendor_format_fixed_and_at_run_time(d, record_property):
     for n, b, _ in filter(lambda found: found[2] == d, VENDOR_FORMATS):
         rows = hostile(n, b, n, 1 << d, 40_000)
         plans = {
-            "fixed": Softmax(n=n, b=b, d=d).plan,
+            "fixed": make_spec("softmax", n=n, b=b, d=d).plan,
             "plain": softmax_plan(out_bits=n, d=d),
             "any": softmax_plan(out_bits=32, d=MAX_D),
         }

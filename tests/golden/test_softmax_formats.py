@@ -7,14 +7,21 @@ import mpmath
 import msgspec
 import numpy as np
 import pytest
-from softmax_cases import DIRECT_CASES, FORMAT_CASES, named, random_direct_spec, random_options
 
 import sspu
-from sspu_golden.cores.softmax import Softmax, direct, softmax_plan, tailored
+from sspu_golden.cores.softmax import direct, softmax_plan, tailored
 from sspu_golden.errors import InputError
+from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.cores.softmax.cover_points import cover_points
 from sspu_verif.cores.softmax.stimulus import corner_jobs, extreme_rows, rows_for, thorough_jobs
-from support import sspu_cli
+from support import reloaded, sspu_cli
+from support.softmax_cases import (
+    DIRECT_CASES,
+    FORMAT_CASES,
+    named,
+    random_direct_spec,
+    random_options,
+)
 
 INT8 = {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10}
 
@@ -44,37 +51,37 @@ def check_hostile_rows(spec, elements=20_000):
 
 @pytest.mark.parametrize("options", FORMAT_CASES, ids=named)
 def test_formats_of_every_kind_keep_the_promises(options):
-    spec = Softmax(**options)
+    spec = make_spec("softmax", **options)
     check_hostile_rows(spec)
-    assert spec.with_plan(spec.read_plan(msgspec.to_builtins(spec.plan))) == spec
+    assert reloaded(spec) == spec
 
 
 @pytest.mark.parametrize(("seed", "count"), [(1, 6), pytest.param(2, 200, marks=pytest.mark.long)])
 def test_random_options_keep_the_promises(seed, count):
     rng = np.random.default_rng(seed)
     for _ in range(count):
-        check_hostile_rows(Softmax(**random_options(rng)))
+        check_hostile_rows(make_spec("softmax", **random_options(rng)))
 
 
 @pytest.mark.parametrize("options", DIRECT_CASES, ids=named)
 def test_direct_plans_keep_the_promises(options):
-    spec = Softmax(**options)
+    spec = make_spec("softmax", **options)
     assert isinstance(spec.plan, direct.DirectPlan)
     check_hostile_rows(spec)
-    assert spec.with_plan(spec.read_plan(msgspec.to_builtins(spec.plan))) == spec
+    assert reloaded(spec) == spec
 
 
 @pytest.mark.parametrize("options", [DIRECT_CASES[0], DIRECT_CASES[2]], ids=named)
 def test_a_rough_reciprocal_and_the_terms_each_fit_half_a_block_ram(options):
-    plan = Softmax(**options).plan
+    plan = make_spec("softmax", **options).plan
     for table in (plan.reciprocal, plan.terms.coarse):
         assert not table.steps and table.input_bits <= 9 and table.result_range[1] < 1 << 18
 
 
 @pytest.mark.parametrize("options", DIRECT_CASES[:3], ids=named)
 def test_a_direct_plan_holds_where_every_other_term_errs_alike(options):
-    spec = Softmax(**options)
-    others = np.arange(spec.codes.min, spec.codes.max, 1 + 6 * (spec.n > 8))
+    spec = make_spec("softmax", **options)
+    others = np.arange(spec.codes.min, spec.codes.max, 1 + 6 * (spec.codes.bits > 8))
     rows = np.repeat(others[:, None], spec.length, axis=1)
     rows[:, 0] = spec.codes.max
     check_rows(spec, rows)
@@ -91,8 +98,8 @@ def test_random_direct_plans_keep_the_promises(seed, count):
     "options", [{"out_bits": 2}, {"out_bits": 17}, {"n": 24, "b": 19}, {"out_bits": 16, "d": 13}]
 )
 def test_what_no_direct_plan_serves_takes_the_plain_one(options):
-    spec = Softmax(**{"n": 16, "b": 12, "d": 3, "out_bits": 8} | options)
-    assert spec.plan == softmax_plan(out_bits=spec.out_bits, d=spec.d)
+    spec = make_spec("softmax", **{"n": 16, "b": 12, "d": 3, "out_bits": 8} | options)
+    assert spec.plan == softmax_plan(out_bits=spec.result.bits, d=spec.length_bits)
 
 
 @pytest.mark.parametrize(
@@ -102,25 +109,25 @@ def test_what_no_direct_plan_serves_takes_the_plain_one(options):
 def test_a_direct_plan_for_other_options_is_refused(change):
     options = DIRECT_CASES[0]
     with pytest.raises(ValueError, match="plan is not for"):
-        Softmax(**options | change).with_plan(Softmax(**options).plan)
+        make_spec("softmax", **options | change).with_plan(make_spec("softmax", **options).plan)
 
 
 @pytest.mark.parametrize(("row", "move"), [(0, -100), (1, 1 << 13), (100, 8), (255, 8)])
 def test_a_direct_plan_with_a_wrong_term_is_refused(row, move):
-    spec = Softmax(**DIRECT_CASES[0])
+    spec = make_spec("softmax", **DIRECT_CASES[0])
     fields = msgspec.json.decode(msgspec.json.encode(spec.plan))
     fields["terms"]["coarse"]["coefficients"][0][row] += move
     with pytest.raises(ValueError, match="plan"):
-        spec.with_plan(spec.read_plan(fields))
+        spec.with_plan(msgspec.convert(fields, type(spec.plan)))
 
 
 def test_every_row_of_three_int8_codes():
-    spec = Softmax(**INT8)
+    spec = make_spec("softmax", **INT8)
     check_rows(spec, np.insert(np.indices((256, 256)).reshape(2, -1).T - 128, 0, 127, axis=1))
 
 
 def test_a_plan_with_too_few_bits_is_refused_and_would_break_the_promise():
-    spec = Softmax(in_format="16/10", out_format="16/15", length=8192)
+    spec = make_spec("softmax", in_format="16/10", out_format="16/15", length=8192)
     narrow = msgspec.structs.replace(spec.plan, term_fraction=spec.plan.term_fraction - 8)
     with pytest.raises(ValueError, match="plan is not for"):
         spec.with_plan(narrow)
@@ -135,7 +142,7 @@ def test_a_plan_with_too_few_bits_is_refused_and_would_break_the_promise():
 )
 def test_a_plan_for_other_options_is_refused(change):
     with pytest.raises(ValueError, match="plan is not for"):
-        Softmax(**INT8 | change).with_plan(Softmax(**INT8).plan)
+        make_spec("softmax", **INT8 | change).with_plan(make_spec("softmax", **INT8).plan)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +153,7 @@ def test_a_plan_for_other_options_is_refused(change):
     ],
 )
 def test_the_true_function_agrees_with_arbitrary_precision(options):
-    spec = Softmax(**options, length=5)
+    spec = make_spec("softmax", **options, length=5)
     job, out = spec.job(rows_for(spec, 5, np.random.default_rng(0), 3)), spec.result
     with mpmath.workprec(160):
         for row, found in zip(job.operands[0].tolist(), -spec.error(job, 0), strict=True):
@@ -167,7 +174,9 @@ def test_the_true_function_agrees_with_arbitrary_precision(options):
     ],
 )
 def test_known_answers(out_format, quarter, one, nothing):
-    spec = Softmax(in_format="uint8:0.09:5", out_format=out_format, length=4, mask=True)
+    spec = make_spec(
+        "softmax", in_format="uint8:0.09:5", out_format=out_format, length=4, mask=True
+    )
     output = spec.model(spec.job([[9] * 4, [1, 0, 0, 0], [0] * 4]))
     assert output.tolist() == [[quarter] * 4, [one, *[nothing] * 3], [nothing] * 4]
 
@@ -177,24 +186,35 @@ def test_a_finite_mask_counts_as_minus_infinity_in_a_format_with_a_scale():
     reals = np.array([1.8, 0.0, -1e4, np.finfo(np.float32).min])
     expected = [0.71095, 0.28905, 0, 0]
     assert core.dequantize(core.model(core.quantize(reals))) == pytest.approx(expected, abs=1 / 256)
-    assert Softmax(**core.options).true_values(reals) == pytest.approx(expected, abs=1e-5)
+    assert make_spec("softmax", **core.options).true_values(reals) == pytest.approx(
+        expected, abs=1e-5
+    )
 
 
 def test_true_values_follow_rows_masks_and_infinities():
-    spec, reals = Softmax(n=8, b=4, length=3, mask=True), [0.0, np.log(3), -1e9, -1e9, np.inf, 50]
+    spec, reals = (
+        make_spec("softmax", n=8, b=4, length=3, mask=True),
+        [0.0, np.log(3), -1e9, -1e9, np.inf, 50],
+    )
     found = spec.true_values(np.array(reals), lengths=[2, 2, 2])
     assert found == pytest.approx([0.25, 0.75, 0, 0, 1, 0])
-    assert Softmax(n=8, b=4, length=3).true_values(np.full(2, -1e9)).tolist() == [0.5, 0.5]
+    assert make_spec("softmax", n=8, b=4, length=3).true_values(np.full(2, -1e9)).tolist() == [
+        0.5,
+        0.5,
+    ]
 
 
 def test_row_sums_are_real_values():
-    spec = Softmax(**INT8)
+    spec = make_spec("softmax", **INT8)
     job = spec.job([[3, 3, 3, 3]])
     assert spec.figures(job, spec.model(job)) == {"smallest row sum": 1, "largest row sum": 1}
 
 
 def test_more_error_buys_narrower_words():
-    plans = [Softmax(in_format="16/7", out_format="16/15", d=6, max_error=e).plan for e in (1, 64)]
+    plans = [
+        make_spec("softmax", in_format="16/7", out_format="16/15", d=6, max_error=e).plan
+        for e in (1, 64)
+    ]
     for width in ("mantissa_bits", "inverse_bits", "term_fraction"):
         assert getattr(plans[0], width) - getattr(plans[1], width) >= 5
 
@@ -213,12 +233,12 @@ def test_more_error_buys_narrower_words():
     ],
 )
 def test_two_spellings_make_one_core(given, same):
-    assert Softmax(**given).options == Softmax(**same).options
+    assert make_spec("softmax", **given).options == make_spec("softmax", **same).options
 
 
-def test_cores_from_n_and_b_keep_their_options_and_the_plain_plan_its_bits():
-    spec = Softmax(n=16, b=12, d=6)
-    assert " ".join(spec.options) == "n b d length out_bits mask lanes container"
+def test_cores_from_n_and_b_are_those_of_their_formats_and_the_general_plan_keeps_its_bits():
+    spec = make_spec("softmax", n=16, b=12, d=6)
+    assert spec == make_spec("softmax", in_format="16/12", out_format="u16/16", length=64)
     codes = (np.arange(64 * 64).reshape(64, 64) ** 2 * 40503) % 65536 - 32768
     plain = spec.with_plan(softmax_plan(out_bits=16, d=6)).model(spec.job(codes))
     assert hashlib.sha256(plain.astype("<u2").tobytes()).hexdigest()[:16] == "e0520dc8396fc49f"
@@ -233,7 +253,7 @@ def test_cores_from_n_and_b_keep_their_options_and_the_plain_plan_its_bits():
         ({"n": 8}, "in_format takes the place of n and b"),
         ({"in_format": "fp16"}, "in_format must be a fixed format"),
         ({"out_format": "bf16"}, "out_format must be a fixed format"),
-        ({"length": None}, "needs the option length, or d"),
+        ({"length": None}, "needs the option d, or length"),
         ({"length": 8193}, "length must be from 1 to 8192"),
         ({"scale": 0}, "scale must be positive"),
         ({"scale": "-1/8"}, "scale must be positive"),
@@ -246,18 +266,18 @@ def test_cores_from_n_and_b_keep_their_options_and_the_plain_plan_its_bits():
 )
 def test_bad_options_are_refused(change, message):
     with pytest.raises(InputError, match=message):
-        Softmax(**INT8 | change)
+        make_spec("softmax", **INT8 | change)
 
 
 def test_the_command_line_takes_a_ratio_and_names_a_bad_one(tmp_path):
     words = ["generate", "softmax", "--in-format", "u8/4", "--length", 5, "--scale", "1/0"]
     sspu_cli(*words, "-o", tmp_path).assert_refused("scale", "ratio")
-    assert Softmax(**INT8, scale="1/8").flags.count("0.125") == 1
+    assert make_spec("softmax", **INT8, scale="1/8").flags.count("0.125") == 1
 
 
 @pytest.mark.parametrize("options", FORMAT_CASES, ids=named)
 def test_the_stimulus_reaches_every_cover_point(options):
-    spec, hits = Softmax(**options), Counter()
+    spec, hits = make_spec("softmax", **options), Counter()
     for job in (*corner_jobs(spec), *thorough_jobs(spec, np.random.default_rng(1))):
         points = cover_points(spec, job, spec.model(job))
         hits.update({name: int(np.sum(hit)) for name, hit in points.items()})

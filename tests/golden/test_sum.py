@@ -9,8 +9,8 @@ from sspu_golden.cores.sum.spec import SumPlan
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import FLOATS
-from sspu_golden.ieee import canonical
-from sspu_golden.wire import carry_out
+from sspu_golden.formats.ieee import canonical
+from sspu_golden.spec.wire import carry_out
 from sspu_verif.cores.sum.stimulus import hostile_tile, plain_tile
 
 RAMP = (0.25 * np.arange(64 * 128) - 8).reshape(64, 128)

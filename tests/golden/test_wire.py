@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import BF16, FP32, INTEGERS, Fixed
-from sspu_golden.wire import Stream, interleave, pack, unpack
+from sspu_golden.spec.wire import Stream, interleave, pack, unpack
 
 
 def octets(text):

@@ -5,7 +5,7 @@ from amaranth.sim import Simulator
 
 from sspu_golden.formats import Fixed
 from sspu_hdl.cores.alu.saturating import SaturatingAdder, SaturatingMultiplier
-from sspu_verif.stimulus import Stimulus, corner_codes, random_codes
+from sspu_verif.testplan.stimulus import Stimulus, corner_codes, random_codes
 from support import assert_bench_passes, assert_rtl_matches, design, long
 
 
@@ -23,7 +23,7 @@ def test_the_rtl_equals_the_model_at_one_beat_a_cycle(kind, options):
     core, rng = design(kind, **options), np.random.default_rng(1)
     for job in Stimulus(core.spec, rng).corner_jobs():
         assert_rtl_matches(core, *job.operands, stalls=True)
-    a, b = (random_codes(Fixed(core.spec.n), 20_001, rng) for _ in "ab")
+    a, b = (random_codes(core.spec.operands["a"], 20_001, rng) for _ in "ab")
     assert assert_rtl_matches(core, a, b).cycles == -(-a.size // core.spec.lanes) + core.latency
 
 

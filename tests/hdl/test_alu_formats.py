@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from alu_cases import EXTREMES, corner_operands, random_float_spec, random_spec
-from datapaths import assert_unit_matches
 
-from sspu_golden.catalogue import make_spec
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.alu import build_unit
 from sspu_hdl.design import Design
-from sspu_verif.lint import check_verilator
+from sspu_verif.signoff.lint import check_verilator
 from support import assert_bench_passes, assert_rtl_matches, design, long, sspu_cli
+from support.alu_cases import EXTREMES, corner_operands, random_float_spec, random_spec
+from support.datapaths import assert_unit_matches
 
 INT8 = {"in_format": "int8:0.047:-3,uint8:0.02:131", "out_format": "int8:0.06:9"}
 

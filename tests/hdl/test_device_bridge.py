@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from board_support import Pins, compiled
-from link_support import Noise
 
 import sspu
 from sspu_golden.cores.device import DeviceSpec, protocol, registers
@@ -14,6 +12,8 @@ from sspu_hdl.design import Design
 from sspu_host.link.client import WireTransport
 from sspu_verif.cores.device.board import BOARDS, sources
 from support import long
+from support.board import Pins, compiled
+from support.link import Noise
 
 BOARD = BOARDS["icebreaker"]
 HELLO = Frame(7, Request.HELLO, b"\0nce")

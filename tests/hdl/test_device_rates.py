@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from damage import edited
-from device_support import BUILDS, LONG_BUILDS, built, rtl
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Op, State
@@ -12,13 +10,15 @@ from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_hdl.cores.device import engines
 from sspu_hdl.design import Design
-from sspu_verif.checks import checks_for
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.device.stimulus import RATES, rates
 from sspu_verif.cores.device.stimulus.lockstep import Lockstep
 from sspu_verif.cores.device.stimulus.pages import fixed_point_page, sum_pages
 from sspu_verif.cores.sum.stimulus import plain_tile
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
 from support import design, long
+from support.damage import edited
+from support.device import BUILDS, LONG_BUILDS, built, rtl
 
 START_AND_END = 400
 each_build = pytest.mark.parametrize("build", ["default", long("4 lanes")])

@@ -23,7 +23,7 @@ from sspu_hdl.cores.device.runtime import RuntimeActivation, RuntimeAlu
 from sspu_hdl.design import Design
 from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.streams import Lanes
-from sspu_verif.compiled import Simulator
+from sspu_verif.sim.compiled import Simulator
 
 
 class Pins(Elementwise):

@@ -5,17 +5,18 @@ from functools import cache
 import numpy as np
 import pytest
 from amaranth import Cat, Module
-from softmax_cases import VENDOR_FORMATS
 
-from sspu_golden.cores.softmax import MAX_D, Softmax, softmax_codes, softmax_plan, true_softmax
+from sspu_golden.cores.device.limits import MAX_D
+from sspu_golden.cores.softmax import Softmax, softmax_codes, softmax_plan, true_softmax
 from sspu_golden.formats import Fixed
-from sspu_golden.wire import Stream
+from sspu_golden.spec.wire import Stream
 from sspu_hdl.cores.device.runtime import RuntimeSoftmax
 from sspu_hdl.design import Design
 from sspu_hdl.parts.streams import Engine
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.softmax.stimulus import extreme_rows, hostile_rows
+from sspu_verif.sim.compiled import Simulator
 from support import long
+from support.softmax_cases import VENDOR_FORMATS
 
 
 class Harness(Engine):
@@ -47,7 +48,8 @@ class WideLanes(Softmax):
 
 class Rig(Design):
     def __init__(self, lanes, max_n, precision=None):
-        super().__init__(WideLanes(n=max_n, b=0, d=MAX_D, out_bits=32, lanes=lanes))
+        formats = {"in_format": f"{max_n}/0", "out_format": "u32/32"}
+        super().__init__(WideLanes(**formats, length=1 << MAX_D, lanes=lanes))
         self.plan, self.max_n = softmax_plan(out_bits=precision or max_n, d=MAX_D), max_n
 
     def engine(self):

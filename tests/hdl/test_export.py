@@ -7,12 +7,11 @@ import sys
 import pytest
 
 import sspu
-from sspu_golden.catalogue import make_spec
-from sspu_golden.ports import ports
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import core_verilog
 from sspu_verif import tools
-from sspu_verif.lint import check_verilator
+from sspu_verif.signoff.lint import check_verilator
 from support import ROOT, design, long
 
 
@@ -20,8 +19,9 @@ def test_the_file_is_one_plain_module_with_the_ports_in_order():
     core = design("sub", n=12, lanes=4, container=16)
     ((name, listed),) = re.findall(r"^module (\w+) \((.*?)\);", core.verilog, re.M | re.S)
     assert name == "sspu_sub"
-    assert re.findall(r"(\w+),? +//", listed) == [port.name for port in ports(core.spec)]
-    assert "sspu generate sub --n 12 --lanes 4 --container 16 --name sspu_sub" in core.verilog
+    assert re.findall(r"(\w+),? +//", listed) == [port.name for port in core.spec.ports]
+    flags = "--in-format 12/0 --out-format 12/0 --lanes 4 --container 16"
+    assert f"sspu generate sub {flags} --name sspu_sub" in core.verilog
     for unwanted in ("\\", "always @*", str(ROOT), ".py"):
         assert unwanted not in core.verilog
 
@@ -43,10 +43,9 @@ def test_the_header_and_the_ports_give_the_function_the_formats_and_the_latency(
     assert lanes in design("sub", n=12, lanes=4, container=16).verilog
 
 
-def test_the_options_of_the_ports_are_listed_only_when_set():
-    assert not {"user_bits", "interface"} & set(sspu.core("add", n=8).options)
+def test_a_plain_core_has_a_pipelines_pins_and_the_same_latency():
     plain = design("add", n=8, interface="plain")
-    assert [port.name for port in ports(plain.spec)] == [
+    assert [port.name for port in plain.spec.ports] == [
         *("clk", "rst", "en", "in_valid", "in_data", "out_valid", "out_data")
     ]
     assert "skid" not in plain.verilog and plain.latency == design("add", n=8).latency

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 from amaranth.sim import Simulator
-from datapaths import assert_unit_matches
-from function_cases import REFUSED, random_core
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function import ACTIVATIONS, FUNCTIONS
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.function.unit import ActivationEngine, function_unit
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.testplan.stimulus import Stimulus
 from support import assert_bench_passes, assert_rtl_matches, design, long
+from support.datapaths import assert_unit_matches
+from support.function_cases import REFUSED, random_core
 
 INT8 = {"in_format": "int8:0.047:-3", "out_format": "int8:0.024:-120"}
 SAMPLES = {

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sspu_verif.checks import checks_for
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.testplan import checks_for
+from sspu_verif.testplan.stimulus import Stimulus
 from support import assert_bench_passes, assert_rtl_matches, design, long
 
 

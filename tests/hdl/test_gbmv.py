@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, known_job, varied_jobs
 
 from sspu_golden.cores.gbmv import Gbmv, GbmvPlan
 from sspu_golden.cores.gbmv.packets import HEADER
 from sspu_hdl.design import Design
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.gbmv import stimulus
+from sspu_verif.sim.compiled import Simulator
 from support import assert_bench_passes, design, long
+from support.gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, known_job, varied_jobs
 
 LANES = [1, 4, long(2), long(8), long(16)]
 

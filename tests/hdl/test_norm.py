@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 from amaranth import signed, unsigned
 from amaranth.sim import Simulator as AmaranthSimulator
-from norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
 
 import sspu
-from sspu_golden.catalogue import catalogue
 from sspu_golden.errors import HardwareError
+from sspu_golden.spec.catalogue import catalogue
 from sspu_hdl.cores.norm.constants import ConstantMultiplier
-from sspu_verif.benches.replay import CompiledDriver
-from sspu_verif.checks import checks_for
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.norm.short_rows import short_rows
 from sspu_verif.cores.norm.stimulus import some_rows
-from sspu_verif.lint import check_structure, check_verilator
+from sspu_verif.signoff.lint import check_structure, check_verilator
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.sim.replay import CompiledDriver
+from sspu_verif.testplan import checks_for
 from support import assert_bench_passes, assert_rtl_matches, design
+from support.norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
 
 REAL = GPT2 | {"weight": tuple(WEIGHT.tolist()), "bias": tuple(BIAS.tolist())}
 SMALL = catalogue()["layernorm"].examples[1] | {"user_bits": 3}

@@ -2,17 +2,17 @@
 
 import numpy as np
 import pytest
-from softmax_cases import KNOWN_ANSWERS, named
 
 import sspu
 from sspu_golden import manifest
 from sspu_golden.cores.softmax import softmax_plan
-from sspu_golden.wire import interleave
+from sspu_golden.spec.wire import interleave
 from sspu_hdl.design import Design
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.softmax.stimulus import hostile_rows
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan.stimulus import Stimulus
 from support import EXAMPLES, assert_bench_passes, assert_rtl_matches, design
+from support.softmax_cases import KNOWN_ANSWERS, named
 
 SMALLEST = {"n": 3, "b": 1, "d": 2}
 LARGEST = {"n": 32, "b": 17, "d": 13}
@@ -53,7 +53,7 @@ def assert_jobs_match(simulator, spec, jobs):
 
 def rows_for(spec, length, count):
     rng = np.random.default_rng(length)
-    return hostile_rows(spec.codes, spec.out_bits, length, rng, -(-count // 12))[:count]
+    return hostile_rows(spec.codes, spec.result.bits, length, rng, -(-count // 12))[:count]
 
 
 @each_core

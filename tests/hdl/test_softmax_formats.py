@@ -3,18 +3,24 @@
 import numpy as np
 import pytest
 from amaranth.sim import Simulator as Interpreter
-from softmax_cases import DIRECT_CASES, FORMAT_CASES, named, random_direct_spec, random_options
 
 from sspu_golden import manifest
-from sspu_golden.cores.softmax import Softmax
-from sspu_golden.wire import interleave
+from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.wire import interleave
 from sspu_hdl.cores.softmax.arithmetic import DirectExponential
 from sspu_hdl.cores.softmax.constant import ConstantMultiplier
 from sspu_hdl.parts.polynomial import Evaluator
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.softmax.stimulus import rows_for
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan.stimulus import Stimulus
 from support import assert_bench_passes, assert_rtl_matches, design, long, sspu_cli
+from support.softmax_cases import (
+    DIRECT_CASES,
+    FORMAT_CASES,
+    named,
+    random_direct_spec,
+    random_options,
+)
 
 QUICK = 2
 
@@ -58,12 +64,14 @@ def test_random_direct_plans_match(seed):
 
 @pytest.mark.parametrize("options", DIRECT_CASES[1:4], ids=named)
 def test_two_tables_give_the_models_terms(options):
-    spec = Softmax(**options)
+    spec = make_spec("softmax", **options)
     tables = spec.plan.terms
-    unit = DirectExponential(tables, Evaluator(tables.coarse), bits=spec.n)
+    unit = DirectExponential(tables, Evaluator(tables.coarse), bits=spec.codes.bits)
     # The first distance of each coarse row gives the largest product.
     distances = np.arange(1 << tables.near_bits, step=1 << tables.fine_bits)
-    distances = np.append(distances, np.random.default_rng(0).integers(1 << spec.n, size=200))
+    distances = np.append(
+        distances, np.random.default_rng(0).integers(1 << spec.codes.bits, size=200)
+    )
     found = []
 
     async def bench(context):

@@ -3,7 +3,6 @@ import pytest
 
 from sspu_golden.cores.sum import TYPES
 from sspu_golden.formats import FLOATS, INTEGERS
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.sum.stimulus import (
     corner_jobs,
     hostile_tile,
@@ -11,6 +10,7 @@ from sspu_verif.cores.sum.stimulus import (
     plain_tile,
     random_job,
 )
+from sspu_verif.sim.compiled import Simulator
 from support import assert_bench_passes, assert_rtl_matches, design, long
 
 RAMP = (0.25 * np.arange(64 * 128) - 8).reshape(64, 128)

@@ -9,15 +9,15 @@ from sspu_golden.cores.sum.types import ALL_SUM_TYPES, SumTypes
 from sspu_golden.formats import FLOATS
 from sspu_hdl.cores.sum import AnyTypeSum
 from sspu_hdl.design import Design
-from sspu_verif.compiled import Simulator
+from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.cores.sum.stimulus import (
     corner_jobs,
     cycles_for_two_rows,
     damaged_requests,
     plain_tile,
 )
-from sspu_verif.mismatch import describe_mismatches
-from sspu_verif.stimulus.floats import addend_pairs
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan.stimulus.floats import addend_pairs
 
 each_lanes = pytest.mark.parametrize("lanes", [1, pytest.param(4, marks=pytest.mark.long)])
 each_types = pytest.mark.parametrize(

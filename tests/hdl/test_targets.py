@@ -8,9 +8,9 @@ import pytest
 import sspu
 from sspu_golden.target import ICE40, TARGETS, XILINX, Factor
 from sspu_verif import tools
-from sspu_verif.compiled import Simulator
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.sim.compiled import Simulator
 from sspu_verif.synthesis import FAMILIES
+from sspu_verif.testplan.stimulus import Stimulus
 from support import design, sspu_cli
 
 BLOCKS = {
@@ -35,7 +35,7 @@ def test_one_or_two_spare_bits_of_an_unsigned_product_take_no_block():
 @pytest.mark.parametrize("target", ["ice40", "xilinx"])
 def test_a_target_is_kept_in_the_manifest_and_shapes_the_plan(target, tmp_path):
     core, usual = (sspu.core("gelu", n=24, b=21, **more) for more in ({"target": target}, {}))
-    assert "target" not in usual.options and core.options["target"] == target
+    assert usual.options["target"] == "ecp5" and core.options["target"] == target
     assert json.loads(core.manifest())["plan"] != json.loads(usual.manifest())["plan"]
     (tmp_path / "core.json").write_text(core.manifest())
     assert sspu.load(tmp_path / "core.json") == core

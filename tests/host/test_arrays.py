@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from device_support import BUILDS, Faulty, rtl, transport_to
 
 import sspu
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_verif.cores.gbmv.stimulus import make_job, moderate, spiced
 from sspu_verif.cores.sum.stimulus import plain_tile
+from support.device import BUILDS, Faulty, rtl, transport_to
 
 PAGE = 15_872
 

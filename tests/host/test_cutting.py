@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from device_support import Faulty
 
 import sspu
 from sspu_golden.cores.device import DeviceSpec, registers
 from sspu_host.transport import GoldenTransport
 from sspu_verif.cores.device.stimulus.data_port import RegistersOnly
+from support.device import Faulty
 
 CALL = 15_872
 DATA = np.random.default_rng(1).bytes(4 * CALL)
@@ -84,7 +84,6 @@ def test_a_senseless_max_packet_is_named(max_packet):
 def test_a_default_build_sets_none_of_the_spare_bits():
     assert GoldenTransport(DeviceSpec()).read(registers.BUILD.address()) == 0x200201
     assert DeviceSpec(page=CALL, max_d=13, data_port=False).options == DeviceSpec().options
-    assert list(DeviceSpec().options) == ["lanes", "banks", "max_n", "ops"]
 
 
 def test_the_driver_learns_the_options():

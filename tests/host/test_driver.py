@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pytest
-from device_support import Faulty, built, free_banks, rtl, transport_to
 
 import sspu
 from sspu_golden.cores.device import registers
@@ -14,6 +13,7 @@ from sspu_golden.cores.device.codes import Command, Op, State
 from sspu_golden.cores.device.task import Task
 from sspu_host.driver import Driver, Page
 from sspu_verif.cores.device.stimulus.pages import check_pages
+from support.device import Faulty, built, free_banks, rtl, transport_to
 
 PAGES = [Page(Task(Op.ADD, 8), 60, (bytes([index] * 60), bytes(range(60)))) for index in range(3)]
 RESULTS = [bytes(range(index, index + 60)) for index in range(3)]

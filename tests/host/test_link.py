@@ -6,10 +6,8 @@ import time
 
 import numpy as np
 import pytest
-from device_support import Faulty, free_banks
 from hypothesis import given
 from hypothesis import strategies as st
-from link_support import Noise, lossy_serial, lossy_tcp, repeating, served
 
 import sspu
 from sspu_golden.cores.device import DeviceSpec, protocol, registers
@@ -19,6 +17,8 @@ from sspu_host.link.client import WireTransport
 from sspu_host.link.lines import host_and_port
 from sspu_host.link.server import MAX_CONNECTIONS, Server, listen
 from sspu_host.transport import GoldenTransport
+from support.device import Faulty, free_banks
+from support.link import Noise, lossy_serial, lossy_tcp, repeating, served
 
 BUILD = {"max_n": 16, "ops": "add,gelu"}
 HELLO = Frame(7, Request.HELLO, b"once")

@@ -7,14 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from device_support import BUILDS, Faulty, free_banks, rtl, transport_to
-from softmax_cases import VENDOR_FORMATS
 
 import sspu
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, State
 from sspu_golden.formats import Fixed
-from sspu_golden.wire import pack
+from sspu_golden.spec.wire import pack
+from support.device import BUILDS, Faulty, free_banks, rtl, transport_to
+from support.softmax_cases import VENDOR_FORMATS
 
 PAGE = 15_872
 FILLER = 0xEE

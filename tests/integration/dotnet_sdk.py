@@ -2,7 +2,8 @@
 
 import os
 
-from sspu_verif import conda, tools
+from sspu_verif import tools
+from sspu_verif.tools import conda
 
 
 def fetched():

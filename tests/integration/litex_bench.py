@@ -12,11 +12,12 @@ from cocotbext import axi
 
 import sspu
 from sspu_golden import manifest
-from sspu_golden.wire import carry_out, interleave
+from sspu_golden.spec import RegisterMapped
+from sspu_golden.spec.wire import carry_out, interleave
 from sspu_host.transport import Transport
-from sspu_verif.benches.testbench import pauses
-from sspu_verif.mismatch import describe_mismatches
-from sspu_verif.stimulus import Stimulus
+from sspu_verif.compare.mismatch import describe_mismatches
+from sspu_verif.sim.benches.testbench import pauses
+from sspu_verif.testplan.stimulus import Stimulus
 
 SPEC = manifest.load(os.environ["MANIFEST"]).spec
 RELEASES = json.loads(os.environ["RELEASES"])
@@ -31,7 +32,7 @@ class Ends(Transport):
         self.source = axi.AxiStreamSource(axi.AxiStreamBus.from_prefix(dut, "in"), *front)
         self.sink = axi.AxiStreamSink(axi.AxiStreamBus.from_prefix(dut, "out"), *back)
         self.sink.set_pause_generator(pauses(rng, 0.3))
-        if SPEC.CONTROL_ADDRESS_BITS:
+        if isinstance(SPEC, RegisterMapped):
             self.bus = axi.AxiLiteMaster(axi.AxiLiteBus.from_prefix(dut, "bus"), *front)
 
     @resume
@@ -87,6 +88,6 @@ async def between_litex_parts(dut):
     Clock(dut.clock, 10, "ns").start(start_high=False)
     waking = {part: cocotb.start_soon(release(dut, part)) for part in RELEASES}
     await waking["front"]
-    await bridge(run_device if SPEC.CONTROL_ADDRESS_BITS else run_jobs)(ends, rng)
+    await bridge(run_device if isinstance(SPEC, RegisterMapped) else run_jobs)(ends, rng)
     await ClockCycles(dut.clock, 200)
     assert ends.sink.empty(), "a packet came that nothing asked for"

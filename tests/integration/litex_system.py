@@ -9,13 +9,14 @@ from litex.soc.interconnect import axi, stream
 from migen import Cat, ClockDomain, ClockDomainsRenamer, Instance, Module, Replicate, Signal
 from migen.fhdl import verilog
 
-from sspu_golden.ports import axi_lite_ports, ports
+from sspu_golden.spec import RegisterMapped
+from sspu_golden.spec.ports import axi_lite_ports
 
 
 class System(Module):
     def __init__(self, design):
         self.spec, self.pins = design.spec, set()
-        self.core = {p.role: Signal(p.width, name=f"core_{p.role}") for p in ports(self.spec)}
+        self.core = {p.role: Signal(p.width, name=f"core_{p.role}") for p in self.spec.ports}
         clock = self.pin("clock")
         for name in ("front", "back"):
             domain = ClockDomain(name)
@@ -25,12 +26,12 @@ class System(Module):
             self.core["clock"].eq(clock),
             self.core["reset_n"].eq(~self.pin("reset_core")),
         ]
-        wires = {f"{p.direction[0]}_{p.name}": self.core[p.role] for p in ports(self.spec)}
+        wires = {f"{p.direction[0]}_{p.name}": self.core[p.role] for p in self.spec.ports}
         self.specials += Instance(design.name, **wires)
         self.feed(self.spec.input)
         self.drain(self.spec.output)
-        if self.spec.CONTROL_ADDRESS_BITS:
-            self.bridge(self.spec.CONTROL_ADDRESS_BITS)
+        if isinstance(self.spec, RegisterMapped):
+            self.bridge(self.spec.address_bits)
 
     def pin(self, name, width=1):
         signal = Signal(width, name_override=name)

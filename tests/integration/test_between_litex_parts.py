@@ -7,7 +7,7 @@ import pytest
 
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.benches.build import cocotb_runner
+from sspu_verif.sim.benches.build import cocotb_runner
 from support import ROOT, design
 
 pytestmark = pytest.mark.integration

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from sspu_golden.errors import ToolError
-from sspu_verif import conda
+from sspu_verif.tools import conda
 
 pytestmark = pytest.mark.integration
 

@@ -12,7 +12,7 @@ from sspu_hdl.export.netlist import to_rtlil
 from sspu_hdl.export.verilog import to_verilog
 from sspu_hdl.parts.memory import Rom
 from sspu_verif import tools
-from sspu_verif.netlist import check_netlist
+from sspu_verif.signoff.netlist import check_netlist
 from support import design
 
 pytestmark = pytest.mark.integration

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from filelock import FileLock
 
-from sspu_golden.catalogue import catalogue, make_spec
+from sspu_golden.spec.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
 from sspu_verif import tools
 from support import design

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-from device_support import Faulty, free_banks, transport_to
-from gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, known_job, varied_jobs
 from host.test_vendor import assert_fails, blank
-from sdk_support import CC, QUICK_C, SANITISED_C, connected, languages, random_call, run, sdk
 
 import sspu
 from host import test_vendor as vendor
 from sspu_golden.cores.gbmv import Gbmv, packets
 from sspu_verif.cores.gbmv.stimulus import make_job
+from support.device import Faulty, free_banks, transport_to
+from support.gbmv_cases import KNOWN, assert_equals_netlib, assert_same_bits, known_job, varied_jobs
+from support.sdk import CC, QUICK_C, SANITISED_C, connected, languages, random_call, run, sdk
 
 both = languages(QUICK_C, SANITISED_C)
 sanitised = languages(SANITISED_C)

@@ -5,10 +5,15 @@ import itertools
 import numpy as np
 import pytest
 from app.test_serve_command import serving
-from device_support import BUILDS, Faulty, free_banks, transport_to
 from host.test_vendor import PAGE, assert_adds, assert_fails, blank
-from link_support import served
-from sdk_support import (
+
+import sspu
+from host import test_vendor as vendor
+from sspu_golden.cores.device import registers
+from sspu_golden.cores.device.codes import Command
+from support.device import BUILDS, Faulty, free_banks, transport_to
+from support.link import served
+from support.sdk import (
     DOTNET,
     QUICK_C,
     SANITISED_C,
@@ -20,11 +25,6 @@ from sdk_support import (
     line,
     random_call,
 )
-
-import sspu
-from host import test_vendor as vendor
-from sspu_golden.cores.device import registers
-from sspu_golden.cores.device.codes import Command
 
 everywhere = languages(QUICK_C, SANITISED_C, DOTNET)
 

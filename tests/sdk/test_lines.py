@@ -9,19 +9,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
-from device_support import Faulty, free_banks, transport_to
-from gbmv_cases import assert_equals_netlib, varied_jobs
 from host.test_vendor import assert_adds, assert_fails, blank
-from link_support import Noise, lossy_serial, lossy_tcp, repeating, served, terminal
-from sdk_support import (
-    DOTNET,
-    QUICK_C,
-    SANITISED_C,
-    connected_to,
-    languages,
-    library,
-    random_call,
-)
 
 from host import test_vendor as vendor
 from sspu_golden.cores.device import protocol
@@ -31,6 +19,10 @@ from sspu_host.driver import Driver
 from sspu_host.link.lines import host_and_port
 from sspu_host.link.server import Server, listen
 from sspu_host.link.session import Session
+from support.device import Faulty, free_banks, transport_to
+from support.gbmv_cases import assert_equals_netlib, varied_jobs
+from support.link import Noise, lossy_serial, lossy_tcp, repeating, served, terminal
+from support.sdk import DOTNET, QUICK_C, SANITISED_C, connected_to, languages, library, random_call
 
 everywhere = languages(QUICK_C, SANITISED_C, DOTNET)
 lines = pytest.mark.parametrize("lossy", [lossy_tcp, lossy_serial])

@@ -4,12 +4,12 @@ import sys
 
 import numpy as np
 import pytest
-from sdk_support import run
 
 import sspu
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_verif.cores.gbmv.netlib import sgbmv
 from support import EXAMPLES
+from support.sdk import run
 
 
 @pytest.mark.integration

@@ -8,12 +8,12 @@ import zipfile
 
 import pytest
 from integration import dotnet_sdk
-from link_support import served
-from sdk_support import CC, RUNNERS, assembly, dotnet_build, run, sdk
 
 from sspu_golden.cores.device import protocol, registers
 from sspu_host import sdk as sources
 from support import ROOT, sspu_cli
+from support.link import served
+from support.sdk import CC, RUNNERS, assembly, dotnet_build, run, sdk
 
 
 def manuals_program(language):

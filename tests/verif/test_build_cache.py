@@ -6,9 +6,9 @@ import pytest
 
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.benches import build as benches
-from sspu_verif.compiled import build as compiled
-from sspu_verif.foreign.subject import Subject
+from sspu_verif.dut.subject import Subject
+from sspu_verif.sim.benches import build as benches
+from sspu_verif.sim.compiled import build as compiled
 from support import assert_rtl_matches, design
 
 ADD = design("add", n=32)

@@ -5,7 +5,7 @@ import pytest
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_hdl.design import Design
-from sspu_verif.compiled import Simulator
+from sspu_verif.sim.compiled import Simulator
 from support import assert_rtl_matches, design
 
 SUB = design("sub", n=12, lanes=4, container=16)

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pytest
 from amaranth import Signal
-from damage import edited, rewired
 
-from sspu_golden.catalogue import make_spec
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.gbmv.accumulator import Accumulator
 from sspu_hdl.cores.gbmv.ring import Ring
 from sspu_hdl.cores.sum.control import Control
@@ -17,10 +16,11 @@ from sspu_hdl.design import Design
 from sspu_hdl.parts import queue
 from sspu_hdl.parts.rows import RowBuffer, RowFramer, buffer
 from sspu_hdl.parts.streams import SkidBuffer
-from sspu_verif.checks import checks_for
 from sspu_verif.formal import control, model_checker, prove_control
 from sspu_verif.formal.rows import address_taps
+from sspu_verif.testplan import checks_for
 from support import design
+from support.damage import edited, rewired
 
 CORES = {
     "norm": ("rmsnorm", {"n": 8, "b": 4, "length": 4, "user_bits": 2}),

@@ -5,21 +5,21 @@ import re
 import numpy as np
 import pytest
 import z3
-from damage import rewired
 
 from sspu_golden.errors import ToolError
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.checks import checks_for
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.floating import proofs
 from sspu_verif.cores.floating.proofs import prove_ieee
 from sspu_verif.cores.floating.theory import IntegerProduct
-from sspu_verif.smt.cases import Cut, prove_by_cases
-from sspu_verif.smt.circuit import CannotJudgeError
-from sspu_verif.smt.solver import always
-from sspu_verif.smt.terms import bits_of, resized
+from sspu_verif.formal.smt.cases import Cut, prove_by_cases
+from sspu_verif.formal.smt.circuit import CannotJudgeError
+from sspu_verif.formal.smt.solver import always
+from sspu_verif.formal.smt.terms import bits_of, resized
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
 from support import design, long, sspu_cli
+from support.damage import rewired
 
 COUNTEREXAMPLE = r"for a = (0x\w+) .* and b = (0x\w+) .* gives (0x\w+) .* where (0x\w+) .* is due"
 

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import pytest
 from amaranth import Mux, Value
-from damage import rewired
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.device.codes import Command, State
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.alu.saturating import SaturatingAdder
 from sspu_hdl.cores.device.axi_lite import AxiLiteFrontEnd
 from sspu_hdl.cores.device.controller import BankController
@@ -21,6 +20,7 @@ from sspu_verif.formal import check_formal, proofs_for, prove, streams
 from sspu_verif.formal import proof as prover
 from sspu_verif.formal.handshake import handshake
 from support import design
+from support.damage import rewired
 
 SMALL_DEVICE = {"max_n": 8, "ops": ("add",)}
 

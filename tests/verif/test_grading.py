@@ -2,10 +2,10 @@ import msgspec
 import numpy as np
 import pytest
 
-from sspu_golden.catalogue import make_spec
-from sspu_golden.wire import carry_out
-from sspu_verif import pieces
-from sspu_verif.grading import Grade, grade, merge
+from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.wire import carry_out
+from sspu_verif.compare import chunks
+from sspu_verif.compare.grading import Grade, grade, merge
 
 TANH = make_spec("tanh", n=8, b=6)
 X = np.arange(-128, 128)
@@ -30,11 +30,11 @@ def test_a_nan_is_never_within():
     assert (found.passed, found.not_finite, found.pairs) == (False, 1, 0)
 
 
-def test_pieces_change_no_result(monkeypatch):
+def test_chunks_change_no_result(monkeypatch):
     job = TANH.job(X.reshape(16, 16))
     whole = grade(TANH, job, TANH.model(job), 0.4)
-    monkeypatch.setattr(pieces, "BEATS", 50)
-    output = pieces.model_in_pieces(TANH, job)
+    monkeypatch.setattr(chunks, "BEATS", 50)
+    output = chunks.model_in_chunks(TANH, job)
     assert output.dtype == np.int8 and np.array_equal(output, TANH.model(job))
     cut = grade(TANH, job, output, 0.4)
     assert (cut.beyond, cut.worst_at, cut.examples) == (
@@ -47,7 +47,7 @@ def test_pieces_change_no_result(monkeypatch):
         assert len(requests) == 6
         return [TANH.replies(TANH.job(packet.view(np.int8)))[0] for packet in requests]
 
-    assert np.array_equal(carry_out(pieces.exchange_in_pieces(TANH, job), answer), output)
+    assert np.array_equal(carry_out(chunks.exchange_in_chunks(TANH, job), answer), output)
 
 
 def test_a_grade_can_be_stored():

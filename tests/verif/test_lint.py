@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from sspu_golden.catalogue import catalogue
+from sspu_golden.spec.catalogue import catalogue
 from sspu_hdl.design import Design
-from sspu_verif.lint import check_icarus, check_lint, check_structure, check_verilator
+from sspu_verif.signoff.lint import check_icarus, check_lint, check_structure, check_verilator
 from support import design
 
 EXAMPLES = [(kind, options) for kind, entry in catalogue().items() for options in entry.examples]

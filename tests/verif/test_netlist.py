@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from sspu_hdl.design import Design
-from sspu_verif.netlist import check_netlist
+from sspu_verif.signoff.netlist import check_netlist
 from support import design, sspu_cli
 
 

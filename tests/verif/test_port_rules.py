@@ -4,18 +4,16 @@ import re
 
 import numpy as np
 import pytest
-from damage import edited, rewired
 
 from sspu_golden.errors import HardwareError
-from sspu_hdl.design import Design
-from sspu_verif.benches import run_bench
-from sspu_verif.checks import checks_for
-from sspu_verif.compiled import Simulator
 from sspu_verif.formal import prove
 from sspu_verif.formal.handshake import handshake, ready_in_reset
-from support import ROOT, assert_bench_passes, design, long, sspu_cli
+from sspu_verif.sim.benches import run_bench
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
+from support import assert_bench_passes, design, long
+from support.damage import edited, rewired
 
-RELEASED = ROOT / "tests" / "data" / "port-rules-1"
 ADD = ("add", {"n": 8, "lanes": 2, "user_bits": 5})
 PLAIN = ("mul", {"n": 4, "lanes": 2, "interface": "plain"})
 SOFTMAX = ("softmax", {"n": 6, "b": 2, "d": 3, "length": 6, "lanes": 2, "user_bits": 3})
@@ -150,25 +148,3 @@ def test_the_rules_are_proved(proof, core, tmp_path):
 def test_a_breach_is_refuted(proof, core, fault, rule, tmp_path):
     check = prove(proof(fault(made(core))), tmp_path / "proof")
     assert "a trace from reset breaks" in check.summary and rule in check.summary, check
-
-
-@pytest.mark.parametrize("name", ["add", long("softmax"), long("sum")])
-def test_released_verilog_is_held_to_the_rules_that_it_was_made_under(name, tmp_path):
-    words = "--rtl", RELEASED / f"{name}.v", "--quick", "-o", tmp_path
-    outcome = sspu_cli("verify", RELEASED / f"{name}.json", *words)
-    assert outcome.status == 0, outcome
-
-
-def test_released_verilog_breaks_the_present_rules(tmp_path):
-    core = design("add", n=8, lanes=2)
-    released = Design(core.spec, "add", (RELEASED / "add.v").read_text())
-    (failed,) = run_bench(released, tmp_path, quick=True, test="wakes_first").failures
-    assert "s_axis_tready is 1" in failed.failure
-
-
-@pytest.mark.long
-def test_released_verilog_is_proved_under_its_own_rules(tmp_path):
-    core = design("add", n=8, lanes=2)
-    released = Design(core.spec, "add", (RELEASED / "add.v").read_text(), port_rules=1)
-    check = prove(handshake(released), tmp_path / "proof")
-    assert check.passed, check

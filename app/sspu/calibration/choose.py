@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sspu_golden.catalogue import entry, make_spec
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import parse_fixed
 from sspu_golden.formats import Array, Fixed, as_array, position
-from sspu_golden.options import whole
-from sspu_golden.quantize import MASK_LEVEL, is_real, round_to
-from sspu_golden.spec import StreamSpec
+from sspu_golden.formats.quantize import MASK_LEVEL, is_real, round_to
+from sspu_golden.formats.text import parse_fixed
+from sspu_golden.spec import Rowwise, StreamSpec
+from sspu_golden.spec.catalogue import entry, expand_shorthands, make_spec
+from sspu_golden.validation import whole
 
 from ..cores import Core, core
 from .sample import sample_of
@@ -30,7 +30,7 @@ class Calibration:
     data: tuple[Array, ...]
 
     @property
-    def _spec(self) -> StreamSpec[Any]:
+    def _spec(self) -> StreamSpec:
         return self.core._spec.for_jobs()
 
     def clipped_shares(self) -> dict[str, float]:
@@ -55,7 +55,7 @@ def clipped_share(fmt: Any, values: Array) -> float:
     return float(round_to(fmt, values[~np.isnan(values)])[1].sum() / values.size)
 
 
-def _truth(spec: StreamSpec[Any], *reals: Array) -> Array:
+def _truth(spec: StreamSpec, *reals: Array) -> Array:
     with np.errstate(all="ignore"):
         found = spec.true_values(*(np.asarray(values, np.float64) for values in reals))
     assert found is not None, f"{spec.kind} takes formats, so it must have true values"
@@ -81,40 +81,30 @@ def _operands(kind: str, names: Sequence[str], values: Any) -> list[Array]:
     return data
 
 
-def _fill_in_rows(declared: Sequence[str], values: Any, options: dict[str, Any]) -> None:
-    """What the data say of a row core's options: the length of a row, and whether it has masks."""
-    if "length" not in declared:
-        return
-    rows = _checked("values", values)
-    if options.get("length") is None and options.get("d") is None:
-        options["length"] = rows.shape[-1]
-    if "mask" in declared:
-        options.setdefault("mask", bool((rows <= MASK_LEVEL).any()))
-
-
 def calibration(
     kind: str, values: Any, bits: int, options: dict[str, Any], *, headroom: float = 1
 ) -> Calibration:
-    declared, options = list(entry(kind).spec.declared()), dict(options)
-    if "out_format" not in declared:
+    spec, options = entry(kind).spec, dict(options)
+    if "out_format" not in spec.declared():
         raise InputError(f"{kind} has no formats to choose")
     bits, name = whole("bits", bits, 2, 32), options.pop("name", None)
     if not (isinstance(headroom, int | float) and 1 <= headroom <= MOST_HEADROOM):
         raise InputError(f"headroom must be a number from 1 to {MOST_HEADROOM}, not {headroom!r}")
-    _fill_in_rows(declared, values, options)
-    fixed_input = options.get("in_format") is not None or options.get("n") is not None
-    fixed_output = any(options.get(key) is not None for key in ("out_format", "out_bits", "k"))
+    given = {key: v for key, v in expand_shorthands(kind, options).items() if v is not None}
+    if issubclass(spec, Rowwise):
+        options = spec.options_for_data(_checked("values", values)) | given
+    else:
+        options = given
+    fixed_input, fixed_output = "in_format" in options, "out_format" in options
     stand_ins = {} if fixed_input else {"in_format": f"u{bits}/0"}
     stand_ins |= {} if fixed_output else {"out_format": f"{bits}/0"}
     probe = make_spec(kind, **options | stand_ins).for_jobs()
 
     data = _operands(kind, list(probe.operands), values)
-    masked = bool(options.get("mask"))
+    masked = any(isinstance(fmt, Fixed) and fmt.masked for fmt in probe.operands.values())
     if masked:
         data = [np.where(array <= MASK_LEVEL, -np.inf, array) for array in data]
-    if "length" in declared:
-        probe.job(np.zeros((1, data[0].shape[-1]), np.int64))  # It refuses rows that do not suit.
-    length = data[0].shape[-1] if "length" in declared else 1
+    length = probe.rows(data[0]).operands[0].shape[-1] if isinstance(probe, Rowwise) else 1
     matrices = [array.reshape(-1, length) for array in data]
     results = _truth(probe, *matrices)
     if not np.isfinite(results).any():

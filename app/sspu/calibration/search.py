@@ -10,8 +10,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from sspu_golden.format_options import format_spanning
 from sspu_golden.formats import Array, Fixed
+from sspu_golden.formats.ranges import format_spanning
 
 from .sample import Sample
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed, Format
-from sspu_golden.wire import Stream
+from sspu_golden.spec.wire import Stream
 
 from .samples import Samples
 

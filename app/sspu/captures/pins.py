@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from sspu_golden.errors import InputError
-from sspu_verif.roles import Pin
+from sspu_verif.dut.roles import Pin
 
 from .samples import Samples
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_verif.roles import Pin
+from sspu_verif.dut.roles import Pin
 
 from .samples import Samples
 

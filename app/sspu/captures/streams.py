@@ -8,13 +8,13 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec import Job, StreamSpec
-from sspu_golden.wire import Packet, Stream, carry_out
+from sspu_golden.spec import Elementwise, Job, LaneSpec, StreamSpec
+from sspu_golden.spec.wire import Packet, Stream, carry_out
 
 from ..files.contents import Contents
 from .beats import Beats
 from .layout import Field, fields, kept_lanes
-from .rows import job_of_rows, patience, row_ends
+from .rows import patience, row_ends
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ def _data(beats: Beats, role: str, cycles: Array, stream: Stream, *formats: Any)
     return fields(beats.probes.name(role), data[cycles], formats, stream)
 
 
-def _output(spec: StreamSpec[Any], beats: Beats) -> _Side:
+def _output(spec: StreamSpec, beats: Beats) -> _Side:
     found = _data(beats, "out_data", beats.outputs, spec.output, *spec.output.fields)
     return _side(beats, "out", beats.outputs, found, spec.output)
 
 
-def _input(spec: StreamSpec[Any], beats: Beats) -> _Side:
+def _input(spec: LaneSpec, beats: Beats) -> _Side:
     stream = spec.input
     if "a" not in beats.probes:
         if "in_data" not in beats.probes:
@@ -78,7 +78,7 @@ def _contents(output: _Side, chosen: Array) -> Contents:
     return Contents(result.elements[chosen], unknown=unknown, outside=outside)
 
 
-def _pair(spec: StreamSpec[Any], beats: Beats, given: _Side, output: _Side) -> tuple[Array, ...]:
+def _pair(spec: LaneSpec, beats: Beats, given: _Side, output: _Side) -> tuple[Array, ...]:
     """Which input beats count, which of those end a row, and which output beats count.
 
     A reset drops the beats that are inside the core, and with them a row that is partly out.
@@ -134,23 +134,23 @@ def _check_marks(beats: Beats, given: _Side, output: _Side, ins: Array, outs: Ar
         beats.fault(cycles[flags], f"{probes.name(role)} is not that of the input beat")
 
 
-def both_streams(spec: StreamSpec[Any], beats: Beats) -> tuple[Job, Contents]:
+def both_streams(spec: StreamSpec, beats: Beats) -> tuple[Job, Contents]:
     """The job that a recording holds, and its output."""
-    if not spec.BEAT_FOR_BEAT:
+    if not isinstance(spec, LaneSpec):
         raise InputError(f"{spec.kind}'s job is not taken from a capture; give its INPUT files")
     given, output = _input(spec, beats), _output(spec, beats)
     use_in, ends, use_out = _pair(spec, beats, given, output)
     kept_in, kept_out = given.kept & use_in[:, None], output.kept & use_out[:, None]
     lengths = np.diff(np.cumsum(kept_in.sum(axis=1))[ends & use_in], prepend=0)
-    if spec.whole_row and (broken := lengths[(lengths != spec.whole_row) & (lengths > 0)]).size:
+    if (broken := lengths[(lengths < spec.shortest_row) & (lengths > 0)]).size:
         beats.notes.append(f"{broken.size} rows are short or have null lanes: only counted")
-        judged = np.repeat(lengths == spec.whole_row, lengths)
+        judged = np.repeat(lengths >= spec.shortest_row, lengths)
         came = int(np.count_nonzero(kept_out))
         if came < judged.size:
             beats.faults.append(f"{judged.size - came} results never came out")
         kept_in[kept_in.copy()] = judged
         kept_out[kept_out.copy()] = np.append(judged, np.ones(came, bool))[:came]
-        lengths = lengths[lengths == spec.whole_row]
+        lengths = lengths[lengths >= spec.shortest_row]
     if not kept_in.any():
         raise InputError("holds no input that can be judged: check the roles of clock and reset")
     for field in given.fields:
@@ -158,12 +158,12 @@ def both_streams(spec: StreamSpec[Any], beats: Beats) -> tuple[Job, Contents]:
             when = beats.probes.recording.when(int(given.cycles[lost][0]))
             raise InputError(f"the input holds X or Z {when}, so its result cannot be judged")
     operands = [field.elements[kept_in] for field in given.fields]
-    return job_of_rows(spec, operands, lengths[lengths > 0]), _contents(output, kept_out)
+    return spec.job_of_rows(operands, lengths[lengths > 0]), _contents(output, kept_out)
 
 
-def output_stream(spec: StreamSpec[Any], beats: Beats, job: Job) -> Contents:
+def output_stream(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
     """A recording's output, for a job that is known already."""
-    if not spec.BEAT_FOR_BEAT:
+    if not isinstance(spec, LaneSpec):
         return _replies(spec, beats, job)
     output = _output(spec, beats)
     with suppress(InputError):  # The input stream need not be there.
@@ -173,14 +173,14 @@ def output_stream(spec: StreamSpec[Any], beats: Beats, job: Job) -> Contents:
         else:
             beats.notes.append("holds only part of the input, so tlast and tkeep are not checked")
     kept = output.kept.copy()
-    if "out_keep" not in beats.probes and spec.ELEMENTWISE:
+    if "out_keep" not in beats.probes and isinstance(spec, Elementwise):
         # With no tkeep, nothing marks the lanes that fill up the last beat.
         size = job.operands[0].size
         kept.reshape(-1)[size : size + -size % spec.lanes] = False
     return _contents(output, kept)
 
 
-def _replies(spec: StreamSpec[Any], beats: Beats, job: Job) -> Contents:
+def _replies(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
     """The result of a core whose packets have headers, as its driver would put it together."""
     output, data = _output(spec, beats), beats.probes.get("out_data")
     if output.last is None or data is None:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sspu_golden.errors import InputError
-from sspu_golden.ports import ports
 from sspu_golden.spec import Job, StreamSpec
-from sspu_verif.roles import Pin, parse_pin
+from sspu_verif.dut.roles import Pin, parse_pin
 
 from .. import files
 from ..captures import ila
@@ -46,13 +45,13 @@ def _recording(path: Path, reading: Reading) -> Recording | None:
 
 
 def _recorded(
-    spec: StreamSpec[Any],
+    spec: StreamSpec,
     recording: Recording,
     job: Job | None,
     probing: Probing,
     column: str | None,
 ) -> tuple[Job, Contents]:
-    ours, pins = {port.role: port.name for port in ports(spec)}, dict(probing.pins)
+    ours, pins = {port.role: port.name for port in spec.ports}, dict(probing.pins)
     if column:
         pins.setdefault("out_data", parse_pin(column))
     probes = Probes(recording, ours, pins)
@@ -68,7 +67,7 @@ def _recorded(
 
 
 def read_capture(
-    spec: StreamSpec[Any],
+    spec: StreamSpec,
     inputs: Sequence[Path],
     actual: Path,
     reading: Reading,

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from sspu_golden.formats import Array, Float, Format
 from sspu_golden.spec import Job, StreamSpec
-from sspu_verif.grading import rank
-from sspu_verif.pieces import model_in_pieces
+from sspu_verif.compare.chunks import model_in_chunks
+from sspu_verif.compare.grading import rank
 
 from ..files.contents import Contents
 
@@ -44,7 +43,7 @@ class Comparison:
     `unknown`, `outside`, `excess` and `faults` are those of `Contents`.
     """
 
-    spec: StreamSpec[Any]
+    spec: StreamSpec
     expected: Array
     actual: Array
     unknown: Array
@@ -54,15 +53,13 @@ class Comparison:
     faults: tuple[str, ...] = ()
 
     @classmethod
-    def of(
-        cls, spec: StreamSpec[Any], job: Job, actual: Contents, tolerance: float = 0
-    ) -> "Comparison":
+    def of(cls, spec: StreamSpec, job: Job, actual: Contents, tolerance: float = 0) -> "Comparison":
         flat = actual.elements.reshape(-1)
         unknown, outside, excess = (
             np.broadcast_to(False, flat.size) if array is None else array.reshape(-1)
             for array in (actual.unknown, actual.outside, actual.excess)
         )
-        expected, faults = model_in_pieces(spec, job), tuple(actual.faults)
+        expected, faults = model_in_chunks(spec, job), tuple(actual.faults)
         return cls(spec, expected, flat, unknown, outside, excess, tolerance, faults)
 
     @property

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from sspu_golden.formats import Array
-from sspu_golden.quantize import to_reals
+from sspu_golden.formats.quantize import to_reals
 from sspu_golden.spec import Job, StreamSpec
-from sspu_verif.pieces import pieces
+from sspu_verif.compare.chunks import chunks
 
 
 @dataclass(frozen=True)
@@ -31,17 +30,17 @@ class EndToEnd:
 
 
 def end_to_end(
-    spec: StreamSpec[Any], job: Job, reals: Sequence[Array], output: Array
+    spec: StreamSpec, job: Job, reals: Sequence[Array], output: Array
 ) -> EndToEnd | None:
     """The values of `output` against the true function of `reals`. None if the core has none."""
     worst, total, norm, measured = 0.0, 0.0, 0.0, 0
-    for piece in pieces(spec, job):
+    for chunk in chunks(spec, job):
         with np.errstate(all="ignore"):
-            given = (piece.of(values).astype(np.float64) for values in reals)
+            given = (chunk.of(values).astype(np.float64) for values in reals)
             true = spec.true_values(*given, **job.arguments)
             if true is None:
                 return None
-            results = to_reals(spec.result, piece.results(output)).astype(np.float64)
+            results = to_reals(spec.result, chunk.results(output)).astype(np.float64)
             same = (results == true) | (np.isnan(results) & np.isnan(true))
             sizes = np.where(same, 0, np.abs(results - true))
         sizes = sizes[np.isfinite(sizes)]

@@ -9,11 +9,11 @@ from typing import Any
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Format
-from sspu_golden.quantize import to_reals
+from sspu_golden.formats.quantize import to_reals
 from sspu_golden.spec import Job, StreamSpec
 
 from .. import files
-from ..files.contents import Contents, Entries, Meaning, require_within_limit
+from ..files.contents import Contents, Encoding, Entries, require_within_limit
 
 
 def parse_shape(text: str) -> tuple[int, ...]:
@@ -38,15 +38,15 @@ class Reading:
     actual_codes: bool = False
     has_capture: bool = False
 
-    def of(self, fmt: Format) -> Meaning:
+    def of(self, fmt: Format) -> Encoding:
         """For a lone file that is no core's operand."""
         self.require_column_count(1)
         column = self.columns[0] if self.columns else None
-        return Meaning(fmt, self.codes, decimal=self.decimal, radix=self.radix, column=column)
+        return Encoding(fmt, self.codes, decimal=self.decimal, radix=self.radix, column=column)
 
-    def meaning(self, spec: StreamSpec[Any], fmt: Format, *, capture: bool = False) -> Meaning:
+    def encoding(self, spec: StreamSpec, fmt: Format, *, capture: bool = False) -> Encoding:
         codes = self.codes or (capture and self.actual_codes)
-        return Meaning(fmt, codes, spec.input.container, self.decimal, capture)
+        return Encoding(fmt, codes, spec.input.container, self.decimal, capture)
 
     def _input_radix(self, path: Path) -> int | None:
         """Beside a capture, --radix is the capture's, and also that of inputs which hold codes."""
@@ -56,15 +56,15 @@ class Reading:
         shares = not self.actual_codes and suffix != ".hex" and (self.codes or suffix == ".mem")
         return self.radix if shares else None
 
-    def read(self, spec: StreamSpec[Any], fmt: Format, path: Path, place: int | None) -> Contents:
+    def read(self, spec: StreamSpec, fmt: Format, path: Path, place: int | None) -> Contents:
         """The input file at this `place` among them, or with None the capture."""
         radix = self.radix if place is None else self._input_radix(path)
         several = len(self.columns) > 1
         column = (
             self.columns[place if several and place is not None else -1] if self.columns else None
         )
-        meaning = self.meaning(spec, fmt, capture=place is None)
-        found = files.read(path, replace(meaning, radix=radix, column=column))
+        encoding = self.encoding(spec, fmt, capture=place is None)
+        found = files.read(path, replace(encoding, radix=radix, column=column))
         if several:
             require_column(column, [(path, found)])
         return found
@@ -92,7 +92,7 @@ def reshaped(path: Path, array: Array, shape: tuple[int, ...]) -> Array:
     return array.reshape(shape)
 
 
-def shaped(spec: StreamSpec[Any], name: str, path: Path, found: Contents, reading: Reading) -> Any:
+def shaped(spec: StreamSpec, name: str, path: Path, found: Contents, reading: Reading) -> Any:
     """The elements of an operand, in the shape that the user means."""
     array, is_matrix, in_lines = found.elements, name in spec.MATRICES, found.in_lines
     if not math.prod(array.shape):
@@ -121,7 +121,7 @@ class Inputs:
     has_column: bool = False
 
 
-def _reals(spec: StreamSpec[Any], job: Job, found: Sequence[Contents]) -> tuple[Array, ...] | None:
+def _reals(spec: StreamSpec, job: Job, found: Sequence[Contents]) -> tuple[Array, ...] | None:
     if spec.SPARSE or len(found) != len(job.operands) or all(f.reals is None for f in found):
         return None
     return tuple(
@@ -131,7 +131,7 @@ def _reals(spec: StreamSpec[Any], job: Job, found: Sequence[Contents]) -> tuple[
 
 
 def read_inputs(
-    spec: StreamSpec[Any], paths: Sequence[Path], reading: Reading, arguments: Mapping[str, Any]
+    spec: StreamSpec, paths: Sequence[Path], reading: Reading, arguments: Mapping[str, Any]
 ) -> Inputs:
     if len(paths) > len(spec.operands):
         names = ", ".join(spec.operands)

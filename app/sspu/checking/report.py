@@ -9,8 +9,8 @@ import numpy as np
 
 from sspu_golden.formats import Array, Fixed, Float, Format
 from sspu_golden.spec import Job
-from sspu_verif.grading import Grade, grade_errors, grade_order, merge, shown_error
-from sspu_verif.pieces import pieces
+from sspu_verif.compare.chunks import chunks
+from sspu_verif.compare.grading import Grade, grade_errors, grade_order, merge, shown_error
 
 from .comparison import Comparison, Shift
 from .end_to_end import EndToEnd, end_to_end
@@ -81,9 +81,9 @@ class Report:
         found, output = self.comparison, self.output
         spec, bound = found.spec, self.bound or math.inf
         excess, parts = found.excess.reshape(output.shape), []
-        for piece in pieces(spec, self.job):
-            errors = spec.error(piece.job, piece.results(output)) + piece.of(excess)
-            parts.append(grade_errors(spec, piece.job, errors, bound))
+        for chunk in chunks(spec, self.job):
+            errors = spec.error(chunk.job, chunk.results(output)) + chunk.of(excess)
+            parts.append(grade_errors(spec, chunk.job, errors, bound))
         if self.within is not None:
             parts.append(grade_order(spec, self.job, output, bound))
         return merge(parts)

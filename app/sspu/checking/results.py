@@ -38,7 +38,7 @@ class Results:
         contents: dict[Path, bytes | Iterable[bytes]] = {}
         if self.output and report.passed and report.output is not None:
             write = files.writer(self.output)
-            contents[self.output] = write(report.output, reading.meaning(spec, spec.result))
+            contents[self.output] = write(report.output, reading.encoding(spec, spec.result))
         if self.plot:
             contents[self.plot] = plot.picture(report, plot.picture_kind(self.plot))
         save_together(contents)

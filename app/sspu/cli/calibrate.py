@@ -11,13 +11,13 @@ from sspu_golden.formats import FP32, Array
 from .. import files
 from ..calibration import calibration
 from ..checking.operands import Reading, require_column, reshaped
+from ..deliverables import bundle
 from ..files.contents import Entries
 from ..files.saving import save_together
-from ..handover import bundle
-from .common.choice import Choice, name_option
 from .common.core_command import CoreCommand
 from .common.data import reading_options
 from .common.reporting import json_option, print_json, progress, warn_of
+from .common.selection import Selection, name_option
 
 
 def _real_values(path: Path, reading: Reading) -> Array:
@@ -47,7 +47,7 @@ def _real_values(path: Path, reading: Reading) -> Array:
 @name_option
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     data: tuple[Path, ...],
     bits: int,
     headroom: float,
@@ -62,9 +62,13 @@ def command(
     """
     arrays = [_real_values(path, reading) for path in data]
     with progress("trying formats"):
-        options = {**choice.chosen_options, "name": choice.name}
+        options = {**selection.chosen_options, "name": selection.name}
         found = calibration(
-            choice.core, arrays[0] if len(arrays) == 1 else arrays, bits, options, headroom=headroom
+            selection.core,
+            arrays[0] if len(arrays) == 1 else arrays,
+            bits,
+            options,
+            headroom=headroom,
         )
         (rms, worst), clipped, core = found.errors(), found.clipped_shares(), found.core
         written = {output / n: text for n, text in bundle(core._design).items()} if output else {}

@@ -6,18 +6,18 @@ from pathlib import Path
 import click
 
 from sspu_golden.errors import InputError
-from sspu_verif.roles import parse_pin, parse_ports, require_role
+from sspu_verif.dut.roles import parse_pin, parse_ports, require_role
 
 from ..checking.capture import Probing, read_capture
 from ..checking.comparison import Comparison
 from ..checking.operands import Reading
 from ..checking.report import Report
 from ..checking.results import Results
-from .common.choice import Choice
 from .common.core_command import JobCommand
 from .common.data import FILES_HELP, reading_options, within_option
 from .common.groups import option_group
 from .common.reporting import json_option, print_json, warn_of
+from .common.selection import Selection
 
 
 def _probing(port: tuple[str, ...], latency: int | None) -> Probing:
@@ -66,7 +66,7 @@ _probing_options = option_group(
 @click.option("--plot", metavar="FILE", type=Path, help="Draw it, and its error: .png, .svg, .pdf.")
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     inputs: tuple[Path, ...],
     reading: Reading,
     actual: Path,
@@ -86,9 +86,9 @@ def command(
         raise InputError(f"--tolerance must be a number from 0 up, not {tolerance:g}")
     if tolerance and within is not None:
         raise InputError("give --tolerance (from the model) or --within (from the truth), not both")
-    spec, results = choice.spec.for_jobs(), Results(None, plot, [*inputs, actual])
+    spec, results = selection.spec.for_jobs(), Results(None, plot, [*inputs, actual])
     reading = replace(reading, actual_codes=actual_codes)
-    given, captured = read_capture(spec, inputs, actual, reading, probing, choice.arguments)
+    given, captured = read_capture(spec, inputs, actual, reading, probing, selection.arguments)
     notes = given.notes + captured.notes
     warn_of(notes)
 

@@ -4,23 +4,23 @@ from pathlib import Path
 
 import click
 
+from ..deliverables import bundle
 from ..files.saving import save_together
-from ..handover import bundle
-from .common.choice import Choice, name_option
 from .common.core_command import CoreCommand
 from .common.reporting import json_option, print_json, progress
+from .common.selection import Selection, name_option
 
 
 @click.command(cls=CoreCommand)
 @click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="The folder to fill.")
 @name_option
 @json_option
-def command(choice: Choice, output: Path, as_json: bool) -> None:
+def command(selection: Selection, output: Path, as_json: bool) -> None:
     """Write a core's Verilog and manifest.
 
     A data sheet, a FuseSoC core file and a self-checking Verilog test bench go with them.
     """
-    design = choice.design
+    design = selection.design
     with progress(f"generating {design.name}"):
         files = {output / file: text for file, text in bundle(design).items()}
     save_together(files)

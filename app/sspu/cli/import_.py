@@ -7,8 +7,8 @@ import click
 
 from sspu_golden.target import TARGETS
 
+from ..deliverables import bundle
 from ..files.saving import save_together
-from ..handover import bundle
 from ..onnx import require_extra
 from .common.reporting import json_option, print_json, progress
 

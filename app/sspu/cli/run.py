@@ -7,44 +7,49 @@ import click
 import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
-from sspu_verif.compiled import Simulator
-from sspu_verif.compiled.disturbance import disturb
-from sspu_verif.foreign.limits import Limits
-from sspu_verif.pieces import exchange_in_pieces
+from sspu_golden.spec import Elementwise
+from sspu_verif.compare.chunks import exchange_in_chunks
+from sspu_verif.dut.limits import Limits
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.sim.compiled.disturbance import disturb
 
 from ..checking.comparison import Comparison
 from ..checking.operands import Inputs, Reading, read_inputs
 from ..checking.report import Report
 from ..checking.results import Results
 from ..files.contents import Contents
-from .common.choice import Choice, compiler_option, name_option
 from .common.core_command import JobCommand
 from .common.data import FILES_HELP, inputs_argument, reading_options, within_option
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress, warn_of
+from .common.selection import Selection, compiler_option, name_option
 
 
-def _admitted(choice: Choice, given: Inputs, limits: Limits) -> Inputs:
-    spec = choice.spec.for_jobs()
+def _admitted(selection: Selection, given: Inputs, limits: Limits) -> Inputs:
+    spec = selection.spec.for_jobs()
     inside = limits.inside(spec, given.job)
     if inside.all():
         return given
     if not inside.any():
         raise InputError(f"no input is left to send, as {limits.text}")
-    job = spec.job_from_files([array[inside] for array in given.job.operands], **choice.arguments)
+    job = spec.job_from_files(
+        [array[inside] for array in given.job.operands], **selection.arguments
+    )
     reals = given.reals and tuple(array[inside] for array in given.reals)
-    left_out = f"{np.count_nonzero(~inside)} {'inputs' if spec.ELEMENTWISE else 'rows'}"
+    left_out = (
+        f"{np.count_nonzero(~inside)} {'inputs' if isinstance(spec, Elementwise) else 'rows'}"
+    )
     return Inputs(job, [*given.notes, f"{left_out} are not sent, and have no result"], reals)
 
 
 def _simulate(
-    choice: Choice, given: Inputs, sim: str | None, within: float | None
+    selection: Selection, given: Inputs, sim: str | None, within: float | None
 ) -> tuple[Report, str]:
-    spec, design, job = choice.spec.for_jobs(), choice.design, given.job
+    spec, design, job = selection.spec.for_jobs(), selection.design, given.job
     with progress(f"compiling {design.name}") as update:
         simulator = Simulator(design, sim)
         simulator.on_progress = lambda cycle: update(description=f"cycle {cycle:,}")
-        run = simulator.run(exchange_in_pieces(spec, job))
+        run = simulator.run(exchange_in_chunks(spec, job))
         comparison = Comparison.of(spec, job, Contents(run.output))
         try:
             if design.own_verilog is not None:
@@ -65,7 +70,7 @@ def _simulate(
 @name_option
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     inputs: tuple[Path, ...],
     reading: Reading,
     output: Path | None,
@@ -78,14 +83,14 @@ def command(
 
     It must equal the model's bit for bit, and keep the accuracy promise; or else be `--within`.
     """
-    spec, limits = choice.spec.for_jobs(), choice.limits
-    results = Results(output, plot, [*inputs, *choice.files])
-    given = read_inputs(spec, inputs, reading, choice.arguments)
-    given = _admitted(choice, given, limits) if limits else given
+    spec, limits = selection.spec.for_jobs(), selection.limits
+    results = Results(output, plot, [*inputs, *selection.files])
+    given = read_inputs(spec, inputs, reading, selection.arguments)
+    given = _admitted(selection, given, limits) if limits else given
     warn_of(given.notes)
 
     try:
-        report, sim = _simulate(choice, given, sim, within)
+        report, sim = _simulate(selection, given, sim, within)
     except HardwareError as error:
         if as_json:
             fields = {"core": spec.kind, "options": spec.options, "passed": False}

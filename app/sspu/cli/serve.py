@@ -10,7 +10,7 @@ import click
 
 from sspu_host.link.lines import host_and_port
 from sspu_host.link.server import Server, listen
-from sspu_verif.backends import BACKENDS
+from sspu_verif.sim import BACKENDS
 
 from ..cores import load
 from ..device import transport_opener

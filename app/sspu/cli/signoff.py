@@ -10,10 +10,10 @@ from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
 from sspu_verif.signoff.report import Report
 from sspu_verif.signoff.session import file_stem, sign_off
 
-from .common.choice import Choice, name_option
 from .common.core_command import CoreCommand
 from .common.hardware import rtl_option
 from .common.reporting import json_option, progress
+from .common.selection import Selection, name_option
 from .common.spreading import Spreading, spreading_options
 
 
@@ -68,7 +68,7 @@ def _print(report: Report, output: Path) -> None:
 @name_option
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     output: Path | None,
     seed: int,
     faults: int,
@@ -82,11 +82,11 @@ def command(
     The parts are lint, the benches, a sweep, formal proofs, coverage, mutation testing and the
     synthesised netlist. If any of them fails, so does the command.
     """
-    design = choice.design
-    if len(choice.files) > 1:
+    design = selection.design
+    if len(selection.files) > 1:
         raise InputError(
             f"a sign-off is of one file that needs no other, but {design.name} is read from "
-            f"{len(choice.files)}; run, sweep and verify take such a module"
+            f"{len(selection.files)}; run, sweep and verify take such a module"
         )
     output = output or Path("sim_build/signoff", design.name)
     with progress(design.name, 1) as update:

@@ -8,15 +8,15 @@ import click
 import msgspec
 
 from sspu_golden.errors import HardwareError, InputError
-from sspu_verif.foreign.faults import FAULTS
+from sspu_verif.dut.faults import FAULTS
 from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
 
-from .common.choice import Choice, compiler_option, name_option
 from .common.core_command import CoreCommand
 from .common.data import within_option
 from .common.hardware import hardware_options
 from .common.picture import Picture, plot_option
 from .common.reporting import json_option, print_json, progress
+from .common.selection import Selection, compiler_option, name_option
 from .common.spreading import Spreading, spreading_options
 
 _DRAWN = 1 << 16  # Inputs.
@@ -58,7 +58,7 @@ def _details(tally: Tally) -> list[str]:
 @name_option
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     sim: str | None,
     shard: str,
     sample: int | None,
@@ -72,7 +72,7 @@ def command(
 
     A sweep that is stopped carries on from its last finished shard.
     """
-    design, picture = choice.design, Picture(plot)
+    design, picture = selection.design, Picture(plot)
     sweep = Sweep(design, backend=sim, sample=sample, state=state, within=within)
     shards = _share(sweep, shard)
     if spreading.fresh:

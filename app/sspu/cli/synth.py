@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 import click
 
+from sspu_golden.spec import RegisterMapped
 from sspu_verif.synthesis import FAMILIES, Synthesis, synthesize
 
-from .common.choice import Choice
 from .common.core_command import CoreCommand
 from .common.reporting import json_option, print_json, progress
+from .common.selection import Selection
 
 _LABELS = {"cells": "logic cells", "registers": "registers", "dsp": "DSP", "bram": "block RAM"}
 
@@ -42,16 +43,16 @@ def _print(result: Synthesis) -> None:
 @click.option("--area-only", is_flag=True, help="Skip place and route.")
 @json_option
 def command(
-    choice: Choice, family: str | None, seeds: int | None, area_only: bool, as_json: bool
+    selection: Selection, family: str | None, seeds: int | None, area_only: bool, as_json: bool
 ) -> bool:
     """Measure area, and the clock where an open placer exists (ecp5 and ice40).
 
     The core is measured with its handshake, inside one register on every port. The exit status
     is 1 if it does not fit the part.
     """
-    design = choice.design
+    design = selection.design
     family = family or design.spec.target
-    count = 0 if area_only else seeds or (1 if design.spec.CONTROL_ADDRESS_BITS else 3)
+    count = 0 if area_only else seeds or (1 if isinstance(design.spec, RegisterMapped) else 3)
     with progress("synthesis") as update:
         result = synthesize(design, family, range(1, count + 1), lambda s: update(description=s))
     if as_json:

@@ -10,45 +10,40 @@ from typing import Any
 
 import click
 
-from sspu_golden.catalogue import catalogue, make_spec
 from sspu_golden.errors import InputError
-from sspu_golden.ports import PORT_RULES
+from sspu_golden.spec.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
-from sspu_verif.benches import SIMULATORS, BenchResult, NoSuchTestError, run_bench
-from sspu_verif.benches.build import UnreadableError
-from sspu_verif.benches.results import ACCURACY, replay_of
+from sspu_verif.sim.benches import SIMULATORS, BenchResult, NoSuchTestError, run_bench
+from sspu_verif.sim.benches.build import UnreadableError
+from sspu_verif.sim.benches.results import ACCURACY, replay_of
 
-from .common.choice import Choice, name_option
 from .common.core_command import CoreCommand
 from .common.data import within_option
 from .common.hardware import hardware_options
 from .common.picture import Picture, plot_option
 from .common.reporting import json_option, print_json, progress
+from .common.selection import Selection, name_option
 
 
 class _VerifyCommand(CoreCommand):
     needs_core = False
 
 
-def _choose(choice: Choice) -> list[tuple[Design, list[str]]]:
+def _choose(selection: Selection) -> list[tuple[Design, list[str]]]:
     """Each design with the words that name it. With no options, the catalogue's examples."""
-    particular = bool(choice.options or choice.name or choice.hardware.words)
-    if not choice.core and particular:
+    particular = bool(selection.options or selection.name or selection.hardware.words)
+    if not selection.core and particular:
         raise InputError("options need a CORE to apply to")
-    if choice.core and (particular or choice.core not in catalogue()):
-        return [(choice.design, choice.words)]
-    entries = [catalogue()[choice.core]] if choice.core else catalogue().values()
+    if selection.core and (particular or selection.core not in catalogue()):
+        return [(selection.design, selection.words)]
+    entries = [catalogue()[selection.core]] if selection.core else catalogue().values()
     specs = [make_spec(entry.kind, **options) for entry in entries for options in entry.examples]
     return [(Design(spec), spec.flags) for spec in specs]
 
 
-def _scope(choice: Choice, design: Design) -> list[str]:
+def _scope(selection: Selection) -> list[str]:
     """What a verdict does not cover."""
-    if not choice.hardware.words:
-        return []
-    earlier = design.port_rules < PORT_RULES and not choice.hardware.wiring.describes
-    limits = [choice.limits.text] if choice.limits else []
-    return limits + ["by the port rules of its release"] * earlier
+    return [selection.limits.text] if selection.hardware.words and selection.limits else []
 
 
 def _print(words: list[str], result: BenchResult, scope: list[str]) -> None:
@@ -134,7 +129,7 @@ def _run(
 @name_option
 @json_option
 def command(
-    choice: Choice,
+    selection: Selection,
     sim: str | None,
     seed: int,
     waves: bool,
@@ -149,7 +144,7 @@ def command(
 
     A CORE with no options stands for its typical configurations, and no CORE for those of all.
     """
-    chosen, picture = _choose(choice), Picture(plot)
+    chosen, picture = _choose(selection), Picture(plot)
     if plot and (within is None or len(chosen) > 1):
         raise InputError("--plot needs --within, and one core with its options")
     pattern = test and re.escape(test)
@@ -163,7 +158,7 @@ def command(
             result, sim = run(design, output / f"{design.name}{repeat}", sim, words)
         except NoSuchTestError:
             continue  # Another core may have it.
-        scope = _scope(choice, design)
+        scope = _scope(selection)
         reports.append(_fields(design, result) | {"scope": scope})
         if result.graded:
             picture.draw(design.spec.for_jobs(), result.graded.job, result.graded.output, within)

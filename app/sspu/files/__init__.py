@@ -12,13 +12,13 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from . import market, memh, npy, packed, source, table
-from .contents import Contents, Meaning
+from .contents import Contents, Encoding
 
 __all__: list[str] = []
 
-Writer = Callable[[Array, Meaning], Iterable[bytes]]
+Writer = Callable[[Array, Encoding], Iterable[bytes]]
 
-Reader = Callable[[Path, Meaning], Contents]
+Reader = Callable[[Path, Encoding], Contents]
 
 ILA_MARK = r"(^|[,;\t]) *\"?Sample in Buffer\"? *([,;\t]|$)"
 """The name of a column in every export of Vivado's logic analyser."""
@@ -51,7 +51,7 @@ def is_binary(path: Path) -> bool:
     return path.suffix.lower() in _BINARY_READERS
 
 
-def _reader(path: Path, meaning: Meaning) -> Reader:
+def _reader(path: Path, encoding: Encoding) -> Reader:
     """Text that says what it is counts for more than its name."""
     if is_binary(path):
         return _BINARY_READERS[path.suffix.lower()]
@@ -61,7 +61,7 @@ def _reader(path: Path, meaning: Meaning) -> Reader:
     for signature, cause in _NOT_READ.items():
         if re.search(signature, start, re.IGNORECASE | re.MULTILINE):
             raise InputError(cause)
-    return memh.read if suffix_of(path) in MEMORY_SUFFIXES and meaning.radix != 10 else table.read
+    return memh.read if suffix_of(path) in MEMORY_SUFFIXES and encoding.radix != 10 else table.read
 
 
 @contextmanager
@@ -75,15 +75,15 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def read(path: Path, meaning: Meaning) -> Contents:
+def read(path: Path, encoding: Encoding) -> Contents:
     """Any other extension is text. Every error and note starts with the file's name."""
     if suffix_of(path) in MEMORY_SUFFIXES:
-        meaning = replace(meaning, codes=True)
+        encoding = replace(encoding, codes=True)
     with naming(path), source.rereadable(path) as stored:
-        reader = _reader(stored, meaning)
-        if reader is table.read and meaning.radix in (2, 16):
-            meaning = replace(meaning, codes=True)
-        found = reader(stored, meaning)
+        reader = _reader(stored, encoding)
+        if reader is table.read and encoding.radix in (2, 16):
+            encoding = replace(encoding, codes=True)
+        found = reader(stored, encoding)
     found.notes = [f"{path}: {note}" for note in found.notes]
     return found
 

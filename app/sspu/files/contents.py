@@ -8,7 +8,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Format
-from sspu_golden.wire import Stream
+from sspu_golden.spec.wire import Stream
 
 MAX_ELEMENTS = 1 << 28
 BATCH = 1 << 16
@@ -16,7 +16,7 @@ BATCH = 1 << 16
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Encoding:
     """How to take a file's numbers."""
 
     fmt: Format

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
 
-from .contents import Meaning, quoted
+from .contents import Encoding, quoted
 from .numerals import CHOOSE_MARK, UNKNOWN, is_number
 from .radix import is_word
 
@@ -65,12 +65,12 @@ def is_blank(line: str) -> bool:
     return not _WORD.search(line) and line.strip() != '""'
 
 
-def is_heading(line: str, meaning: Meaning) -> bool:
+def is_heading(line: str, encoding: Encoding) -> bool:
     """Whether a line above the data starts with a word."""
     words = [word for word in _WORD.findall(line) if not _NO_VALUE.fullmatch(word)]
-    if meaning.capture:
+    if encoding.capture:
         words = [word for word in words if not UNKNOWN.fullmatch(word)]
-    if meaning.radix in (2, 16) and words and is_word(words[0], meaning.radix):
+    if encoding.radix in (2, 16) and words and is_word(words[0], encoding.radix):
         return False
     return bool(words) and not is_number(words[0]) and not _STARTS_AS_DATA.match(words[0])
 
@@ -106,19 +106,19 @@ class Dialect:
                 return
 
 
-def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meaning) -> Dialect:
+def find_dialect(rows: Sequence[Line], headings: Sequence[Line], encoding: Encoding) -> Dialect:
     """The dialect of a table that starts with these rows."""
     lines = [_QUOTED.sub("0", line).strip().rstrip(",;") for _, line in rows]
     text = "\n".join(lines)
     for separator in ";|":
         if separator in text:
             return Dialect(separator)
-    _require_one_kind_of_comma(rows, lines, meaning)
+    _require_one_kind_of_comma(rows, lines, encoding)
     commas = "," in text and (re.search(r",[ \t]", text) or not _is_spaced(text))
-    if meaning.radix in (2, 16):
+    if encoding.radix in (2, 16):
         return Dialect("," if "," in text or rows[0][1].rstrip().endswith(",") else None)
-    if not _is_one_column_in_thousands(rows, lines, meaning):
-        if commas and not _commas_are_decimal(rows, lines, headings, meaning):
+    if not _is_one_column_in_thousands(rows, lines, encoding):
+        if commas and not _commas_are_decimal(rows, lines, headings, encoding):
             return Dialect(",")
         if _spaces_part_values(text):
             return Dialect(None)
@@ -128,9 +128,9 @@ def find_dialect(rows: Sequence[Line], headings: Sequence[Line], meaning: Meanin
 
 
 def _require_one_kind_of_comma(
-    rows: Sequence[Line], lines: Sequence[str], meaning: Meaning
+    rows: Sequence[Line], lines: Sequence[str], encoding: Encoding
 ) -> None:
-    if meaning.decimal == "." or meaning.codes or any("." in line for line in lines):
+    if encoding.decimal == "." or encoding.codes or any("." in line for line in lines):
         return
     for (number, line), bare in zip(rows, lines, strict=True):
         if _TWO_KINDS_OF_COMMA.fullmatch(bare):
@@ -153,13 +153,13 @@ def _spaces_part_values(text: str) -> bool:
 
 
 def _is_one_column_in_thousands(
-    rows: Sequence[Line], lines: Sequence[str], meaning: Meaning
+    rows: Sequence[Line], lines: Sequence[str], encoding: Encoding
 ) -> bool:
     """Whether "1,000,050" is one value: as three, they would hardly have those zeros."""
     padded = [row for row, bare in zip(rows, lines, strict=True) if _LIKELY_GROUP.search(bare)]
     if not padded or not all(map(_IN_THOUSANDS.fullmatch, lines)):
         return False
-    if meaning.decimal is None:
+    if encoding.decimal is None:
         number, line = padded[0]
         raise InputError(
             f"line {number}: {quoted(line.strip())} may be one value or several; "
@@ -169,19 +169,19 @@ def _is_one_column_in_thousands(
 
 
 def _commas_are_decimal(
-    rows: Sequence[Line], lines: Sequence[str], headings: Sequence[Line], meaning: Meaning
+    rows: Sequence[Line], lines: Sequence[str], headings: Sequence[Line], encoding: Encoding
 ) -> bool:
     """Whether "1,5" is one value or two."""
     if not all(map(_ONE_DECIMAL_COMMA.fullmatch, lines)):
         return False
-    if meaning.decimal:
-        return meaning.decimal == ","
+    if encoding.decimal:
+        return encoding.decimal == ","
     named = _QUOTED.sub("0", headings[-1][1].strip()) if headings else ""
-    two = meaning.codes or bool(_TWO_NAMES.fullmatch(named))
+    two = encoding.codes or bool(_TWO_NAMES.fullmatch(named))
     one = any(map(_NO_PAIR_OF_INTEGERS.search, lines)) or rows[0][1].rstrip().endswith(";")
     if one != two:
         return one
-    if not one and isinstance(meaning.fmt, Fixed) and meaning.fmt.is_whole:
+    if not one and isinstance(encoding.fmt, Fixed) and encoding.fmt.is_whole:
         return False
     number, line = next(row for row, bare in zip(rows, lines, strict=True) if "," in bare)
     raise InputError(

@@ -6,10 +6,10 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed, Float, Format, Integer
-from sspu_golden.ieee import ulp_error
-from sspu_golden.quantize import Exact, describe_clipping, round_to, to_reals
+from sspu_golden.formats.ieee import ulp_error
+from sspu_golden.formats.quantize import Exact, describe_clipping, round_to, to_reals
 
-from .contents import BATCH, Contents, Meaning
+from .contents import BATCH, Contents, Encoding
 
 Locate = Callable[[int], str]
 """Names the place, and the value, at a flat index: "line 3: '1.5'"."""
@@ -24,25 +24,25 @@ def _refuse(flags: Array, locate: Locate, cause: str) -> None:
 
 def to_elements(
     numbers: Array,
-    meaning: Meaning,
+    encoding: Encoding,
     locate: Locate,
     exact: Exact | None = None,
     last_digit: LastDigit | None = None,
 ) -> Contents:
-    if meaning.codes:
-        return _from_codes(numbers, meaning, locate, exact)
-    fmt = meaning.fmt
+    if encoding.codes:
+        return _from_codes(numbers, encoding, locate, exact)
+    fmt = encoding.fmt
     if isinstance(fmt, Fixed):
         _refuse(np.isnan(numbers), locate, f"is NaN, which {fmt.name} cannot hold")
     elements, clipped = _rounded(fmt, numbers, exact)
     found = Contents(elements, reals=numbers)
-    if meaning.capture:
+    if encoding.capture:
         found.excess = np.where(clipped, 0, _excess(fmt, elements, numbers, last_digit))
     if not clipped.any():
         return found
-    flag = "--actual-codes" if meaning.capture else "--codes"
+    flag = "--actual-codes" if encoding.capture else "--codes"
     hint = f"; if the file holds codes, add {flag}" if _could_be_codes(fmt, numbers) else ""
-    if meaning.capture:
+    if encoding.capture:
         note = f"{np.count_nonzero(clipped)} values are outside the range of {fmt.name}"
         found.notes, found.outside = [note + hint], clipped
     else:
@@ -90,8 +90,10 @@ def _could_be_codes(fmt: Format, numbers: Array) -> bool:
         return all(np.all((p == np.rint(p)) & (np.abs(p) < 1 << fmt.bits)) for p in parts)
 
 
-def _from_codes(numbers: Array, meaning: Meaning, locate: Locate, exact: Exact | None) -> Contents:
-    fmt = meaning.fmt
+def _from_codes(
+    numbers: Array, encoding: Encoding, locate: Locate, exact: Exact | None
+) -> Contents:
+    fmt = encoding.fmt
     if numbers.dtype.kind == "f":
         fractional = ~np.isfinite(numbers) | (numbers != np.rint(numbers))
         _refuse(fractional, locate, "is no integer code; leave out --codes for real values")
@@ -99,36 +101,36 @@ def _from_codes(numbers: Array, meaning: Meaning, locate: Locate, exact: Exact |
     if isinstance(fmt, Float):
         outside = no_pattern | (patterns > (1 << fmt.bits) - 1)
         cause = f"is no {fmt.bits}-bit pattern of {fmt.name}"
-        return within_range(fmt.from_bits(patterns), outside, meaning, locate, cause)
+        return within_range(fmt.from_bits(patterns), outside, encoding, locate, cause)
     codes, outside = round_to(Integer(64, signed=fmt.signed), numbers, exact)
     outside |= (codes < fmt.min) | (codes > fmt.max)
-    unsigned = meaning.capture and fmt.signed and outside.any() and not no_pattern.any()
-    if unsigned and _are_wire_values(patterns, meaning):
+    unsigned = encoding.capture and fmt.signed and outside.any() and not no_pattern.any()
+    if unsigned and _are_wire_values(patterns, encoding):
         note = f"no code is negative and some pass {fmt.max}, so they are read as two's complement"
         return Contents(fmt.from_bits(patterns), [note])
     cause = f"is outside the range {fmt.min} to {fmt.max} of {fmt.name} codes"
-    return within_range(codes.astype(fmt.dtype), outside, meaning, locate, cause)
+    return within_range(codes.astype(fmt.dtype), outside, encoding, locate, cause)
 
 
-def _are_wire_values(patterns: Array, meaning: Meaning) -> bool:
+def _are_wire_values(patterns: Array, encoding: Encoding) -> bool:
     """Whether these are codes as Verilog's %d prints a plain wire: without their sign."""
-    fmt, bits = meaning.fmt, meaning.container or meaning.fmt.bits
+    fmt, bits = encoding.fmt, encoding.container or encoding.fmt.bits
     codes = fmt.from_bits(patterns)
     return any(np.array_equal(patterns, wire.to_bits(codes)) for wire in (fmt, Fixed(bits)))
 
 
 def within_range(
-    elements: Array, outside: Array, meaning: Meaning, locate: Locate, cause: str
+    elements: Array, outside: Array, encoding: Encoding, locate: Locate, cause: str
 ) -> Contents:
     """A code that is `outside` the format is refused in an input, and a finding in a capture."""
-    if not meaning.capture or not outside.any():
+    if not encoding.capture or not outside.any():
         _refuse(outside, locate, cause)
         return Contents(elements)
     return Contents(elements, [f"{locate(int(np.argmax(outside)))} {cause}"], outside=outside)
 
 
-def to_numbers(elements: Array, meaning: Meaning) -> Array:
-    fmt = meaning.fmt
-    if not meaning.codes:
+def to_numbers(elements: Array, encoding: Encoding) -> Array:
+    fmt = encoding.fmt
+    if not encoding.codes:
         return to_reals(fmt, elements)
     return fmt.to_bits(elements) if isinstance(fmt, Float) else elements

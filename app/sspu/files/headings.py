@@ -9,7 +9,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from . import radix
-from .contents import Meaning, quoted
+from .contents import Encoding, quoted
 from .dialect import Dialect, Line, is_blank, is_heading
 
 _SAMPLE_ROWS = 2000
@@ -45,17 +45,17 @@ def data_columns(words: Array, names: Sequence[list[str]], notes: list[str]) -> 
     return np.flatnonzero(keep)
 
 
-def split_top(lines: Iterator[Line], meaning: Meaning) -> tuple[list[Line], list[Line]]:
+def split_top(lines: Iterator[Line], encoding: Encoding) -> tuple[list[Line], list[Line]]:
     """The headings, and the first rows after them."""
     filled = (line for line in lines if not is_blank(line[1]))
     headings: list[Line] = []
     for line in filled:
-        if not is_heading(line[1], meaning):
+        if not is_heading(line[1], encoding):
             return headings, [line, *itertools.islice(filled, _SAMPLE_ROWS)]
         headings.append(line)
         if len(headings) > _SAMPLE_ROWS:
             break
-    if headings and not (meaning.capture and len(headings) == 1):
+    if headings and not (encoding.capture and len(headings) == 1):
         number, text = headings[0]
         hint = "; for hexadecimal codes, give --radix hex" * radix.is_word(text.strip(), 16)
         raise InputError(f"line {number}: {quoted(text.strip())} is not a row of numbers{hint}")
@@ -63,11 +63,11 @@ def split_top(lines: Iterator[Line], meaning: Meaning) -> tuple[list[Line], list
 
 
 def require_no_words_as_headings(
-    headings: Sequence[Line], rows: Sequence[Line], dialect: Dialect, meaning: Meaning
+    headings: Sequence[Line], rows: Sequence[Line], dialect: Dialect, encoding: Encoding
 ) -> None:
     """A name such as "face" is a hexadecimal word too. Only its length can tell which."""
-    top = rows[:2] if meaning.radix == 16 and not headings else [*headings[-1:], *rows[:1]]
-    if meaning.radix in (2, 10) or len(top) < 2:
+    top = rows[:2] if encoding.radix == 16 and not headings else [*headings[-1:], *rows[:1]]
+    if encoding.radix in (2, 10) or len(top) < 2:
         return
     first, second = ([cell.strip() for cell in dialect.split(line)] for _, line in top)
     alike = list(map(len, first)) == list(map(len, second))
@@ -75,7 +75,7 @@ def require_no_words_as_headings(
     letters = all(len(cell) == 1 and cell.isalpha() for cell in first)
     padded = any(len(cell) > 1 and cell.startswith("0") for cell in second)
     if (
-        meaning.radix
+        encoding.radix
         and not headings
         and not alike
         and "".join(first).isalpha()
@@ -85,8 +85,8 @@ def require_no_words_as_headings(
             f"line {number}: {quoted(line.strip())} may be a heading or a row; "
             "start a heading with #, or give --column"
         )
-    full = all(radix.is_word(cell, 16) and 4 * len(cell) >= meaning.fmt.bits for cell in first)
-    if not meaning.radix and alike and full and all(map(str.isalnum, second)) and meaning.codes:
+    full = all(radix.is_word(cell, 16) and 4 * len(cell) >= encoding.fmt.bits for cell in first)
+    if not encoding.radix and alike and full and all(map(str.isalnum, second)) and encoding.codes:
         raise InputError(
             f"line {number}: {quoted(line.strip())} may be a heading or hexadecimal; "
             "give --radix hex or dec"

@@ -11,7 +11,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from . import source
-from .contents import Contents, Entries, Meaning, quoted, require_within_limit
+from .contents import Contents, Encoding, Entries, quoted, require_within_limit
 from .dialect import Dialect, is_blank, without_comments
 from .numerals import TEXT, Cells
 from .table import read_rows
@@ -71,14 +71,14 @@ def has_banner(line: str) -> bool:
     return bool(re.match(r"%+ *matrixmarket +\w+ +(coordinate|array)|%%matrixmarket", line.lower()))
 
 
-def read(path: Path, meaning: Meaning) -> Contents:
-    if meaning.capture:
+def read(path: Path, encoding: Encoding) -> Contents:
+    if encoding.capture:
         raise InputError("a Matrix Market file cannot be a capture")
     blocks = source.blocks(path)
     first = next(blocks, "")
     layout, field, symmetry = _banner(first.lstrip().partition("\n")[0])
     sparse = layout == "coordinate"
-    if meaning.codes and not field.endswith("integer"):
+    if encoding.codes and not field.endswith("integer"):
         raise InputError(f"holds {field} values, not integer codes; leave out --codes")
     lines = source.numbered_lines(map(without_comments, itertools.chain([first], blocks)))
     number, line = next((line for line in lines if not is_blank(line[1])), (1, ""))
@@ -121,6 +121,6 @@ def read(path: Path, meaning: Meaning) -> Contents:
     cells = Cells(values, lambda index: f"line {numbers[index]}")
     if field == "unsigned-integer" and (negative := np.strings.startswith(values, "-")).any():
         raise InputError(f"{cells.locate(int(np.argmax(negative)))} is no unsigned integer")
-    found = cells.read(replace(meaning, radix=10))
+    found = cells.read(replace(encoding, radix=10))
     found.elements = Entries((height, width), rows, columns, found.elements)
     return found

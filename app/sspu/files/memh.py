@@ -12,7 +12,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from . import radix, source
-from .contents import Contents, Meaning, batches, quoted, require_within_limit
+from .contents import Contents, Encoding, batches, quoted, require_within_limit
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(\*/|\Z)", re.DOTALL)
 _ADDRESS = re.compile(r"(?<!\S)(@\S*)")
@@ -62,14 +62,14 @@ def _order(path: Path, addresses: list[tuple[int, int]], count: int) -> Array:
     return np.concatenate(order)
 
 
-def read(path: Path, meaning: Meaning) -> Contents:
+def read(path: Path, encoding: Encoding) -> Contents:
     def without_addresses() -> Iterator[str]:
         return (_ADDRESS.sub("", block) for block in _blocks(path))
 
     source.require_few_words(path, without_addresses())
-    if meaning.radix is None:
-        radix.require_hexadecimal(without_addresses(), meaning, partial(_find, path))
-    words = radix.Words(meaning, partial(_find, path))
+    if encoding.radix is None:
+        radix.require_hexadecimal(without_addresses(), encoding, partial(_find, path))
+    words = radix.Words(encoding, partial(_find, path))
     addresses: list[tuple[int, int]] = []
     for block in _blocks(path):
         for piece in _ADDRESS.split(block) if "@" in block else [block]:
@@ -94,7 +94,7 @@ def hex_lines(rows: Array, digits: int) -> bytes:
     return lines.tobytes()
 
 
-def render(elements: Array, meaning: Meaning) -> Iterator[bytes]:
-    digits = -(-(meaning.container or meaning.fmt.bits) // 4)
-    for batch in batches(elements, meaning.fmt):
-        yield hex_lines(meaning.stream.encode(batch).reshape(batch.size, -1), digits)
+def render(elements: Array, encoding: Encoding) -> Iterator[bytes]:
+    digits = -(-(encoding.container or encoding.fmt.bits) // 4)
+    for batch in batches(elements, encoding.fmt):
+        yield hex_lines(encoding.stream.encode(batch).reshape(batch.size, -1), digits)

@@ -14,7 +14,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from . import radix
-from .contents import Contents, Meaning, quoted
+from .contents import Contents, Encoding, quoted
 from .elements import to_elements
 
 TEXT = np.dtypes.StringDType()
@@ -57,13 +57,13 @@ class Cells:
     def _ambiguous(self, index: int) -> InputError:
         return InputError(f"{self.locate(index)} may have decimals or thousands; {CHOOSE_MARK}")
 
-    def _plain(self, index: int, mark: str, meaning: Meaning) -> str:
+    def _plain(self, index: int, mark: str, encoding: Encoding) -> str:
         """One word as Python would write it, or the reason why it is no number."""
         word = " ".join(self.words.item(index).translate(_SPELLINGS).split())
         other = "," if mark == "." else "."
         grouped = _GROUPED.fullmatch(word)
         if grouped and grouped[2] != mark and (grouped[3] or mark)[0] == mark:
-            if meaning.decimal is None and _THOUSANDS_OR_DECIMAL.fullmatch(word):
+            if encoding.decimal is None and _THOUSANDS_OR_DECIMAL.fullmatch(word):
                 raise self._ambiguous(index)
             return word.replace(grouped[2], "").replace(mark, ".")
         if not word:
@@ -77,11 +77,11 @@ class Cells:
             )
         return word.replace(mark, ".")
 
-    def read(self, meaning: Meaning, likely_mark: str | None = None) -> Contents:
+    def read(self, encoding: Encoding, likely_mark: str | None = None) -> Contents:
         """`likely_mark` settles a file in which every comma is followed by just three digits."""
-        if meaning.radix in (2, 16):
-            return radix.read_cells(self.words, meaning, self.locate)
-        mark = meaning.decimal or self._decimal_mark(likely_mark)
+        if encoding.radix in (2, 16):
+            return radix.read_cells(self.words, encoding, self.locate)
+        mark = encoding.decimal or self._decimal_mark(likely_mark)
         flat = self.words.reshape(-1)
         plain = flat if mark == "." else np.strings.replace(flat, ",", ".")
         unusual = np.strings.find(flat, "," if mark == "." else ".") >= 0
@@ -93,13 +93,13 @@ class Cells:
         if doubles is None:
             plain = plain.copy()
             for index in np.flatnonzero(unusual | _not_floats(plain)).tolist():
-                unknown[index] = meaning.capture and bool(UNKNOWN.fullmatch(flat[index]))
-                plain[index] = "0" if unknown[index] else self._plain(index, mark, meaning)
+                unknown[index] = encoding.capture and bool(UNKNOWN.fullmatch(flat[index]))
+                plain[index] = "0" if unknown[index] else self._plain(index, mark, encoding)
             doubles = _to_doubles(plain)
         numbers = doubles.reshape(self.words.shape)
         found = to_elements(
             numbers,
-            meaning,
+            encoding,
             self.locate,
             lambda index: _exactly(plain[index]),
             lambda index: _last_digit(plain[index]),

@@ -8,10 +8,10 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.wire import Stream, pack, unpack
+from sspu_golden.spec.wire import Stream, pack, unpack
 
 from . import npy
-from .contents import Contents, Meaning, batches, require_within_limit
+from .contents import Contents, Encoding, batches, require_within_limit
 from .elements import within_range
 
 _SAVE = "not packed codes; save one array with numpy.save"
@@ -38,19 +38,19 @@ _OTHER_FORMATS = {
 """Other things are called .bin too, and any bytes would pass for codes."""
 
 
-def read(path: Path, meaning: Meaning) -> Contents:
-    size = meaning.stream.lane_bytes
+def read(path: Path, encoding: Encoding) -> Contents:
+    size = encoding.stream.lane_bytes
     require_within_limit(path.stat().st_size // size)
     data = path.read_bytes()
     for signature, cause in _OTHER_FORMATS.items():
         if re.match(signature, data, re.DOTALL):
             raise InputError(cause)
     spare = len(data) % size
-    if spare and not meaning.capture:
+    if spare and not encoding.capture:
         raise InputError(f"has {len(data)} bytes, which is no whole number of {size}-byte elements")
-    fmt, stored = meaning.fmt, np.frombuffer(data, np.uint8, len(data) - spare)
+    fmt, stored = encoding.fmt, np.frombuffer(data, np.uint8, len(data) - spare)
     elements = unpack(fmt, stored, size)
-    if not meaning.capture:
+    if not encoding.capture:
         return Contents(elements)
     fillings = pack(fmt, elements, size), Stream((fmt,), container=8 * size).encode(elements)
     not_zero, not_sign = ((stored != filled).reshape(-1, size).any(axis=1) for filled in fillings)
@@ -59,11 +59,11 @@ def read(path: Path, meaning: Meaning) -> Contents:
         return f"element {index}: {data[index * size : (index + 1) * size].hex(' ')}"
 
     cause = f"does not fit in {fmt.bits} bits"
-    found = within_range(elements, not_zero & not_sign, meaning, locate, cause)
+    found = within_range(elements, not_zero & not_sign, encoding, locate, cause)
     if spare:
         found.faults = [f"the capture is short: its last element has {spare} of {size} bytes"]
     return found
 
 
-def render(elements: Array, meaning: Meaning) -> Iterator[bytes]:
-    return (meaning.stream.encode(batch).tobytes() for batch in batches(elements, meaning.fmt))
+def render(elements: Array, encoding: Encoding) -> Iterator[bytes]:
+    return (encoding.stream.encode(batch).tobytes() for batch in batches(elements, encoding.fmt))

@@ -9,7 +9,7 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed
 
-from .contents import Contents, Meaning, require_within_limit
+from .contents import Contents, Encoding, require_within_limit
 from .elements import Locate, within_range
 
 RADIXES = {"hex": 16, "bin": 2, "dec": 10}
@@ -25,38 +25,38 @@ def is_word(text: str, radix: int) -> bool:
     return bool(re.fullmatch(pattern, text, re.IGNORECASE))
 
 
-def _widths(meaning: Meaning) -> set[int]:
+def _widths(encoding: Encoding) -> set[int]:
     """The bits that a word of one element is likely to have."""
-    return {meaning.fmt.bits, 8 * meaning.stream.lane_bytes}
+    return {encoding.fmt.bits, 8 * encoding.stream.lane_bytes}
 
 
-def _hex_digits(meaning: Meaning) -> set[int]:
-    return {-(-bits // 4) for bits in _widths(meaning)}
+def _hex_digits(encoding: Encoding) -> set[int]:
+    return {-(-bits // 4) for bits in _widths(encoding)}
 
 
-def require_decimal(words: Array, meaning: Meaning, locate: Locate) -> None:
+def require_decimal(words: Array, encoding: Encoding, locate: Locate) -> None:
     """Refuse words that a program may as well have printed in base 16 or 2."""
-    fmt, flat = meaning.fmt, words.reshape(-1)
-    if meaning.radix or not flat.size or not np.strings.isalnum(flat).all():
+    fmt, flat = encoding.fmt, words.reshape(-1)
+    if encoding.radix or not flat.size or not np.strings.isalnum(flat).all():
         return
     lengths = np.strings.str_len(flat)
-    longest, digits = int(lengths.max()), _hex_digits(meaning)
+    longest, digits = int(lengths.max()), _hex_digits(encoding)
     exponent = np.strings.find(np.strings.lower(flat), "e") >= 0
     padded = np.strings.startswith(flat, "0") & (lengths > 1)
-    doubtful = exponent & (padded | meaning.codes) & (longest <= max(*digits, 8))
-    integers = meaning.codes or (isinstance(fmt, Fixed) and fmt.is_whole)
+    doubtful = exponent & (padded | encoding.codes) & (longest <= max(*digits, 8))
+    integers = encoding.codes or (isinstance(fmt, Fixed) and fmt.is_whole)
     same_in_any_base = (np.strings.str_len(np.strings.lstrip(flat, "0")) < 2).all()
     if integers and not same_in_any_base and lengths.min() == longest:
-        doubtful |= padded & (longest in {*digits, *_widths(meaning), *_USUAL_HEX_DIGITS})
+        doubtful |= padded & (longest in {*digits, *_widths(encoding), *_USUAL_HEX_DIGITS})
     if doubtful.any():
-        codes = "" if meaning.codes or meaning.capture else " with --codes"
+        codes = "" if encoding.codes or encoding.capture else " with --codes"
         raise InputError(
             f"{locate(int(np.argmax(doubtful)))} may be hexadecimal, binary or decimal; "
             f"give --radix hex, bin or dec{codes}"
         )
 
 
-def require_hexadecimal(blocks: Iterable[str], meaning: Meaning, locate: Locate) -> None:
+def require_hexadecimal(blocks: Iterable[str], encoding: Encoding, locate: Locate) -> None:
     """Refuse words of only 0 and 1 that are too long to be an element in base 16."""
     longest, differs = 0, False
     for block in blocks:
@@ -64,16 +64,16 @@ def require_hexadecimal(blocks: Iterable[str], meaning: Meaning, locate: Locate)
             return
         longest = max([longest, *map(len, block.split())])
         differs = differs or bool(re.search("1[01]", block))
-    usual = longest in _USUAL_HEX_DIGITS and longest not in _widths(meaning)
-    if differs and longest > max(_hex_digits(meaning)) and not usual:
+    usual = longest in _USUAL_HEX_DIGITS and longest not in _widths(encoding)
+    if differs and longest > max(_hex_digits(encoding)) and not usual:
         raise InputError(f"{locate(0)} may be binary or hexadecimal; give --radix bin or hex")
 
 
 class Words:
     """Collects the bit patterns of a file's words, in the order that they are written."""
 
-    def __init__(self, meaning: Meaning, locate: Locate) -> None:
-        self._meaning, self._locate, self._radix = meaning, locate, meaning.radix or 16
+    def __init__(self, encoding: Encoding, locate: Locate) -> None:
+        self._meaning, self._locate, self._radix = encoding, locate, encoding.radix or 16
         self._digit_bits = self._radix.bit_length() - 1
         self._not_plain = re.compile(f"[^{_DIGITS[self._radix]}]")
         self._four_state = re.compile(f"[{_DIGITS[self._radix]}xz?]+")
@@ -142,8 +142,8 @@ class Words:
         return value & ((1 << fmt.bits) - 1)
 
 
-def read_cells(cells: Array, meaning: Meaning, locate: Locate) -> Contents:
-    words = Words(meaning, locate)
+def read_cells(cells: Array, encoding: Encoding, locate: Locate) -> Contents:
+    words = Words(encoding, locate)
     words.add([cell.lower().replace("_", "") for cell in cells.reshape(-1).tolist()])
     found = words.contents()
     found.elements = found.elements.reshape(cells.shape)

@@ -13,7 +13,7 @@ from sspu_golden.formats import Array
 
 from . import radix, source
 from .column import find_header
-from .contents import BATCH, Contents, Meaning, batches, quoted, require_within_limit
+from .contents import BATCH, Contents, Encoding, batches, quoted, require_within_limit
 from .dialect import (
     Dialect,
     Line,
@@ -79,31 +79,31 @@ def read_rows(lines: Iterable[Line], dialect: Dialect) -> tuple[Array, Array]:
     return cells_read.reshape(len(numbers), width), np.asarray(numbers)
 
 
-def read(path: Path, meaning: Meaning) -> Contents:
+def read(path: Path, encoding: Encoding) -> Contents:
     skipped: list[str] = []
-    lines = source.numbered_lines(_blocks(path, skipped if meaning.capture else None))
-    named = meaning.column and not meaning.column.isdecimal()
-    if named and (header := find_header(path, meaning.column or "")):
+    lines = source.numbered_lines(_blocks(path, skipped if encoding.capture else None))
+    named = encoding.column and not encoding.column.isdecimal()
+    if named and (header := find_header(path, encoding.column or "")):
         empty: list[Line] = []
         words, numbers = header.read(_noting_empty(lines, empty))
         cells = Cells(words, lambda index: f"line {numbers[index]}")
-        found = _numbers(cells, meaning, header.dialect)
+        found = _numbers(cells, encoding, header.dialect)
         found.is_column = True
         found.notes += _empty_notes(
             [row for row in empty if row[0] > header.number], header.dialect
         )
         found.notes += _blank_notes(path, numbers, header.number) if header.width == 1 else []
     else:
-        found = _whole_table(path, lines, meaning)
+        found = _whole_table(path, lines, encoding)
     if skipped:
         more = f", and {len(skipped) - 1} more" * (len(skipped) > 1)
         found.notes.append(f"skipped the simulator's own line {quoted(skipped[0])}{more}")
     return found
 
 
-def _numbers(cells: Cells, meaning: Meaning, dialect: Dialect) -> Contents:
-    radix.require_decimal(cells.words, meaning, cells.locate)
-    found = cells.read(meaning, "," if dialect.separator == ";" else None)
+def _numbers(cells: Cells, encoding: Encoding, dialect: Dialect) -> Contents:
+    radix.require_decimal(cells.words, encoding, cells.locate)
+    found = cells.read(encoding, "," if dialect.separator == ";" else None)
     found.in_lines = True
     return found
 
@@ -124,13 +124,13 @@ def _blank_notes(path: Path, numbers: Array, top: int) -> list[str]:
     return [f"skipped line {at}, which is blank and may be an empty cell{more}" for at in blank[:1]]
 
 
-def _whole_table(path: Path, text: Iterable[Line], meaning: Meaning) -> Contents:
+def _whole_table(path: Path, text: Iterable[Line], encoding: Encoding) -> Contents:
     empty: list[Line] = []
     lines = _noting_empty(text, empty)
-    headings, first_rows = split_top(lines, meaning)
+    headings, first_rows = split_top(lines, encoding)
     if not first_rows:
-        return Contents(np.empty(0, meaning.fmt.dtype))
-    dialect = find_dialect(first_rows, headings, meaning)
+        return Contents(np.empty(0, encoding.fmt.dtype))
+    dialect = find_dialect(first_rows, headings, encoding)
     separators = dialect.separator or ""
     heading_words = sum(len(line.replace(separators or " ", " ").split()) for _, line in headings)
     source.require_few_words(path, _blocks(path), separators, less=heading_words)
@@ -138,7 +138,7 @@ def _whole_table(path: Path, text: Iterable[Line], meaning: Meaning) -> Contents
     try:
         numbered = [first_rows.pop(0)] if is_numbered_header(first_rows, dialect) else []
         dialect.require_no_data(headings, len(dialect.split(first_rows[0][1])))
-        require_no_words_as_headings(headings, first_rows, dialect, meaning)
+        require_no_words_as_headings(headings, first_rows, dialect, encoding)
         headings += numbered
         names = [dialect.split(line) for _, line in headings]
     except csv.Error as error:
@@ -148,7 +148,7 @@ def _whole_table(path: Path, text: Iterable[Line], meaning: Meaning) -> Contents
     width = words.shape[1]
     if width == 1:
         notes += _blank_notes(path, numbers, headings[-1][0] if headings else 0)
-    wanted = meaning.column or ""
+    wanted = encoding.column or ""
     is_column = wanted.isdecimal() and len(wanted) < 19 and 1 <= int(wanted) <= width
     columns = np.array([int(wanted) - 1]) if is_column else data_columns(words, names, notes)
 
@@ -157,15 +157,15 @@ def _whole_table(path: Path, text: Iterable[Line], meaning: Meaning) -> Contents
         return f"line {numbers[row]}" + (f", column {columns[column] + 1}" * (words.shape[1] > 1))
 
     cells = Cells(words if columns.size == words.shape[1] else words[:, columns], place)
-    found = _numbers(cells, meaning, dialect)
+    found = _numbers(cells, encoding, dialect)
     found.notes, found.is_column = notes + found.notes, is_column
     found.names = [name.strip() for name in names[-1]] if names else []
     return found
 
 
-def render(elements: Array, meaning: Meaning, separator: str) -> Iterator[bytes]:
+def render(elements: Array, encoding: Encoding, separator: str) -> Iterator[bytes]:
     """A line for each row of the last axis, or for each element of a list."""
     width = elements.shape[-1] if elements.ndim > 1 else 1
     line = separator.join(["%r"] * width) + "\n"
-    for batch in batches(elements, meaning.fmt, width):
-        yield (line * (batch.size // width) % tuple(to_numbers(batch, meaning).tolist())).encode()
+    for batch in batches(elements, encoding.fmt, width):
+        yield (line * (batch.size // width) % tuple(to_numbers(batch, encoding).tolist())).encode()

@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from sspu_golden.catalogue import catalogue, make_spec
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
+from sspu_golden.spec.catalogue import catalogue, make_spec
 
 from .graph import Graph, attributes, operands
 from .operators import CURVED, LINEAR, PRODUCTS, expression, number

@@ -12,7 +12,7 @@ from onnx import ModelProto, NodeProto, helper
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.quantize import round_to
+from sspu_golden.formats.quantize import round_to
 
 from ..cores import Core, load
 from .graph import Graph, attributes, load_model, reads

@@ -7,8 +7,8 @@ import numpy as np
 from onnx import NodeProto, TensorProto
 
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import parse_fixed
 from sspu_golden.formats import Array, Scaled
+from sspu_golden.formats.text import parse_fixed
 
 from ..calibration import calibration
 from ..cores import Core, core

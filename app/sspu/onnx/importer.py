@@ -8,7 +8,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.quantize import is_real
+from sspu_golden.formats.quantize import is_real
 
 from . import emulation
 from .formats import NeedsSamplesError, Placed, Settings, place

@@ -12,7 +12,7 @@ from onnx import NodeProto, helper
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, as_array
-from sspu_golden.quantize import is_real
+from sspu_golden.formats.quantize import is_real
 
 from .graph import Graph, reads
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .program import Expression
 
 

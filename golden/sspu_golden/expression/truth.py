@@ -14,7 +14,8 @@ import mpmath
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .ieee import IEEE_RULES, ieee_values
 from .program import Expression
 

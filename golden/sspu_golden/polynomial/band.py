@@ -6,7 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .pieces import MAX_DEGREE, Pieces
 
 FREE = 1 << 40

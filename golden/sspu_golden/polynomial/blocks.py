@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sspu_golden.formats import Array
+
 from ..errors import InputError
 from ..expression.exact import TERMS, Ball, ball_arithmetic
-from ..formats import Array
 from .curve import Curve, Effort
 from .pieces import NOISE, Pieces, horner, size
 

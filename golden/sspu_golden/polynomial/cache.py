@@ -5,10 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from sspu_golden.spec import P
+
 from .. import expression, target
 from ..cache import cached_folder, source_digest
 from ..errors import ToolError
-from ..spec import P
 
 
 def cached_plan(kind: type[P], key: str, make: Callable[[], P], sources: Iterable[Path] = ()) -> P:

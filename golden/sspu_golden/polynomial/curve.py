@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from sspu_golden.formats import Array
+
 from ..errors import InputError
 from ..expression import Expression, parse
 from ..expression.exact import POINT_RULES, Ball, ball, ball_arithmetic
 from ..expression.series import Enclosure, enclose
-from ..formats import Array
 
 EXP, EXP2, RECIPROCAL = parse("exp(x)"), parse("2 ** x"), parse("1 / x")
 

@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .pieces import MAX_DEGREE, Pieces
 
 ZONE_COUNTS = (1, 2, 4, 8, 16)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from msgspec.structs import replace
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .band import Band, BandSegments
 from .budget import Widths
 from .cost import Resources, table_cost

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .plan import Polynomial, bits_for
 
 

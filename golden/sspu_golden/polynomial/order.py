@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .plan import Polynomial, bits_for
 from .trial import Trial
 

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
 
 MAX_DEGREE = 5
 NOISE = 2.0**-47

@@ -7,8 +7,8 @@ from itertools import accumulate
 import numpy as np
 from msgspec.structs import replace
 
-from ..formats import Array
-from ..spec import Plan
+from sspu_golden.formats import Array
+from sspu_golden.spec import Plan
 
 MAX_INPUT_BITS = 56
 MAX_VALUE_BITS = 60
@@ -41,7 +41,7 @@ class Step(Plan, frozen=True):
     dsp: bool
 
 
-class Polynomial(Plan, frozen=True, dict=True, omit_defaults=True):
+class Polynomial(Plan, frozen=True, dict=True):
     """A function of an unsigned `input_bits`-wide code.
 
     The inputs are cut into zones, and zone z into segments of `2**zones[z]` inputs. The zones are

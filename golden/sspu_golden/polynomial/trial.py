@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..formats import Array
+from sspu_golden.formats import Array
+
 from .band import Band
 from .model import last_total, locate
 from .plan import Polynomial

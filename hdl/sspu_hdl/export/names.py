@@ -2,7 +2,7 @@
 
 import re
 
-from sspu_golden.identifiers import KEYWORDS
+from sspu_golden.spec.identifiers import KEYWORDS
 
 _ESCAPED = re.compile(r"\\(\S+) ")
 _NUMBERED = re.compile(r"\b_\d+_\b")

@@ -1,15 +1,12 @@
 """The outside of a generated core: its pins, byte lanes and reset."""
 
 from operator import attrgetter
-from typing import Any
 
 from amaranth import Cat, ClockDomain, ClockSignal, Const, Module, ResetSignal, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden import wire
-from sspu_golden.ports import ports_by_role
-from sspu_golden.spec import Spec
+from sspu_golden.spec import Spec, wire
 from sspu_hdl.parts.streams import Beat, Engine, Stream
 
 
@@ -25,8 +22,8 @@ class Wrapper(wiring.Component):
         One for each pin, under the pin's name.
     """
 
-    def __init__(self, spec: Spec[Any], engine: Engine) -> None:
-        self._spec, self._engine, self._ports = spec, engine, ports_by_role(spec)
+    def __init__(self, spec: Spec, engine: Engine) -> None:
+        self._spec, self._engine, self._ports = spec, engine, spec.pins
         super().__init__(
             {port.name: (In if port.is_input else Out)(port.width) for port in self._ports.values()}
         )
@@ -36,7 +33,7 @@ class Wrapper(wiring.Component):
         m.domains.sync = ClockDomain("sync", local=True)
         m.d.comb += ClockSignal().eq(self._pin("clock"))
         m.submodules.engine = engine = self._engine
-        if self._spec.is_plain:
+        if "enable" in self._spec.pins:
             self._control_plainly(m, engine)
         else:
             self._control_streams(m, engine)

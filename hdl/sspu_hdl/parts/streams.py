@@ -195,10 +195,13 @@ class Lanes(Engine):
         super().__init__(StructLayout(first.operand_shapes), first.result_shape, lanes, user_bits)
 
     @classmethod
-    def of(cls, spec: Elementwise[Any], make_unit: Callable[[], Datapath]) -> Self:
+    def of(cls, spec: Elementwise, make_unit: Callable[[], Datapath]) -> Self:
         """The engine of an element-wise core, with the streams that its spec asks for."""
         return cls(
-            make_unit, lanes=spec.lanes, user_bits=spec.input.user_bits, skid=not spec.is_plain
+            make_unit,
+            lanes=spec.lanes,
+            user_bits=spec.input.user_bits,
+            skid="enable" not in spec.pins,
         )
 
     @property

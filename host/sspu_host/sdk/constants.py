@@ -5,9 +5,8 @@ import jinja2
 from sspu_golden.cores.alu.spec import MAX_MUL_BITS
 from sspu_golden.cores.device import protocol, registers
 from sspu_golden.cores.device.codes import Command, Error, Op, State
-from sspu_golden.cores.device.limits import PAGE_ELEMENTS, Limits
+from sspu_golden.cores.device.limits import MAX_D, PAGE_ELEMENTS, Limits
 from sspu_golden.cores.gbmv import packets
-from sspu_golden.cores.softmax import MAX_D
 
 from .. import driver, status, transport, vendor
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import sspu
 from sspu.captures.samples import Samples
-from sspu_golden.catalogue import make_spec
+from sspu_golden.spec.catalogue import make_spec
 from support import sspu_cli
 
 ADD = ["add", "--n", 8]

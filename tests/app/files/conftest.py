@@ -1,7 +1,7 @@
 import pytest
 
 from sspu import files
-from sspu.files.contents import Meaning
+from sspu.files.contents import Encoding
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
 
@@ -11,9 +11,9 @@ def read(tmp_path_factory):
     """Save text or bytes under a name, and read it back. The default format is 24/8."""
     folder = tmp_path_factory.mktemp("files")
 
-    def read(name, data, fmt=None, **meaning):
+    def read(name, data, fmt=None, **encoding):
         (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
-        return files.read(folder / name, Meaning(fmt or Fixed(24, 8), **meaning))
+        return files.read(folder / name, Encoding(fmt or Fixed(24, 8), **encoding))
 
     return read
 
@@ -22,9 +22,9 @@ def read(tmp_path_factory):
 def refusal(read):
     """The message for a bad file, which must be one line that starts with the file's name."""
 
-    def refusal(name, data, fmt=None, **meaning):
+    def refusal(name, data, fmt=None, **encoding):
         with pytest.raises(InputError) as caught:
-            read(name, data, fmt, **meaning)
+            read(name, data, fmt, **encoding)
         path, _, message = str(caught.value).partition(": ")
         assert path.endswith(name) and "\n" not in message
         return message

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from sspu import files
 from sspu.files import contents, radix, table
-from sspu.files.contents import Meaning
+from sspu.files.contents import Encoding
 from sspu_golden.errors import InputError
 from sspu_golden.formats import BF16, FLOATS, FP16, INTEGERS, Fixed, Float
 
@@ -25,8 +25,8 @@ def npy(array, **options):
     return saved.getvalue()
 
 
-def render(name, elements, fmt, **meaning):
-    return b"".join(files.writer(Path(name))(elements, Meaning(fmt, **meaning)))
+def render(name, elements, fmt, **encoding):
+    return b"".join(files.writer(Path(name))(elements, Encoding(fmt, **encoding)))
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

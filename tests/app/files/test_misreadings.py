@@ -13,9 +13,9 @@ import numpy as np
 import pytest
 
 from sspu import files
-from sspu.files.contents import Meaning
-from sspu_golden.format_options import parse_format
+from sspu.files.contents import Encoding
 from sspu_golden.formats import FP16, FP32, Fixed
+from sspu_golden.formats.text import parse_format
 from support import sspu_cli
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -24,8 +24,8 @@ Q12 = Fixed(16, 12)
 MARKET = "%%MatrixMarket matrix coordinate {} general\n1 2 1\n1 2 {}\n"
 
 
-def sample(name, **meaning):
-    return files.read(SAMPLES / name, Meaning(Q12, **meaning))
+def sample(name, **encoding):
+    return files.read(SAMPLES / name, Encoding(Q12, **encoding))
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_others_of_the_kind_are_refused(refusal, name, text, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "meaning", "codes"),
+    ("name", "text", "encoding", "codes"),
     [
         ("a.txt", "1000\n2000\n", {"codes": True}, [1000, 2000]),
         ("a.txt", "00800\n01000\n", {"codes": True}, [800, 1000]),
@@ -100,8 +100,8 @@ def test_others_of_the_kind_are_refused(refusal, name, text, cause):
         ("a.txt", "1111_1111_1111_1110 11\n", {"radix": 2}, [-2, 3]),
     ],
 )
-def test_what_is_in_no_doubt_is_read(read, name, text, meaning, codes):
-    assert read(name, text, Q12, **meaning).elements.ravel().tolist() == codes
+def test_what_is_in_no_doubt_is_read(read, name, text, encoding, codes):
+    assert read(name, text, Q12, **encoding).elements.ravel().tolist() == codes
 
 
 def test_other_things_called_bin(refusal):
@@ -234,7 +234,7 @@ def test_a_tolerance_says_that_it_is_from_the_model(save):
 def test_every_kind_of_format_reads_back(read, text, name):
     fmt = parse_format(text)
     elements = np.linspace(fmt.min, fmt.max, 50).astype(np.int64)
-    data = b"".join(files.writer(Path(name))(elements, Meaning(fmt)))
+    data = b"".join(files.writer(Path(name))(elements, Encoding(fmt)))
     found = read(name, data, fmt, capture=True)
     assert np.array_equal(found.elements.ravel(), elements) and not found.notes
     assert found.excess is None or not found.excess.any()
@@ -243,7 +243,7 @@ def test_every_kind_of_format_reads_back(read, text, name):
 def test_a_pipe_is_read_once(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=["1\n2\n"], daemon=True).start()
-    assert files.read(pipe, Meaning(Fixed(8))).elements.tolist() == [[1], [2]]
+    assert files.read(pipe, Encoding(Fixed(8))).elements.tolist() == [[1], [2]]
 
 
 def test_a_row_of_bare_separators_beside_a_column_is_named(read):

@@ -3,11 +3,11 @@ import json
 import numpy as np
 import onnx
 import pytest
-from onnx_models import RNG, model, run
 
 import sspu
 from sspu_verif import tools
 from support import sspu_cli
+from support.onnx_models import RNG, model, run
 
 QDQ = "f = DequantizeLinear(x, s, z) a = {}(f) y = QuantizeLinear(a, t, u)"
 ATTENTION = "n = LayerNormalization(x, weight, bias) a = Add(n, mask) y = Softmax(a)"

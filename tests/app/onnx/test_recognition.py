@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from onnx_models import BIAS, WEIGHT, model
 
 from sspu.onnx.graph import Graph
 from sspu.onnx.recognition import find_sites, left_nodes
 from sspu.onnx.sites import Rows
+from support.onnx_models import BIAS, WEIGHT, model
 
 CENTRED = "m = ReduceMean(x, last) c = Sub(x, m) p = Pow(c, two) v = ReduceMean(p, last) "
 TANH_FORM = """

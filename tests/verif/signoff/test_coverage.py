@@ -5,14 +5,14 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Op, State
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.cores.device.cover_points import DevicePoints
 from sspu_verif.signoff.coverage import code_checks, constants, functional_check, measure
 from sspu_verif.signoff.coverage.waivers import written_waiver
-from sspu_verif.stimulus import Stimulus, job_checks
+from sspu_verif.testplan.stimulus import Stimulus, job_checks
 from support import design
 
 COUNTER = """module top(input aclk, output [2:0] out);

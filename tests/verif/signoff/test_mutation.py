@@ -2,11 +2,9 @@ import re
 from dataclasses import replace
 
 import pytest
-from damage import rewired
 
 from sspu_golden.errors import HardwareError, ToolError
 from sspu_hdl.design import Design
-from sspu_verif.benches import run_bench, runner
 from sspu_verif.signoff import soak
 from sspu_verif.signoff.mutation import (
     Fate,
@@ -20,7 +18,9 @@ from sspu_verif.signoff.mutation import (
 from sspu_verif.signoff.mutation.equivalence import is_harmless
 from sspu_verif.signoff.mutation.inject import SWITCH, Fault
 from sspu_verif.signoff.mutation.unknowns import stays_unseen
+from sspu_verif.sim.benches import run_bench, runner
 from support import design
+from support.damage import rewired
 
 ADDER = design("add", n=8)
 
@@ -251,10 +251,12 @@ def test_a_tool_that_falls_over_catches_no_fault(tmp_path, monkeypatch):
         raise MemoryError
 
     mutants = Mutants(ADDER, 8, 1)
-    monkeypatch.setattr(soak, "replays", lambda *given, **more: {"test": out_of_memory})
+    monkeypatch.setattr(
+        type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {"test": out_of_memory}
+    )
     with pytest.raises(MemoryError):
         judge_faults(mutants, tmp_path, 1)
-    monkeypatch.setattr(soak, "replays", lambda *given, **more: {})
+    monkeypatch.setattr(type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {})
     monkeypatch.setattr(runner, "VARIABLE", "UNREAD")  # The bench dies as it starts.
     with pytest.raises(ToolError, match="no verdict on fault 1"):
         next(judge_faults(mutants, tmp_path, 1))

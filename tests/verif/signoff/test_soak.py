@@ -2,17 +2,17 @@ from functools import partial
 
 import numpy as np
 import pytest
-from damage import edited
 
 from sspu_golden.cores.softmax import model as softmax_model
 from sspu_golden.cores.softmax import softmax_codes, softmax_plan
 from sspu_golden.formats import Fixed
 from sspu_hdl.design import Design
-from sspu_verif.checks import checks_for
-from sspu_verif.compiled import Simulator
 from sspu_verif.cores.softmax.stimulus import tipping_rows
 from sspu_verif.signoff import soak
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
 from support import design
+from support.damage import edited
 
 ADDER = design("add", n=8)
 
@@ -26,13 +26,13 @@ def test_it_ends_at_its_last_seed_or_once_it_has_had_enough_cycles(monkeypatch):
 
 
 def test_a_failure_names_its_test_and_seed(monkeypatch):
-    def replays(spec, seed, port_rules):
+    def replays(spec, seed, quick):
         def test(simulator):
             assert seed != 4, "a wrong sum"
 
         return {"rare": test}
 
-    monkeypatch.setattr(soak, "replays", replays)
+    monkeypatch.setattr(soak.checks_for(ADDER.spec), "replays", replays)
     check = soak.check_soak(ADDER, 1)
     assert not check.passed and check.summary == "rare fails on seed 4"
     assert check.detail.startswith("a wrong sum")

@@ -5,17 +5,17 @@ import sys
 import msgspec
 import numpy as np
 import pytest
-from damage import rewired, wrong_for_one_input
 
 from sspu_golden.cache import source_digest
-from sspu_golden.catalogue import make_spec
 from sspu_golden.cores.function.plan import Line
 from sspu_golden.errors import InputError, ToolError
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.signoff.sweep import Sweep, Tally, campaign, run_sweep
 from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job, short_row_jobs
 from sspu_verif.signoff.sweep.tally import judge
 from support import design
+from support.damage import rewired, wrong_for_one_input
 
 ADDER = design("add", n=8)
 
@@ -178,7 +178,7 @@ def test_records_are_kept_apart_by_verilog_plan_and_scope():
     assert len({sweep.key for sweep in sweeps}) == len(sweeps)
 
 
-@pytest.mark.parametrize("package", ["sspu_golden", "sspu_verif.compiled"])
+@pytest.mark.parametrize("package", ["sspu_golden", "sspu_verif.sim.compiled"])
 def test_a_record_does_not_outlive_the_code_that_passed_it(package, tmp_path, monkeypatch):
     run_sweep(Sweep(ADDER, state=tmp_path))
     assert run_sweep(Sweep(ADDER, state=tmp_path))[1] == 4

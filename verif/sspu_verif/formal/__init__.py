@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from sspu_golden.rooms import MissingPieceError
+from sspu_golden.spec.catalogue import IncompleteFamilyError
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.dut.subject import require_ports
+from sspu_verif.testplan import NotApplicable, checks_for
 
-from ..checks import NotApplicable, checks_for
-from ..evidence import Check
-from ..interface import require_ports
 from . import streams
 from .control import ControlProof, prove_control, signal_names
 from .handshake import ready_in_reset
@@ -31,8 +31,10 @@ def proofs_for(design: Design) -> list[Proof | ControlProof]:
     if isinstance(own, NotApplicable):
         own = []
     elif not own:
-        raise MissingPieceError(f"the family {design.spec.family!r} has no proof, and no reason")
-    if design.latency is None and design.port_rules > 1:  # Others' own proofs include this one.
+        raise IncompleteFamilyError(
+            f"the family {design.spec.family!r} has no proof, and no reason"
+        )
+    if design.latency is None:  # Others' own proofs include this one.
         own = [*own, ready_in_reset(design)]
     return [*own, streams.pipeline(), streams.skid_buffer()]
 

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from sspu_golden.errors import ToolError
-from sspu_golden.ports import PORT_RULES, ports, ports_by_role
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.tools.clocking import stray_logic, stray_registers
 
 from .. import tools
-from ..clocking import stray_logic, stray_registers
-from ..evidence import Check
 from . import cutting
 from .model_checker import EFFORT, ModelChecker, Trace
 from .proof import checkers, harness
@@ -103,12 +102,10 @@ def _yosys(script: str, folder: Path) -> None:
 def _write_cut_design(proof: ControlProof, folder: Path) -> dict[str, int]:
     """Returns the width of each of its signals."""
     design, file = proof.design, folder / "design.json"
-    if design.port_rules < PORT_RULES:
-        raise _UnfamiliarError("it was made under earlier rules for the pins")
     (folder / "design.v").write_text(design.verilog)
     _yosys(cutting.READ.format(top=design.name), folder)
     netlist = json.loads(file.read_text())
-    module, clock = netlist["modules"]["design_under_proof"], ports_by_role(design.spec)["clock"]
+    module, clock = netlist["modules"]["design_under_proof"], design.spec.pins["clock"]
     if strays := stray_registers(module, clock.name) + stray_logic(module, clock.name):
         raise _UnfitError(strays[0])
     signals = cutting.cut(module, proof.freed)
@@ -127,7 +124,7 @@ def _write_model(proof: ControlProof, folder: Path) -> dict[str, list[str]]:
     """model.aig has an output that rises if an assertion fails, for each, and then the covers."""
     spec, signals, file = proof.design.spec, _write_cut_design(proof, folder), folder / "gates.json"
     probes = {name: signals[name] for name in proof.probes}
-    values = dict(proof.values, spec=spec, ports=ports(spec), signals=signals, probes=probes)
+    values = dict(proof.values, spec=spec, ports=spec.ports, signals=signals, probes=probes)
     (folder / "proof.sv").write_text(harness(proof.template, proof.room, **values))
     (folder / "checkers.sv").write_text(checkers())
     _yosys(_GATES, folder)

@@ -1,6 +1,5 @@
 """The proofs of a core's handshake, which see nothing but its ports."""
 
-from sspu_golden.ports import ports, ports_by_role
 from sspu_hdl.design import Design
 
 from .proof import Proof, harness
@@ -18,7 +17,7 @@ opt_merge -share_all; opt_clean
 def handshake(design: Design) -> Proof:
     """For an element-wise core. The data are left out, which keeps tables and multipliers out."""
     spec, latency = design.spec, design.latency or 0
-    if spec.is_plain:
+    if "enable" in spec.pins:
         claim = (
             f"In the shipped Verilog, out_valid follows in_valid by {latency} cycles with en high, "
             "under any enables and resets (the data are not part of this proof)"
@@ -29,9 +28,7 @@ def handshake(design: Design) -> Proof:
             f"The shipped Verilog gives one beat for each beat, {latency} cycles later, with "
             f"its {marks}, under any stalls and resets (tdata is not part of this proof)"
         )
-    top = harness(
-        "core_proof", spec=spec, ports=ports(spec), latency=latency, port_rules=design.port_rules
-    )
+    top = harness("core_proof", spec=spec, ports=spec.ports, latency=latency)
     depth = induction_depth(latency)
     return Proof(
         "handshake", claim, design.verilog, top, depth, design.name, simplification=_MARKS_ONLY
@@ -40,7 +37,7 @@ def handshake(design: Design) -> Proof:
 
 def ready_in_reset(design: Design) -> Proof:
     """For any core. All but the registers that drive tready may take any value in any cycle."""
-    pins = ports_by_role(design.spec)
+    pins = design.spec.pins
     free = [port for role, port in pins.items() if role not in ("clock", "reset_n")]
     top = harness("reset_proof", ports=free, pins=pins, is_part=False)
     ready = pins["in_ready"].name

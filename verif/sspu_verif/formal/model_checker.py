@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..signoff.prover import run_abc
+from sspu_verif.tools.prover import run_abc
 
 EFFORT = 15 * 10**11
 """WebAssembly instructions for one question: some two minutes' worth."""

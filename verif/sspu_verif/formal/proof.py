@@ -12,13 +12,13 @@ import jinja2
 from amaranth import Value
 from amaranth.lib import wiring
 
-from sspu_golden.ports import Port
+from sspu_golden.spec.ports import Port
 from sspu_hdl.export.netlist import to_rtlil
 from sspu_hdl.export.verilog import to_verilog
+from sspu_verif.compare.verdict import Check
+from sspu_verif.tools.clocking import stray_registers
 
 from .. import tools
-from ..clocking import stray_registers
-from ..evidence import Check
 
 _PROPERTIES = files(__package__) / "properties"
 # How SymbiYosys's log names a statement.

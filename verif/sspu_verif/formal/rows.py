@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sspu_golden.catalogue import make_spec
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_hdl.parts.queue import feedback_taps
 

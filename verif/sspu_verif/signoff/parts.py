@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.sim.benches import run_bench
+from sspu_verif.testplan import NotApplicable, checks_for
 
-from ..benches import run_bench
-from ..checks import NotApplicable, checks_for
-from ..evidence import Check
 from ..formal import check_formal
-from ..lint import check_lint
-from ..netlist import check_netlist
 from . import coverage
+from .lint import check_lint
 from .mutation import Mutants, judge_faults, score
+from .netlist import check_netlist
 from .soak import check_soak
 from .sweep import MOST_BITS, SAMPLE_BITS, Sweep, input_bits, run_sweep
 

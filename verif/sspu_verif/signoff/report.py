@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 import msgspec
 
-from ..evidence import Check
+from sspu_verif.compare.verdict import Check
 
 FORMAT_VERSION = 1
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")

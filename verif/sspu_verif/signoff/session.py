@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from sspu_golden.errors import HardwareError, InputError, ToolError
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.dut.subject import require_ports
+from sspu_verif.testplan import NotApplicable, checks_for
 
 from .. import tools
-from ..checks import NotApplicable, checks_for
-from ..evidence import Check
-from ..interface import require_ports
 from .mutation import FAULTS_DUE
 from .parts import PARTS, Choices
 from .report import Report, Section

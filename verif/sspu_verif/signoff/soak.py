@@ -1,17 +1,12 @@
 """The bench's tests on the compiled simulator, for one seed or for many."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sspu_golden.errors import ToolError
-from sspu_golden.ports import PORT_RULES
-from sspu_golden.spec import Spec
 from sspu_hdl.design import Design
-
-from ..benches import port_scenarios
-from ..checks import Replay, checks_for
-from ..compiled import Simulator
-from ..evidence import Check
+from sspu_verif.compare.verdict import Check
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
 
 MOST_SEEDS = 64
 ENOUGH_CYCLES = 1 << 24
@@ -32,16 +27,10 @@ class Soak:
     failure: Failure | None
 
 
-def replays(spec: Spec[Any], seed: int, port_rules: int = PORT_RULES) -> dict[str, Replay]:
-    tests = checks_for(spec).replays(spec, seed, quick=False)
-    exempt = port_scenarios.NAMES if port_rules < 2 else ()
-    return {name: test for name, test in tests.items() if name not in exempt}
-
-
 def first_failure(
     design: Design, simulator: Simulator, seed: int, *, long: bool = False
 ) -> Failure | None:
-    tests = replays(design.spec, seed, design.port_rules)
+    tests = checks_for(design.spec).replays(design.spec, seed, quick=False)
     if long:
         tests |= checks_for(design.spec).long_replays(design.spec, seed)
     for name, test in tests.items():

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from sspu_golden.cache import cached_folder
-from sspu_golden.options import one_of
+from sspu_golden.validation import one_of
 from sspu_hdl.design import Design
+from sspu_verif.dut.subject import require_ports
 
 from .. import tools
-from ..interface import require_ports
 from .families import FAMILIES, Family
 from .paths import CriticalPath, critical_path
 from .wrapper import top_name, wrapper

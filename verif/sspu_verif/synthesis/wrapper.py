@@ -1,6 +1,5 @@
 """The frame that a core is measured in: one register on every port, and a live handshake."""
 
-from sspu_golden.ports import ports, ports_by_role
 from sspu_hdl.design import Design
 
 INSTANCE = "core"
@@ -15,9 +14,9 @@ def wrapper(design: Design, *, few_pins: bool = False) -> str:
 
     That fits any core into a small package, and keeps all of its logic alive.
     """
-    clock = ports_by_role(design.spec)["clock"].name
-    inputs = [port for port in ports(design.spec) if port.is_input and port.name != clock]
-    outputs = [port for port in ports(design.spec) if not port.is_input]
+    clock = design.spec.pins["clock"].name
+    inputs = [port for port in design.spec.ports if port.is_input and port.name != clock]
+    outputs = [port for port in design.spec.ports if not port.is_input]
     connections, width = [f".{clock}({clock})"], {}
     for bus, group in (("to_core", inputs), ("from_core", outputs)):
         width[bus] = 0

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from sspu_golden.errors import InputError
-from sspu_golden.options import Option
-from sspu_golden.reals import RealsOption
 from sspu_golden.spec import Spec
+from sspu_golden.spec.options import Option, RealsOption
 
 
 def _array(option: RealsOption, word: str) -> Any:
@@ -41,7 +40,7 @@ def with_arrays(declared: Mapping[str, Option], given: Mapping[str, Any]) -> dic
     }
 
 
-def flags_as_given(spec: Spec[Any], given: Mapping[str, Any]) -> list[str]:
+def flags_as_given(spec: Spec, given: Mapping[str, Any]) -> list[str]:
     """The words that choose this core, with each array's file as the user named it."""
     words = spec.flags
     for name, option in spec.declared().items():

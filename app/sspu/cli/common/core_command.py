@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from sspu_golden.catalogue import catalogue
-from sspu_golden.options import Option
+from sspu_golden.spec.catalogue import catalogue
+from sspu_golden.spec.options import Option
 
-from .choice import Choice
 from .hardware import take_hardware
+from .selection import Selection
 
 _NAMED = "sspu.core"  # Where the context keeps the word that stands for CORE.
 
@@ -29,7 +29,7 @@ def _flag(option: Option, **more: Any) -> click.Option:
 
 
 class CoreCommand(click.Command):
-    """Takes CORE with the options of any core, and gives its function the `Choice` as `choice`."""
+    """Takes CORE with the options of any core, and gives its function a `selection`."""
 
     takes_jobs = False
     needs_core = True
@@ -37,7 +37,7 @@ class CoreCommand(click.Command):
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
         specs = [entry.spec for entry in catalogue().values()]
-        self._options = _by_name(o for spec in specs for o in spec.declared().values())
+        self._options = _by_name(o for spec in specs for o in spec.offered().values())
         self._arguments = _by_name(o for spec in specs for o in spec.ARGUMENTS if self.takes_jobs)
         self.params.insert(0, click.Argument(["core"], required=self.needs_core))
         self.params += [_flag(o, hidden=True) for o in (self._options | self._arguments).values()]
@@ -58,7 +58,7 @@ class CoreCommand(click.Command):
             )
             return
         rows = []
-        for option in (*entry.spec.declared().values(), *entry.spec.ARGUMENTS * self.takes_jobs):
+        for option in (*entry.spec.offered().values(), *entry.spec.ARGUMENTS * self.takes_jobs):
             values = f"  [{option.values}]" if option.values else ""
             rows.append(_flag(option, help=option.help + values).get_help_record(ctx))
         with formatter.section(f"Options of {entry.kind}"):
@@ -71,7 +71,9 @@ class CoreCommand(click.Command):
 
         core, name = ctx.params.pop("core"), ctx.params.pop("name", None)
         options, arguments = given(self._options), given(self._arguments)
-        ctx.params["choice"] = Choice(core, options, arguments, name, take_hardware(ctx.params))
+        ctx.params["selection"] = Selection(
+            core, options, arguments, name, take_hardware(ctx.params)
+        )
         return super().invoke(ctx)
 
 

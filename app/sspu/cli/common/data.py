@@ -6,7 +6,7 @@ import click
 
 from sspu.checking.operands import Reading, parse_shape
 from sspu.files.radix import RADIXES
-from sspu_verif.grading import require_bound
+from sspu_verif.compare.grading import require_bound
 
 from .groups import option_group
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sspu_golden.catalogue import entry
+from sspu_golden.spec.catalogue import entry
 
 from .groups import Function
 

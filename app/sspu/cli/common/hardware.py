@@ -11,8 +11,8 @@ from typing import Any
 import click
 
 from sspu_golden.errors import InputError
-from sspu_verif.foreign.wiring import MOST_CYCLES, Sources, Wiring
-from sspu_verif.roles import parse_ports
+from sspu_verif.dut.roles import parse_ports
+from sspu_verif.dut.wiring import MOST_CYCLES, Sources, Wiring
 
 from .groups import Function
 
@@ -142,7 +142,7 @@ _OPTIONS = (
 
 
 def hardware_options(command: Function) -> Function:
-    """They reach the command through its `Choice`."""
+    """They reach the command through its `Selection`."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

@@ -1,7 +1,6 @@
 """`--plot`, for the commands that choose their own inputs."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -23,7 +22,7 @@ class Picture:
         self._path, self._drawn = path, False
         self._kind = plot.picture_kind(path) if path else ""
 
-    def draw(self, spec: StreamSpec[Any], job: Job, output: Array, within: float | None) -> None:
+    def draw(self, spec: StreamSpec, job: Job, output: Array, within: float | None) -> None:
         if self._path:
             error, bound = spec.error(job, output), within or spec.error_bound
             save_together({self._path: plot.draw(spec, job, output, error, self._kind, bound)})

@@ -1,37 +1,40 @@
 """What `add`, `sub`, `mul` and `convert` share: a sum of terms, brought to the result's format."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from sspu_golden.format_options import missing_output
 from sspu_golden.formats import Array, Fixed, Format
-from sspu_golden.spec import Elementwise, Job
+from sspu_golden.formats.ranges import missing_output
+from sspu_golden.spec import Elementwise, Job, by_blocks
+from sspu_golden.spec.format_options import Shorthands, in_place_of
+from sspu_golden.spec.options import Option
 
 from .ideal import Ideal, integers_for, magnitude
 from .plan import AluPlan, check_plan, make_plan
 
 NEAREST = float(np.nextafter(0.5, 1))
 """The error bound of a nearest result: a tie is exactly half a unit away."""
-_BLOCK = 1 << 14
-
-
-def _in_blocks(compute: Callable[..., Array], dtype: type, *arrays: Array) -> Array:
-    """Bounds the memory that Python's integers take, where 64 bits are too few."""
-    flat = [array.reshape(-1) for array in arrays]
-    result: Array = np.empty(flat[0].size, dtype)
-    for start in range(0, result.size, _BLOCK):
-        result[start : start + _BLOCK] = compute(*(array[start:][:_BLOCK] for array in flat))
-    return result.reshape(arrays[0].shape)
 
 
 class Rescaling(Elementwise[AluPlan]):
     """The real result of fixed operands, rounded to a fixed format and saturated."""
 
-    PLAN = AluPlan
+    PLANS = (AluPlan,)
+    SHORTHANDS: ClassVar[tuple[Option, ...]] = (
+        Option("Bits in an input code.", 2, 32, name="n", type=int),
+        Option("Fraction bits in an input code (default 0).", -32, 64, name="b", type=int),
+    )
+
+    @classmethod
+    def expand(cls, kind: str, short: Shorthands, options: Mapping[str, Any]) -> dict[str, Any]:
+        n, b = short["n"], short["b"]
+        if n is None and (b is None or options.get("in_format") is None):
+            return {}
+        return in_place_of("n and b", "in_format", f"{n}/{b or 0}", options)
 
     @property
     @abstractmethod
@@ -91,11 +94,11 @@ class Rescaling(Elementwise[AluPlan]):
             steps = self.plan.evaluate(self.ideal, self.terms(*operands))
             return steps + self.fixed_ends["result"].zero
 
-        return _in_blocks(compute, np.int64, *job.operands)
+        return by_blocks(compute, np.int64, *job.operands)
 
     def error(self, job: Job, output: Array) -> Array:
         def compute(codes: Array, *operands: Array) -> Array:
             steps = codes.astype(np.int64) - self.fixed_ends["result"].zero
             return self.ideal.error(self.terms(*operands), steps)
 
-        return _in_blocks(compute, np.float64, np.asarray(output), *job.operands)
+        return by_blocks(compute, np.float64, np.asarray(output), *job.operands)

@@ -1,21 +1,19 @@
 """`convert`: a value from one format to another."""
 
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import InFormat, OutFormat, parse_format
 from sspu_golden.formats import Array, Fixed, Float, Format
-from sspu_golden.ieee import nearest, ulp_error
-from sspu_golden.options import Container, LaneCount
+from sspu_golden.formats.ieee import nearest, ulp_error
 from sspu_golden.spec import Examples, Job
+from sspu_golden.spec.format_options import INPUT_HELP, FormatOption, OutFormat
+from sspu_golden.spec.options import DERIVED, Container, LaneCount
 
 from .base import NEAREST, Rescaling
 from .ideal import Ideal, span_about_zero
-from .options import Bits, FractionBits, input_formats, input_options
 
 
 class Convert(Rescaling):
@@ -29,18 +27,15 @@ class Convert(Rescaling):
         )
     }
 
-    n: Bits = None
-    b: FractionBits = None
-    in_format: InFormat = None
-    out_format: OutFormat = None
+    in_format: Annotated[Format, FormatOption(INPUT_HELP, instead="n")]
+    out_format: OutFormat = DERIVED
     lanes: LaneCount = 1
     container: Container = None
 
     def settle(self) -> None:
-        self._fill(**input_options([self.operand]))
         if self.out_format is None:
             self.require_no_scale(self.operand)
-            self._fill(out_format=self.operand.text)
+            self._fill(out_format=self.operand)
         if not self.fixed_ends:
             raise InputError(
                 f"convert needs a fixed format at one end; for {self.operand.name}, "
@@ -52,17 +47,17 @@ class Convert(Rescaling):
                 f"that of {self.fixed.name}; convert twice, by way of a format such as 32/16"
             )
 
-    @cached_property
+    @property
     def operand(self) -> Format:
-        return input_formats(self.kind, self.n, self.b, self.in_format)[0]
+        return self.in_format
 
     @property
     def operands(self) -> dict[str, Format]:
         return {"x": self.operand}
 
-    @cached_property
+    @property
     def result(self) -> Format:
-        return parse_format(self.out_format)
+        return self.out_format
 
     @property
     def fixed(self) -> Fixed:

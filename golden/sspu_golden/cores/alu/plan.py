@@ -50,11 +50,13 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return max(low, -1 << self.bits - 1), min(high, (1 << self.bits - 1) - 1)
 
 
-class AluPlan(Plan, frozen=True, omit_defaults=True):
+class AluPlan(Plan, frozen=True):
     """The sum of the terms has `shift` fraction bits, and is rounded to nearest even.
 
     A core on plain integers, or with a float at one end, needs no plan and has no terms.
     """
+
+    KIND = "gains"
 
     terms: tuple[Term, ...] = ()
     shift: int = 0

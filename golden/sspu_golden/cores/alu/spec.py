@@ -1,70 +1,84 @@
 """The saturating ALU: add, sub and mul, on plain integers or between any fixed formats."""
 
-from functools import cached_property
-from typing import Annotated, Any, ClassVar, cast
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import OutFormat, parse_fixed
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.options import Container, LaneCount, Option, whole
 from sspu_golden.spec import Examples, Job
+from sspu_golden.spec.format_options import FixedOutFormat, FormatOption, Shorthands, in_place_of
+from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
+from sspu_golden.validation import whole
 
 from .base import Rescaling
 from .ideal import Ideal, product_span, span_about_zero
-from .options import Bits, FractionBits, InFormats, input_formats, input_options
 
 OPERATIONS: dict[str, np.ufunc] = {"add": np.add, "sub": np.subtract, "mul": np.multiply}
 MAX_MUL_BITS = 16
 """Of integers whose whole product is the default result."""
 
 
+class _PairOption(FormatOption):
+    """The formats of two operands. As text, the second is left out if it is the first."""
+
+    def check(self, value: object) -> tuple[Fixed, Fixed]:
+        texts = value.split(",") if isinstance(value, str) else value
+        if not isinstance(texts, tuple | list) or len(texts) not in (1, 2):
+            raise InputError(
+                f"{self.name} must be one format or two, such as '16/12,u8/8', "
+                f"not {repr(value)[:80]}"
+            )
+        return super().check(texts[0]), super().check(texts[-1])
+
+    def to_json(self, value: tuple[Fixed, Fixed]) -> str:
+        return ",".join(dict.fromkeys(fmt.text for fmt in value))
+
+
 class Alu(Rescaling):
     """The real result, clamped to the output's range.
 
-    A core on plain integers, which `n` and `k` alone describe, has nothing to round or to plan.
+    A core on plain integers, which `n` and `k` can describe, has nothing to round or to plan.
     """
 
-    n: Bits = None
-    b: FractionBits = None
-    in_format: InFormats = None
-    out_format: OutFormat = None
+    in_format: Annotated[
+        tuple[Fixed, Fixed],
+        _PairOption(
+            "The formats of a and b, such as 16/12,int8:0.047:-3, in place of --n and --b. "
+            "One serves both.",
+            instead="n",
+            metavar="FORMAT[,FORMAT]",
+            fixed_only=True,
+        ),
+    ]
+    out_format: FixedOutFormat = DERIVED
 
     def settle(self) -> None:
-        self._fill(**input_options(input_formats(self.kind, self.n, self.b, self.in_format)))
-        if self.takes_integers:
-            self._fill(b=None)
         if self.out_format is None:
-            self.require_no_scale(*self.operands.values())
-        elif parse_fixed(self.out_format, "out_format") == self.default_result:
-            self._fill(out_format=self.out_format if self._has_scale else None)
+            self.require_no_scale(*self.in_format)
+            self._fill(out_format=self._default_result())
+
+    def _default_result(self) -> Fixed:
+        return self.in_format[0]
 
     @property
-    def _has_scale(self) -> bool:
-        return any(fmt.has_scale for fmt in self.operands.values())
+    def operands(self) -> dict[str, Fixed]:
+        return dict(zip("ab", self.in_format, strict=True))
+
+    @property
+    def result(self) -> Fixed:
+        return self.out_format
 
     @property
     def takes_integers(self) -> bool:
-        return self.n is not None and not self.b
+        a, b = self.in_format
+        return a == b == Fixed(a.bits)
 
     @property
     def needs_plan(self) -> bool:
-        return not self.takes_integers or self.out_format is not None
-
-    @cached_property
-    def operands(self) -> dict[str, Fixed]:
-        formats = cast(list[Fixed], input_formats(self.kind, self.n, self.b, self.in_format))
-        return {"a": formats[0], "b": formats[-1]}
-
-    @property
-    def default_result(self) -> Fixed:
-        return self.operands["a"]
-
-    @cached_property
-    def result(self) -> Fixed:
-        return self.default_result if self.out_format is None else parse_fixed(self.out_format)
+        return not (self.takes_integers and self.result == self.in_format[0])
 
     @property
     def error_bound(self) -> float:
@@ -73,7 +87,8 @@ class Alu(Rescaling):
     @property
     def summary(self) -> str:
         if not self.needs_plan:
-            return f"Signed {self.n}-bit {self.kind}, saturated to {self.result.bits} bits."
+            n, k = self.in_format[0].bits, self.result.bits
+            return f"Signed {n}-bit {self.kind}, saturated to {k} bits."
         a, b = (fmt.name for fmt in self.operands.values())
         word = {"add": "plus", "sub": "minus", "mul": "times"}[self.kind]
         return (
@@ -119,44 +134,51 @@ class AddSub(Alu):
 class Mul(Alu):
     KINDS: ClassVar[dict[str, Examples]] = {"mul": ({"n": 16, "k": 24}, {"n": 16, "b": 12})}
 
-    k: Annotated[
-        int | None,
+    SHORTHANDS = (
+        *Alu.SHORTHANDS,
         Option(
-            f"Bits in a product of integers of up to {MAX_MUL_BITS} bits, n to 2n (default 2n)."
+            f"Bits in a product of integers of up to {MAX_MUL_BITS} bits, n to 2n (default 2n).",
+            name="k",
+            type=int,
         ),
-    ] = None
+    )
+
     lanes: LaneCount = 1
     container: Container = None
 
-    def settle(self) -> None:
-        if self.k is not None and self.out_format is not None:
-            raise InputError("out_format takes the place of k; give one or the other")
-        if (self.n or 0) > MAX_MUL_BITS and self.b is None and self.out_format is None:
+    @classmethod
+    def expand(cls, kind: str, short: Shorthands, options: Mapping[str, Any]) -> dict[str, Any]:
+        n, k = short["n"] or 0, short["k"]
+        expanded = super().expand(kind, short, options)
+        if k is not None:
+            expanded |= in_place_of("k", "out_format", f"{k}/0", options)
+        if n > MAX_MUL_BITS and short["b"] is None and options.get("out_format") is None:
             raise InputError(
-                f"n must be from 2 to {MAX_MUL_BITS}, not {self.n}, unless b or out_format is given"
+                f"n must be from 2 to {MAX_MUL_BITS}, not {n}, unless b or out_format is given"
             )
-        super().settle()
-        if self.takes_integers:
-            self._settle_integer_result(self.operands["a"].bits)
-        elif self.k is not None:
-            raise InputError(
-                f"k is for signed integers of up to {MAX_MUL_BITS} bits; give out_format instead"
-            )
+        operands = expanded.get("in_format") or options.get("in_format")
+        if k is not None and operands:
+            widest = cls(in_format=operands, out_format=Fixed(32))
+            if not widest.takes_integers:
+                raise InputError(
+                    f"k is for signed integers of up to {MAX_MUL_BITS} bits; "
+                    "give out_format instead"
+                )
+            whole("k", k, widest.in_format[0].bits, 2 * widest.in_format[0].bits)
+        return expanded
 
-    def _settle_integer_result(self, n: int) -> None:
-        if self.out_format is None:
-            self._fill(k=whole("k", 2 * n if self.k is None else self.k, n, 2 * n))
-        elif (fmt := parse_fixed(self.out_format)) == Fixed(fmt.bits) and n <= fmt.bits <= 2 * n:
-            self._fill(k=fmt.bits, out_format=None)
+    def _default_result(self) -> Fixed:
+        first = self.in_format[0]
+        return Fixed(2 * first.bits) if self.takes_integers else first
 
     @property
     def takes_integers(self) -> bool:
-        return super().takes_integers and self.operands["a"].bits <= MAX_MUL_BITS
+        return super().takes_integers and self.in_format[0].bits <= MAX_MUL_BITS
 
     @property
-    def default_result(self) -> Fixed:
-        first = self.operands["a"]
-        return Fixed(self.k or 2 * first.bits) if self.takes_integers else first
+    def needs_plan(self) -> bool:
+        n, k = self.in_format[0].bits, self.result.bits
+        return not (self.takes_integers and self.result == Fixed(k) and n <= k <= 2 * n)
 
     @property
     def multiplies(self) -> bool:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..alu.spec import MAX_MUL_BITS
-from ..softmax import MAX_D
 from . import registers
 from .codes import PACKET_OPS, Op
 from .registers import Register
 
+LANE_COUNTS = (1, 2, 4, 8, 16)
+MAX_D = 13
+"""The registers and stored plans depend on these two, so they do not follow other cores' limits."""
 PAGE_ELEMENTS = 15_872
 """The largest page, and the most elements in one of the vendor's calls."""
 
@@ -27,15 +29,16 @@ class Limits:
 
     @property
     def options(self) -> dict[str, Any]:
-        """The options that make this build. Like a spec, it names the later ones only if used."""
-        ops = tuple(op.label for op in self.ops)
-        later = {
-            "page": self.page_elements != PAGE_ELEMENTS and self.page_elements,
-            "max_d": self.max_d != MAX_D and self.max_d,
+        """The options that make this build."""
+        return {
+            "lanes": self.lanes,
+            "banks": self.banks,
+            "max_n": self.max_n,
+            "ops": tuple(op.label for op in self.ops),
+            "page": self.page_elements,
+            "max_d": self.max_d,
             "data_port": self.data_port,
         }
-        first = {"lanes": self.lanes, "banks": self.banks, "max_n": self.max_n, "ops": ops}
-        return first | {name: value for name, value in later.items() if value}
 
     @property
     def address_map(self) -> dict[int, tuple[Register, int]]:

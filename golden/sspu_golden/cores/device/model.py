@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
-from sspu_golden.wire import Packet, element_bytes
+from sspu_golden.spec.wire import Packet, element_bytes
 
 from . import registers
 from .codes import Command, Error, Op, State

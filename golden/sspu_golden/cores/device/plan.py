@@ -5,22 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from sspu_golden.formats import Array
-from sspu_golden.options import LANE_COUNTS
 from sspu_golden.spec import Plan
+from sspu_golden.spec.wire import Packet, pack, unpack
 from sspu_golden.target import Target
-from sspu_golden.wire import Packet, pack, unpack
 
 from .. import gbmv
 from ..softmax import SoftmaxPlan, softmax_codes, softmax_plan
 from ..sum import any_type_reply
 from .codes import ACTIVATION_OPS, ALU_OPS, Op
-from .limits import Limits
+from .limits import LANE_COUNTS, Limits
 from .runtime import RuntimeActivationPlan, activation_model, activation_plan, alu_model
 from .task import Task
 
 
 class DevicePlan(Plan, frozen=True):
     """The plans of the engines that have one; None for an engine that is not built."""
+
+    KIND = "device"
 
     activation: RuntimeActivationPlan | None
     softmax: SoftmaxPlan | None

@@ -6,14 +6,14 @@ from typing import Annotated, ClassVar
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
-from sspu_golden.options import DERIVED, LaneCount, Option, one_of, whole
-from sspu_golden.spec import Examples, Spec
-from sspu_golden.wire import Stream
+from sspu_golden.spec import Examples, RegisterMapped
+from sspu_golden.spec.options import DERIVED, Option
+from sspu_golden.spec.wire import Stream
+from sspu_golden.validation import one_of, whole
 
-from ..softmax import MAX_D
 from .codes import OPS
 from .documents import c_header
-from .limits import PAGE_ELEMENTS, Limits
+from .limits import LANE_COUNTS, MAX_D, PAGE_ELEMENTS, Limits
 from .plan import DevicePlan, device_plan
 from .registers import ADDRESS_BITS, MAX_BANKS
 
@@ -32,14 +32,13 @@ def _op_names(option: str, given: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in OPS if name in names)
 
 
-class DeviceSpec(Spec[DevicePlan]):
+class DeviceSpec(RegisterMapped[DevicePlan]):
     """Every operation in one design, with formats and shapes chosen for each job."""
 
     KINDS: ClassVar[dict[str, Examples]] = {"device": ({},)}
-    PLAN = DevicePlan
-    CONTROL_ADDRESS_BITS = ADDRESS_BITS
+    PLANS = (DevicePlan,)
 
-    lanes: LaneCount = 1
+    lanes: Annotated[int, Option("Elements in a beat.", choices=LANE_COUNTS)] = 1
     banks: Annotated[int, Option("Pages of memory in the device.", 1, MAX_BANKS)] = 2
     max_n: Annotated[int, Option("The device's widest fixed-point operand.", 3, 32)] = 32
     ops: Annotated[
@@ -47,31 +46,34 @@ class DeviceSpec(Spec[DevicePlan]):
         Option("The device's operations, such as gelu,softmax (default all).", parse=_op_names),
     ] = DERIVED
     page: Annotated[
-        int, Option("Elements in a page of the device's memory.", 256, PAGE_ELEMENTS, omitted=True)
+        int, Option("Elements in a page of the device's memory.", 256, PAGE_ELEMENTS)
     ] = PAGE_ELEMENTS
     max_d: Annotated[
-        int | None,
+        int,
         Option(
             "The device's longest softmax row is 2^max_d (default: the longest in a page).",
             1,
             MAX_D,
-            omitted=True,
         ),
     ] = DERIVED
-    data_port: Annotated[
-        bool, Option("Reach the device's streams through registers too.", omitted=True)
-    ] = False
+    data_port: Annotated[bool, Option("Reach the device's streams through registers too.")] = False
 
     def settle(self) -> None:
         self._fill(ops=self.ops or tuple(OPS))
         most = self.page.bit_length() - 1
         max_d = whole(f"with a page of {self.page}, max_d", self.max_d or most, 1, most)
-        self._fill(max_d=None if max_d == MAX_D else max_d)
+        self._fill(max_d=max_d)
 
     @cached_property
     def limits(self) -> Limits:
-        ops, max_d = tuple(OPS[op] for op in self.ops), self.max_d or MAX_D
-        return Limits(self.lanes, self.banks, self.max_n, ops, self.page, max_d, self.data_port)
+        ops = tuple(OPS[op] for op in self.ops)
+        return Limits(
+            self.lanes, self.banks, self.max_n, ops, self.page, self.max_d, self.data_port
+        )
+
+    @property
+    def address_bits(self) -> int:
+        return ADDRESS_BITS
 
     @property
     def input(self) -> Stream:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
-from sspu_golden.options import switch, whole
-from sspu_golden.wire import element_bytes
+from sspu_golden.spec.wire import element_bytes
+from sspu_golden.validation import switch, whole
 
 from ..alu.spec import MAX_MUL_BITS
-from ..softmax import MAX_D
 from . import registers
 from .codes import ACTIVATION_OPS, ALU_OPS, PACKET_OPS, Op
-from .limits import Limits
+from .limits import MAX_D, Limits
 
 WORD = Fixed(32, signed=False)
 

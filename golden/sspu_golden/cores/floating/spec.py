@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.formats import FLOATS, Array, Float
-from sspu_golden.ieee import canonical, ulp_error
-from sspu_golden.options import LaneCount, Option
+from sspu_golden.formats.ieee import canonical, ulp_error
 from sspu_golden.spec import Elementwise, Examples, Job, Plan
+from sspu_golden.spec.options import LaneCount, Option
 
 OPERATIONS = {"fadd": np.add, "fmul": np.multiply}
 

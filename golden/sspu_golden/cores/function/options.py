@@ -7,7 +7,9 @@ from typing import Annotated, Any
 from sspu_golden.errors import InputError
 from sspu_golden.expression import parse
 from sspu_golden.expression.syntax import parse_number
-from sspu_golden.options import Option
+from sspu_golden.formats import Fixed, Format
+from sspu_golden.spec.format_options import RESULT_HELP, FormatOption
+from sspu_golden.spec.options import Option
 
 from .goal import NEAREST
 
@@ -45,6 +47,8 @@ def _max_error(name: str, value: Any) -> float:
     return float(value)
 
 
+Result = Annotated[Format, FormatOption(RESULT_HELP, also=(Fixed(1), Fixed(33, 33, signed=False)))]
+"""Those two are the default results of tanh with b = 0, and of sigmoid with b = 31."""
 Expr = Annotated[
     str,
     Option(
@@ -58,7 +62,6 @@ Domain = Annotated[
     Option(
         "An input outside this range of real values counts as its nearer end.",
         parse=_domain,
-        omitted=True,
         metavar="LOW,HIGH",
     ),
 ]
@@ -67,7 +70,6 @@ MaxError = Annotated[
     Option(
         "The bound on the error, in LSB. 0.5 is the nearest code, and more than 1 saves area.",
         parse=_max_error,
-        omitted=True,
         metavar="LSB",
     ),
 ]

@@ -14,7 +14,7 @@ MAX_GAIN_BITS, MAX_OFFSET_BITS = 24, 60
 """These keep a line's value within an int64."""
 
 
-class Line(Plan, frozen=True, omit_defaults=True):
+class Line(Plan, frozen=True):
     """`(gain * x + offset) >> shift`, of the input code x. A gain is 0 or ± a power of two."""
 
     offset: int
@@ -43,7 +43,7 @@ class Mirror(Plan, frozen=True):
             raise ValueError("a mirror's sign or line is out of range")
 
 
-class Layout(Plan, frozen=True, omit_defaults=True):
+class Layout(Plan, frozen=True):
     """Which inputs the polynomial serves, and what logic does for the rest.
 
     The polynomial takes x - `origin`, where that is one of the `2**bits` codes from 0 up. The
@@ -88,12 +88,14 @@ class Layout(Plan, frozen=True, omit_defaults=True):
             raise ValueError("its fold lacks a constant tail")
 
 
-class ActivationPlan(Plan, frozen=True, dict=True, omit_defaults=True):
+class ActivationPlan(Plan, frozen=True, dict=True):
     """A polynomial in a layout. A coarse one leaves out the lowest `shift` bits, which are zero.
 
     `round_ups`, if there are any, have a bit for each input of the polynomial, which is added to
     its result to make the nearest code. They are bytes in hexadecimal, lowest bit first.
     """
+
+    KIND = "polynomial"
 
     layout: Layout
     polynomial: Polynomial

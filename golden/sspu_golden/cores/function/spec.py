@@ -1,46 +1,31 @@
 """The function cores: their options, and the formats and promise that follow from those."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-import msgspec
 import numpy as np
 
-from sspu_golden import ieee
 from sspu_golden.errors import InputError
 from sspu_golden.expression import Expression
 from sspu_golden.expression.truth import true_values
-from sspu_golden.format_options import (
-    Bits,
-    FractionBits,
-    InFormat,
-    OutFormat,
-    input_format,
-    is_plain,
-    missing_output,
-    parse_format,
-    settle_input,
-)
-from sspu_golden.formats import Array, Fixed, Float, Format
-from sspu_golden.options import Container, LaneCount, Option
+from sspu_golden.formats import Array, Fixed, Float, Format, ieee
+from sspu_golden.formats.ranges import missing_output
 from sspu_golden.polynomial import Resources, cached_plan
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
-from sspu_golden.spec import Elementwise, Examples, Job, Plan
+from sspu_golden.spec import Elementwise, Examples, Job, Plan, by_blocks
+from sspu_golden.spec.format_options import N_AND_B, InFormat, Shorthands, expand_n_b, is_n_b
+from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 
-from .first_plan import FirstPlan
 from .fixed import FixedFunction
 from .floats import FloatFunction, FloatPlan
-from .functions import ACTIVATIONS, FUNCTIONS, Function
+from .functions import FUNCTIONS, Function
 from .goal import NEAREST, Goal
-from .options import Domain, Expr, MaxError, domain_ends
+from .options import Domain, Expr, MaxError, Result, domain_ends
 from .plan import ActivationPlan
 from .proof import prove
-
-_BLOCK = 1 << 13
-"""Elements at a time: few enough for every temporary array to stay in the processor's cache."""
 
 _TYPICAL = {"n": 16, "b": 12}
 _SECOND_EXAMPLES: dict[str, dict[str, Any]] = {
@@ -59,25 +44,15 @@ def _examples(kind: str) -> Examples:
     return (_TYPICAL, _SECOND_EXAMPLES[kind]) if kind in _SECOND_EXAMPLES else (_TYPICAL,)
 
 
-def _in_blocks(compute: Callable[..., Array], dtype: Any, *arrays: Array) -> Array:
-    flat = [array.reshape(-1) for array in arrays]
-    result: Array = np.empty(flat[0].size, dtype)
-    for start in range(0, result.size, _BLOCK):
-        block = slice(start, start + _BLOCK)
-        result[block] = compute(*(array[block] for array in flat))
-    return result.reshape(arrays[0].shape)
-
-
-class Activation(Elementwise[Any]):
+class Activation(Elementwise):
     """A named function of each element, less than 1 LSB from the clamped true value."""
 
     KINDS: ClassVar[dict[str, Examples]] = {kind: _examples(kind) for kind in FUNCTIONS}
-    PLAN = ActivationPlan
+    PLANS = (ActivationPlan, FloatPlan)
+    SHORTHANDS = N_AND_B
 
-    n: Bits = None
-    b: FractionBits = None
-    in_format: InFormat = None
-    out_format: OutFormat = None
+    in_format: InFormat
+    out_format: Result = DERIVED
     domain: Domain = None
     max_error: MaxError = 1.0
     lanes: LaneCount = 1
@@ -85,58 +60,58 @@ class Activation(Elementwise[Any]):
     no_dsp: Annotated[bool, Option("Use no multiplier blocks.")] = False
     no_bram: Annotated[bool, Option("Use no block RAM.")] = False
 
+    @classmethod
+    def expand(cls, kind: str, short: Shorthands, options: Mapping[str, Any]) -> dict[str, Any]:
+        """Also gives the default domain, since None in a spec means that there is no limit."""
+        expanded = expand_n_b(kind, short, options)
+        if kind in FUNCTIONS and options.get("domain") is None:
+            given = options.get("in_format")
+            if not (given and isinstance(cls.declared()["in_format"].check(given), Float)):
+                expanded["domain"] = FUNCTIONS[kind].domain
+        return expanded
+
     def settle(self) -> None:
-        self._fill(**settle_input(self.kind, self.n, self.b, self.in_format))
+        self._fill(out_format=self.out_format or self._default_result())
         _ = self.implementation
-        if self.result == self._default_result:
-            self._fill(out_format=None)
 
-    @property
-    def function(self) -> Function:
-        return FUNCTIONS[self.kind]
+    def _default_result(self) -> Format:
+        operand = self.in_format
+        if isinstance(operand, Float):
+            return operand
+        if operand.has_scale:
+            raise missing_output(*self._result_range(operand), operand.bits)
+        return self.function.output(operand.bits, operand.fraction) if is_n_b(operand) else operand
 
-    @cached_property
-    def operand(self) -> Format:
-        return input_format(self.n, self.b, self.in_format)
-
-    @property
-    def operands(self) -> dict[str, Format]:
-        return {"x": self.operand}
-
-    @property
-    def _domain(self) -> str | None:
-        return self.domain or (self.function.domain if isinstance(self.operand, Fixed) else None)
-
-    @cached_property
-    def expression(self) -> Expression:
-        """With the domain applied."""
-        written = self.function.expression
-        return written.within(*domain_ends(self._domain)) if self._domain else written
-
-    @property
-    def _default_result(self) -> Format | None:
-        operand = self.operand
-        if isinstance(operand, Fixed) and is_plain(operand):
-            return self.function.output(operand.bits, operand.fraction)
-        return None if isinstance(operand, Fixed) and operand.has_scale else operand
-
-    @cached_property
-    def result(self) -> Format:
-        result = parse_format(self.out_format) if self.out_format else self._default_result
-        if result is None:
-            raise self._missing_output()
-        return result
-
-    def _missing_output(self) -> InputError:
-        operand = self.operand
-        assert isinstance(operand, Fixed)
+    def _result_range(self, operand: Fixed) -> tuple[float, float]:
         spread = np.linspace(operand.min, operand.max, 1 << min(operand.bits, 12)).round()
         near_zero = np.clip(operand.zero + np.arange(-1, 2), operand.min, operand.max)
         values = true_values(
             self.expression, operand.values(np.r_[spread, near_zero]), relative=1e-6
         )
         values = values[np.isfinite(values)].clip(-1e100, 1e100)
-        return missing_output(values.min(initial=0), values.max(initial=0), operand.bits)
+        return values.min(initial=0), values.max(initial=0)
+
+    @property
+    def function(self) -> Function:
+        return FUNCTIONS[self.kind]
+
+    @property
+    def operand(self) -> Format:
+        return self.in_format
+
+    @property
+    def result(self) -> Format:
+        return self.out_format
+
+    @property
+    def operands(self) -> dict[str, Format]:
+        return {"x": self.operand}
+
+    @cached_property
+    def expression(self) -> Expression:
+        """With the domain applied."""
+        written = self.function.expression
+        return written.within(*domain_ends(self.domain)) if self.domain else written
 
     @property
     def _resources(self) -> Resources:
@@ -169,7 +144,7 @@ class Activation(Elementwise[Any]):
 
     @property
     def summary(self) -> str:
-        domain = f" on {self._domain.replace(',', ' to ')}" if self._domain else ""
+        domain = f" on {self.domain.replace(',', ' to ')}" if self.domain else ""
         unit = "LSB" if isinstance(self.result, Fixed) else "ulp"
         bound = f"within {self.max_error:g} {unit}"
         accuracy = "rounded to nearest" if self.max_error == NEAREST else bound
@@ -189,15 +164,13 @@ class Activation(Elementwise[Any]):
 
     def require_feasible(self) -> None:
         """Only planning finds an input with no value, or a function that is too rough."""
-        if isinstance(self.operand, Fixed) and (self.domain or self.kind not in FUNCTIONS):
+        is_named = self.kind in FUNCTIONS and self.domain == self.function.domain
+        if isinstance(self.operand, Fixed) and not is_named:
             _ = self.plan
 
-    def read_plan(self, fields: dict[str, Any]) -> Any:
-        if "folded" in fields and self.kind in ACTIVATIONS and isinstance(self.result, Fixed):
-            return msgspec.convert(fields, FirstPlan).upgraded(self.kind, self.result)
-        return msgspec.convert(fields, self._plan_type)
-
     def check_plan(self, plan: Any) -> None:
+        if not isinstance(plan, self._plan_type):
+            raise ValueError(f"its plan is not for {self.operand.name} inputs")
         self.implementation.check_plan(plan)
 
     def proved_error(self) -> float | None:
@@ -219,15 +192,15 @@ class Activation(Elementwise[Any]):
     def model(self, job: Job) -> Array:
         (x,) = job.operands
         if self.operand.bits > MAX_EXHAUSTIVE_BITS:
-            return _in_blocks(self._compute, self.result.dtype, x)
+            return by_blocks(self._compute, self.result.dtype, x)
         index = x if isinstance(self.operand, Fixed) else self.operand.to_bits(x)
-        return _in_blocks(self._every_result.take, self.result.dtype, index)
+        return by_blocks(self._every_result.take, self.result.dtype, index)
 
     def error(self, job: Job, output: Array) -> Array:
-        return _in_blocks(self.implementation.error, np.float64, *job.operands, output)
+        return by_blocks(self.implementation.error, np.float64, *job.operands, output)
 
     def true_values(self, *reals: Array, **arguments: Any) -> Array:
-        return _in_blocks(self.implementation.true_values, np.float64, np.asarray(reals[0]))
+        return by_blocks(self.implementation.true_values, np.float64, np.asarray(reals[0]))
 
 
 class ExpressionFunction(Activation):

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import FP32, Array
-from sspu_golden.options import one_of, whole
 from sspu_golden.spec import Job
+from sspu_golden.validation import one_of, whole
 
 from .band import Band
 

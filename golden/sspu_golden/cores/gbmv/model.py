@@ -7,7 +7,7 @@ at once. Every operation rounds to the type of the vectors that it is given.
 import numpy as np
 
 from sspu_golden.formats import FP32, Array
-from sspu_golden.ieee import canonical
+from sspu_golden.formats.ieee import canonical
 
 from .call import Product
 from .packets import Request

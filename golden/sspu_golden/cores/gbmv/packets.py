@@ -8,7 +8,7 @@ import numpy as np
 from sspu_golden.errors import HardwareError
 from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Plan
-from sspu_golden.wire import Packet, pack, unpack
+from sspu_golden.spec.wire import Packet, pack, unpack
 
 from .band import Band
 from .call import Product
@@ -55,6 +55,8 @@ _FAULT_WORDS = {
 
 class GbmvPlan(Plan, frozen=True):
     """What one packet may hold: vectors of `vector_beats` beats, columns of `max_lda` words."""
+
+    KIND = "gbmv"
 
     vector_beats: int = 512
     max_lda: int = 80

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import FP32, Array, Float
-from sspu_golden.ieee import canonical, ulp_error
-from sspu_golden.options import LaneCount, Option, require_keywords
-from sspu_golden.spec import Examples, Job, StreamSpec
-from sspu_golden.wire import Exchange, Packet, Stream, pack, replies_to
+from sspu_golden.formats.ieee import canonical, ulp_error
+from sspu_golden.spec import Examples, Job, RequestReply
+from sspu_golden.spec.options import LaneCount, Option
+from sspu_golden.spec.wire import Exchange, Packet, Stream, pack
+from sspu_golden.validation import require_keywords
 
 from .band import find_band
 from .call import check_arrays, check_settings, gather, scatter, transposes
@@ -29,11 +30,11 @@ def answer(packet: Packet, *, lanes: int, plan: GbmvPlan | None = None) -> Packe
         return refusal(refused.fault)
 
 
-class Gbmv(StreamSpec[GbmvPlan]):
+class Gbmv(RequestReply[GbmvPlan]):
     """y ← alpha · op(A) · x + beta · y for a banded A. The result is y's whole storage."""
 
     KINDS: ClassVar[dict[str, Examples]] = {"gbmv": ({"lanes": 4}, {})}
-    PLAN = GbmvPlan
+    PLANS = (GbmvPlan,)
     ARGUMENTS = (
         Option("N multiplies by the matrix (default), T or C by its transpose.", name="trans"),
         Option("Scales the product (default 1).", name="alpha", type=float),
@@ -147,11 +148,8 @@ class Gbmv(StreamSpec[GbmvPlan]):
         result = yield from Tiler(self.lanes, self.plan, max_words).multiply(product)
         return scatter(job, y, result)
 
-    def answer(self, packet: Packet) -> Packet:
-        return answer(packet, lanes=self.lanes, plan=self.plan)
-
-    def replies(self, job: Job) -> list[Packet]:
-        return replies_to(self.exchange(job), self.answer)
+    def answer(self, request: Packet) -> Packet:
+        return answer(request, lanes=self.lanes, plan=self.plan)
 
     def differs(self, expected: Array, actual: Array) -> Array:
         """BLAS leaves a NaN's sign and payload open, so any NaN equals any NaN."""

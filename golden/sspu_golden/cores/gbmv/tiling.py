@@ -12,7 +12,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.wire import Exchange
+from sspu_golden.spec.wire import Exchange
 
 from .band import Band, empty_band
 from .call import Product

@@ -22,6 +22,8 @@ _WIDEST = 4096  # Beyond what the extremes of eps and of the scales need.
 class NormPlan(Plan, frozen=True):
     """`gains` and `biases` have an entry for each place of a row, or one for all places."""
 
+    KIND = "fixed"
+
     total_fraction: int
     """Even, and negative where eps dwarfs the low bits of V."""
     total_bits: int

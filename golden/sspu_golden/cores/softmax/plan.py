@@ -75,6 +75,8 @@ class FractionPlan(Plan, frozen=True):
 class SoftmaxPlan(FractionPlan, frozen=True):
     """The plain plan, which serves any input format, to at most `precision` bits."""
 
+    KIND = "general"
+
     distance_fraction: int
     log2e: int
     log2e_fraction: int

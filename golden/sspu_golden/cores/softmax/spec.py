@@ -1,46 +1,52 @@
 """The stand-alone softmax core: its options, and how rows become packets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar
 
-import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
-from sspu_golden.format_options import (
-    Bits,
-    FractionBits,
-    InFormat,
-    OutFormat,
-    parse_fixed,
-    settle_input,
-)
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.options import DERIVED, Container, LaneCount, Option
-from sspu_golden.quantize import MASK_LEVEL
-from sspu_golden.spec import Examples, Job, LaneSpec
-from sspu_golden.wire import Exchange, Packet, Stream
+from sspu_golden.formats.quantize import MASK_LEVEL
+from sspu_golden.formats.ranges import missing_output
+from sspu_golden.formats.text import parse_scale
+from sspu_golden.spec import Examples, Job, Rowwise, by_rows, row_lengths
+from sspu_golden.spec.format_options import (
+    N_AND_B,
+    RESULT_HELP,
+    FixedInFormat,
+    FormatOption,
+    Shorthands,
+    expand_n_b,
+    in_place_of,
+    is_n_b,
+)
+from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
+from sspu_golden.validation import real
 
 from . import direct, tailored
 from .demands import Demands
 from .direct import DirectPlan, direct_plan
 from .model import probabilities, softmax_codes, true_codes
-from .options import checked_scale, fraction_format, settle_output, settle_rows
 from .plan import MAX_D, MAX_PRECISION, SoftmaxPlan, softmax_plan
-from .rows import by_rows, checked_lengths, row_lengths
 from .tailored import TailoredPlan, tailored_codes, tailored_plan
-
-_SHOWN = 16  # A report shows the whole row beside a wrong result, up to this length.
 
 AnyPlan = DirectPlan | SoftmaxPlan | TailoredPlan
 
 
-class Softmax(LaneSpec[AnyPlan]):
-    """Rows lie along the last axis. With `lengths`, a flat operand holds rows of those lengths."""
+def _checked_scale(name: str, value: object) -> float:
+    return parse_scale(name, value.strip() if isinstance(value, str) else repr(real(name, value)))
+
+
+def fraction_format(bits: int) -> Fixed:
+    return Fixed(bits, bits, signed=False)
+
+
+class Softmax(Rowwise[AnyPlan]):
+    """The softmax of each row, of any length up to `length`."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
         "softmax": (
@@ -49,59 +55,86 @@ class Softmax(LaneSpec[AnyPlan]):
             {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
         )
     }
+    PLANS = (DirectPlan, SoftmaxPlan, TailoredPlan)
+    SHORTHANDS = (
+        *N_AND_B,
+        Option("Short for --length 2^d.", 1, MAX_D, name="d", type=int),
+        Option(
+            "Bits in a result, all fraction (default n).",
+            1,
+            MAX_PRECISION,
+            name="out_bits",
+            type=int,
+        ),
+    )
 
-    n: Bits = None
-    b: FractionBits = None
-    in_format: InFormat = None
-    d: Annotated[
-        int, Option("A row has up to 2^d elements (default: enough for length).", 1, MAX_D)
+    in_format: FixedInFormat
+    out_format: Annotated[
+        Fixed, FormatOption(RESULT_HELP, fixed_only=True, also=(fraction_format(1),))
     ] = DERIVED
     length: Annotated[
-        int, Option("A row ends after this many elements, or at tlast (default 2^d).", 1)
-    ] = DERIVED
-    out_bits: Annotated[
-        int | None, Option("Bits in a result, all fraction (default n).", 1, MAX_PRECISION)
-    ] = DERIVED
-    out_format: OutFormat = None
+        int, Option("A row ends after this many elements, or at tlast.", 1, 1 << MAX_D, instead="d")
+    ]
     scale: Annotated[
         str | float,
         Option(
             "Multiplies the inputs: a positive number, or a ratio such as 1/8.",
-            parse=checked_scale,
-            omitted=True,
+            parse=_checked_scale,
             metavar="S",
         ),
     ] = 1.0
     max_error: Annotated[
         float,
-        Option("Results err by less than this many LSB. More saves area.", 1, omitted=True),
+        Option("Results err by less than this many LSB. More saves area.", 1),
     ] = 1.0
     mask: Annotated[bool, Option("The lowest code stands for minus infinity.")] = False
     lanes: LaneCount = 1
     container: Container = None
 
-    def settle(self) -> None:
-        self._fill(**settle_input(self.kind, self.n, self.b, self.in_format))
-        self._fill(**settle_output(self.codes, self.n, self.out_bits, self.out_format))
-        self._fill(**settle_rows(self.d, self.length))
-        self._require_room("length", self.length)
-        if self.length % self.lanes:
+    @classmethod
+    def expand(cls, kind: str, short: Shorthands, options: Mapping[str, Any]) -> dict[str, Any]:
+        expanded = expand_n_b(kind, short, options)
+        if bits := short["out_bits"]:
+            expanded |= in_place_of("out_bits", "out_format", fraction_format(bits).text, options)
+        if (d := short["d"]) and options.get("length") is None:
+            expanded["length"] = 1 << d
+        elif d and (length := cls.declared()["length"].check(options["length"])) > 1 << d:
             raise InputError(
-                f"lanes must divide length, and {self.lanes} does not divide {self.length}"
+                f"length is {length}, but d = {d} holds {1 << d} elements; "
+                f"it needs d = {(length - 1).bit_length()}"
             )
+        return expanded
+
+    @classmethod
+    def options_for_data(cls, values: Array) -> dict[str, Any]:
+        masks = {"mask": bool((values <= MASK_LEVEL).any())}
+        return super().options_for_data(values) | masks
+
+    def settle(self) -> None:
+        self._fill(out_format=self.out_format or self._default_result())
+        super().settle()
+
+    def _default_result(self) -> Fixed:
+        if self.in_format.has_scale:
+            raise missing_output(0, 1, self.in_format.bits)
+        return fraction_format(self.in_format.bits) if is_n_b(self.in_format) else self.in_format
+
+    @property
+    def length_bits(self) -> int:
+        """Enough to number the elements of a row."""
+        return max((self.length - 1).bit_length(), 1)
 
     @cached_property
     def codes(self) -> Fixed:
-        fmt = parse_fixed(self.in_format or f"{self.n}/{self.b}", "in_format")
-        return replace(fmt, masked=self.mask)
+        return replace(self.in_format, masked=self.mask)
 
     @property
     def operands(self) -> dict[str, Fixed]:
         return {"x": self.codes}
 
-    @cached_property
+    @property
     def result(self) -> Fixed:
-        return fraction_format(self.out_bits) if self.out_bits else parse_fixed(self.out_format)
+        return self.out_format
 
     @property
     def error_bound(self) -> float:
@@ -130,57 +163,35 @@ class Softmax(LaneSpec[AnyPlan]):
     @property
     def _gives_fractions(self) -> bool:
         """From n/b codes to plain fractions."""
-        return bool(self.n and self.out_bits)
+        return is_n_b(self.in_format) and self.result == fraction_format(self.result.bits)
 
     @property
-    def _is_plain(self) -> bool:
+    def _suits_general_plan(self) -> bool:
         """The device's arithmetic can serve this core."""
         return self._gives_fractions and self.scale == self.max_error == 1
 
     def make_plan(self) -> AnyPlan:
-        if self._gives_fractions and (plan := direct_plan(self.demands, self.d, self.fpga)):
+        if self._gives_fractions and (
+            plan := direct_plan(self.demands, self.length_bits, self.fpga)
+        ):
             return plan
-        if self._is_plain:
-            return softmax_plan(out_bits=self.result.bits, d=self.d, target=self.fpga)
+        if self._suits_general_plan:
+            return softmax_plan(out_bits=self.result.bits, d=self.length_bits, target=self.fpga)
         return tailored_plan(self.demands, self.fpga)
-
-    def read_plan(self, fields: dict[str, Any]) -> AnyPlan:
-        if "terms" in fields:
-            return msgspec.convert(fields, DirectPlan)
-        if self._is_plain:
-            return msgspec.convert(fields, SoftmaxPlan)
-        return msgspec.convert(fields, TailoredPlan)
 
     def check_plan(self, plan: AnyPlan) -> None:
         if isinstance(plan, TailoredPlan):
             tailored.require_fit(plan, self.demands)
         elif isinstance(plan, DirectPlan) and self._gives_fractions:
             direct.require_fit(plan, self.demands)
-        elif not self._is_plain or plan.d != self.d or plan.precision < self.result.bits:
-            raise ValueError(f"its plan is not for d = {self.d} and {self.result.name} results")
-
-    def _require_room(self, what: str, count: int) -> None:
-        if count > 1 << self.d:
-            needed = (count - 1).bit_length()
-            beyond = f", and the largest d is {MAX_D}" if needed > MAX_D else ""
-            raise InputError(
-                f"{what} is {count}, but d = {self.d} holds {1 << self.d} elements; "
-                f"it needs d = {needed}{beyond}"
+        elif (
+            not self._suits_general_plan
+            or plan.d < self.length_bits
+            or plan.precision < self.result.bits
+        ):
+            raise ValueError(
+                f"its plan is not for rows of {self.length} and {self.result.name} results"
             )
-
-    def make_job(self, operands: Sequence[ArrayLike], *, lengths: ArrayLike | None = None) -> Job:
-        codes = self.codes.check("x", operands[0])
-        if not codes.ndim:
-            raise InputError("x must have rows on its last axis, not be a single number")
-        arguments = {} if lengths is None else {"lengths": checked_lengths(lengths, codes)}
-        longest = int(arguments["lengths"].max(initial=0)) if arguments else codes.shape[-1]
-        self._require_room("the row length", longest)
-        if longest > self.length:
-            raise InputError(
-                f"the row length is {longest}, but this core ends a row after "
-                f"length = {self.length} elements"
-            )
-        return Job((codes,), arguments)
 
     def model(self, job: Job) -> Array:
         codes, result = self.codes, self.result
@@ -189,50 +200,20 @@ class Softmax(LaneSpec[AnyPlan]):
         else:
             n, b = codes.bits, codes.fraction
             bits = partial(softmax_codes, self.plan, n=n, b=b, mask=self.mask, out_bits=result.bits)
-        return by_rows(bits, job, np.int64)
+        return by_rows(bits, np.int64, job)
 
     def error(self, job: Job, output: Array) -> Array:
         truth = partial(true_codes, codes=self.codes, result=self.result, scale=float(self.scale))
-        return np.asarray(output - by_rows(truth, job, np.float64))
+        return np.asarray(output - by_rows(truth, np.float64, job))
 
     def true_values(self, *reals: Array, **arguments: Any) -> Array:
         """With `mask`, what `quantize` would mask counts as minus infinity."""
         x = np.asarray(reals[0], np.float64)
-        rows = self.job(np.broadcast_to(self.codes.max, x.shape), **arguments).arguments
         if self.mask:
             unheld = x < self.codes.values(self.codes.min + 0.5)
             x = np.where(unheld & (x <= MASK_LEVEL), -np.inf, x)
-        return by_rows(partial(probabilities, scale=float(self.scale)), Job((x,), rows), np.float64)
-
-    def _packets(self, stream: Stream, job: Job, elements: Array) -> list[Packet]:
-        """Full rows share a packet, and a short row ends one."""
-        lengths = row_lengths(job)
-        ends = np.cumsum(lengths)[:-1][lengths[:-1] < self.length]
-        return np.split(stream.encode(elements), ends * stream.lane_bytes) if lengths.size else []
-
-    def exchange(self, job: Job) -> Exchange[Array]:
-        (codes,) = job.operands
-        if not codes.size:
-            return np.empty(codes.shape, self.result.dtype)
-        packets = self._packets(self.input, job, codes)
-        replies = yield packets
-        results = [
-            self.output.decode(reply, packet.size // self.input.lane_bytes)
-            for packet, reply in zip(packets, replies, strict=True)
-        ]
-        return np.concatenate(results).reshape(codes.shape)
-
-    def replies(self, job: Job) -> list[Packet]:
-        return self._packets(self.output, job, self.model(job))
-
-    def inputs_at(self, job: Job, index: int) -> dict[str, Any]:
-        codes, lengths = job.operands[0].reshape(-1), row_lengths(job)
-        ends = np.cumsum(lengths)
-        number = int(np.searchsorted(ends, index, side="right"))
-        row = codes[ends[number] - lengths[number] : ends[number]]
-        if row.size <= _SHOWN:
-            return {"x": codes[index], "row": row.tolist()}
-        return {"x": codes[index], "row maximum": row.max(), "row length": row.size}
+        truth = partial(probabilities, scale=float(self.scale))
+        return by_rows(truth, np.float64, self.rows(x, **arguments))
 
     def figures(self, job: Job, output: Array) -> dict[str, float]:
         """The range of the row sums, as real values, leaving out wholly masked rows."""

@@ -1,7 +1,7 @@
 """The wire side of the engine that takes its types from each request, on 32-bit words."""
 
 from sspu_golden.formats import Array
-from sspu_golden.wire import Exchange, Packet
+from sspu_golden.spec.wire import Exchange, Packet
 
 from .packets import Framing
 from .tiling import Tiling

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sspu_golden.formats import Array, Float
-from sspu_golden.ieee import canonical
+from sspu_golden.formats.ieee import canonical
 
 from .types import Element
 

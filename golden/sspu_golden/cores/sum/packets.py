@@ -9,7 +9,7 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError
 from sspu_golden.formats import Array
-from sspu_golden.wire import Packet, element_bytes, pack, unpack
+from sspu_golden.spec.wire import Packet, element_bytes, pack, unpack
 
 from .order import ordered_sum
 from .types import Element, SumTypes

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Float
-from sspu_golden.ieee import ulp_error
-from sspu_golden.options import LaneCount, Option, one_of, whole
-from sspu_golden.spec import Examples, Job, Plan, StreamSpec
-from sspu_golden.wire import Exchange, Packet, Stream, replies_to
+from sspu_golden.formats.ieee import ulp_error
+from sspu_golden.spec import Examples, Job, Plan, RequestReply
+from sspu_golden.spec.options import LaneCount, Option
+from sspu_golden.spec.wire import Exchange, Packet, Stream
+from sspu_golden.validation import one_of, whole
 
 from .order import ordered_sum
 from .packets import DEPTH, Framing
@@ -23,6 +24,8 @@ PACKET_BYTES = 1 << 22
 
 
 class SumPlan(Plan, frozen=True):
+    KIND = "sum"
+
     depth: int
     """Column accumulators in each lane. It decides where the host cuts a wide tile."""
 
@@ -31,13 +34,13 @@ class SumPlan(Plan, frozen=True):
             raise InputError(f"depth must be a power of two from 2 to 2048, not {self.depth}")
 
 
-class Sum(StreamSpec[SumPlan]):
+class Sum(RequestReply[SumPlan]):
     """The sum of each row (dim 0) or of each column (dim 1) of a tile."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
         "sum": ({"dtype": "fp32", "lanes": 4}, {"dtype": "int8", "accumulate": "int32"})
     }
-    PLAN = SumPlan
+    PLANS = (SumPlan,)
     ARGUMENTS = (
         Option(
             "0 sums each row, 1 each column: the opposite of numpy's axis.", name="dim", type=int
@@ -118,11 +121,7 @@ class Sum(StreamSpec[SumPlan]):
         return tiling.exchange(job.operands[0], job.arguments["dim"])
 
     def answer(self, request: Packet) -> Packet:
-        """The core's reply to one request, well formed or not."""
         return self.framing.reply([self.types], request)
-
-    def replies(self, job: Job) -> list[Packet]:
-        return replies_to(self.exchange(job), self.answer)
 
     def inputs_at(self, job: Job, index: int) -> dict[str, int]:
         """A sum has too many terms to show, so give the tile's shape."""

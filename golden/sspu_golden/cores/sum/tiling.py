@@ -6,7 +6,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.wire import Exchange, element_bytes, interleave
+from sspu_golden.spec.wire import Exchange, element_bytes, interleave
 
 from .packets import MAX_SIDE, Framing
 from .types import SumTypes

@@ -7,7 +7,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import FLOATS, FP32, INTEGERS, Float, Integer
-from sspu_golden.options import one_of
+from sspu_golden.validation import one_of
 
 Element = Integer | Float
 

@@ -2,7 +2,7 @@
 
 from amaranth import Module, Value, signed
 
-from sspu_golden.options import whole
+from sspu_golden.validation import whole
 from sspu_hdl.parts.arithmetic import overflows, saturated
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 

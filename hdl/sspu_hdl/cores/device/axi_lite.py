@@ -4,7 +4,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden.ports import axi_lite_ports
+from sspu_golden.spec.ports import axi_lite_ports
 
 from .signatures import RegisterBus, RegisterBusSignature, TypedSignature
 

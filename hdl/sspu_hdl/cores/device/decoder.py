@@ -6,8 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.alu import MAX_MUL_BITS
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, PACKET_OPS, Error, Op
-from sspu_golden.cores.device.limits import Limits
-from sspu_golden.cores.softmax import MAX_D
+from sspu_golden.cores.device.limits import MAX_D, Limits
 
 from .layouts import Job, Sizes
 

@@ -1,9 +1,11 @@
 """One lane of a function core, and the engine that other Amaranth designs can use."""
 
-from typing import Any
+from typing import Any, cast
 
 from sspu_golden.cores.function import Activation, ExpressionFunction
 from sspu_golden.formats import Fixed
+from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.validation import one_of
 from sspu_hdl.parts.pipeline import Datapath
 from sspu_hdl.parts.streams import Lanes
 
@@ -45,6 +47,7 @@ class ActivationEngine(Lanes):
         no_bram: bool = False,
         **options: Any,
     ) -> None:
-        make = ExpressionFunction if kind in ExpressionFunction.KINDS else Activation
-        self.spec = make(kind, n=n, b=b, lanes=lanes, no_dsp=no_dsp, no_bram=no_bram, **options)
+        given = {"n": n, "b": b, "lanes": lanes, "no_dsp": no_dsp, "no_bram": no_bram}
+        one_of("kind", kind, [*Activation.KINDS, *ExpressionFunction.KINDS])
+        self.spec = cast(Activation, make_spec(kind, **given, **options))
         super().__init__(lambda: function_unit(self.spec), lanes=lanes)

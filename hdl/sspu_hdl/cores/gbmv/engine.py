@@ -4,7 +4,7 @@ from amaranth import Module, ResetInserter
 from amaranth.lib.wiring import connect, flipped
 
 from sspu_golden.cores.gbmv import GbmvPlan
-from sspu_golden.options import lane_count
+from sspu_golden.spec.options import lane_count
 from sspu_golden.target import ECP5, Target
 from sspu_hdl.parts.streams import Engine
 

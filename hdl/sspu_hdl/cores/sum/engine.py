@@ -6,7 +6,7 @@ from amaranth.lib import wiring
 from sspu_golden.cores.sum.packets import DEPTH
 from sspu_golden.cores.sum.spec import SumPlan
 from sspu_golden.cores.sum.types import SumTypes
-from sspu_golden.options import lane_count
+from sspu_golden.spec.options import lane_count
 from sspu_hdl.parts.streams import Beat, Engine, Stream
 
 from .arithmetic import AnyType, Arithmetic, OneType

@@ -10,9 +10,9 @@ from sspu_golden.cores.alu import Convert, Rescaling
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
 from sspu_hdl.design import Design
+from sspu_verif.testplan.cover_points import Points
+from sspu_verif.testplan.shapes import ElementwiseChecks
 
-from ...checks.shapes import ElementwiseChecks
-from ...cover_points import Points
 from ...formal import Proof
 from . import conversion, integers, rescaling
 from .proofs import OPERATORS, definitions

@@ -8,12 +8,12 @@ from numpy.random import Generator
 from sspu_golden.cores.alu import Convert
 from sspu_golden.cores.alu.ideal import span_about_zero
 from sspu_golden.formats import Array, Float
-from sspu_golden.ieee import nearest
-from sspu_golden.quantize import largest_finite
+from sspu_golden.formats.ieee import nearest
+from sspu_golden.formats.quantize import largest_finite
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points, float_classes
+from sspu_verif.testplan.stimulus.floats import hostile_values, special_values
 
-from ...cover_points import Points, float_classes
-from ...stimulus.floats import hostile_values, special_values
 from .rescaling import corners, spread_codes
 
 _AIMED = 1000

@@ -7,9 +7,8 @@ import numpy as np
 from sspu_golden.cores.alu import OPERATIONS, Alu
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
-
-from ...cover_points import Points
-from ...stimulus import corner_codes, random_codes
+from sspu_verif.testplan.cover_points import Points
+from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
 
 def corner_jobs(spec: Alu) -> Iterator[Job]:

@@ -1,7 +1,6 @@
 """The proof that `add` and `sub` give every result, under every pattern of stalls and resets."""
 
-from sspu_golden.cores.alu import AddSub
-from sspu_golden.ports import ports
+from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 
 from ...formal.proof import Proof, harness
@@ -13,23 +12,21 @@ _WIDEST = 32
 
 def definition(design: Design, whose: str = "The shipped Verilog") -> Proof:
     spec, latency = design.spec, design.latency or 0
-    operator, n = OPERATORS[spec.kind], spec.options["n"]
+    operator, n = OPERATORS[spec.kind], spec.for_jobs().result.bits
     claim = (
         f"{whose} gives a {operator} b, clamped to {n} bits, for all operands; holds it "
         "under stall; and never loses, repeats or reorders a beat"
     )
-    values = {"ports": ports(spec), "latency": latency, "operator": operator}
-    top = harness(
-        "definition_proof", __package__, spec=spec, port_rules=design.port_rules, **values
-    )
+    values = {"ports": spec.ports, "latency": latency, "operator": operator}
+    top = harness("definition_proof", __package__, spec=spec, **values)
     depth = induction_depth(latency)
     return Proof(f"{spec.kind} at n = {n}", claim, design.verilog, top, depth, design.name)
 
 
 def definitions(design: Design) -> list[Proof]:
     """For this core, and for one of the widest format if this is not."""
-    if design.spec.options["n"] == _WIDEST:
+    if design.spec.for_jobs().result.bits == _WIDEST:
         return [definition(design)]
-    widest = Design(AddSub(design.spec.kind, n=_WIDEST))
+    widest = Design(make_spec(design.spec.kind, n=_WIDEST))
     whose = "A new core of the widest format, not this Verilog,"
     return [definition(design), definition(widest, whose)]

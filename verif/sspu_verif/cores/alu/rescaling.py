@@ -9,9 +9,8 @@ from numpy.random import Generator
 from sspu_golden.cores.alu import Rescaling
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
-
-from ...cover_points import Points
-from ...stimulus import corner_codes, random_codes
+from sspu_verif.testplan.cover_points import Points
+from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
 _AIMED = 400
 

@@ -8,18 +8,17 @@ from numpy.random import Generator
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.spec import DeviceSpec
-from sspu_golden.ports import ports_by_role
 from sspu_hdl.design import Design
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.sim.transport import RtlTransport
+from sspu_verif.testplan import Checks, NotApplicable, Replay
+from sspu_verif.testplan.driver import seeded
+from sspu_verif.testplan.verilog_bench import Script
 
-from ...benches.driver import seeded
-from ...checks import Checks, NotApplicable, Replay
-from ...compiled import Simulator
 from ...formal import Proof, streams
-from ...plain_bench import Script
-from ...rtl_transport import RtlTransport
-from .plain_bench import add_session
 from .proofs import bank_controller, control_port, front_end
 from .stimulus import LONG, SCENARIOS, THOROUGH, Scenario
+from .verilog_bench import add_session
 
 _PROTECTION = "AXI4-Lite requires the protection inputs, and the device ignores them."
 
@@ -58,7 +57,7 @@ class DeviceChecks(Checks[DeviceSpec]):
         spec = cast(DeviceSpec, design.spec)
         return [
             control_port(design),
-            front_end(spec.CONTROL_ADDRESS_BITS),
+            front_end(spec.address_bits),
             bank_controller(spec.banks),
             streams.register_slice(),
         ]
@@ -68,14 +67,14 @@ class DeviceChecks(Checks[DeviceSpec]):
             "This core's jobs are too many to number, so only its benches sample them."
         )
 
-    def write_plain_bench(self, spec: DeviceSpec, script: Script, rng: Generator) -> None:
+    def write_verilog_bench(self, spec: DeviceSpec, script: Script, rng: Generator) -> None:
         add_session(script, spec, rng)
 
     def describe_lanes(self, spec: DeviceSpec) -> NotApplicable:
         return NotApplicable("The registers set the format of each job's elements.")
 
     def toggle_waivers(self, spec: DeviceSpec) -> dict[str, str]:
-        pins = ports_by_role(spec)
+        pins = spec.pins
         return {rf"{pins[f'control_{side}prot'].name}\[\d\]": _PROTECTION for side in ("aw", "ar")}
 
 

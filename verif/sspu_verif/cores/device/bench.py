@@ -10,8 +10,8 @@ from cocotb.triggers import gather
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Error, State
 from sspu_golden.errors import HardwareError
+from sspu_verif.sim.benches.settings import settings
 
-from ...benches.settings import port_rules, settings
 from .stimulus import SCENARIOS, THOROUGH, Scenario
 from .stimulus.pages import pick, random_page
 from .testbench import SPEC, DeviceBench
@@ -81,21 +81,18 @@ async def _is_refused(access: Awaitable[object]) -> bool:
 async def accesses_of_a_64_bit_bridge(dut: Any) -> None:
     """Such a bridge reads each register's neighbour too, and writes to it with no strobes.
 
-    Neither has any effect. Under the first port rules, both were errors.
+    Neither has any effect.
     """
     bench = await DeviceBench.start(dut, "accesses_of_a_64_bit_bridge")
-    mapped, errors = SPEC.limits.address_map, port_rules() == 1
+    mapped = SPEC.limits.address_map
     await bench.command(0, Command.CLAIM)
     for address in (*mapped, registers.COMMAND.address(SPEC.banks)):
         refused = await _is_refused(bench.write_nothing(address, Command.ABORT.value))
-        assert refused == errors, f"a write with no strobes to {address:#x} got the wrong response"
+        assert not refused, f"a write with no strobes to {address:#x} was refused"
     for address in mapped:
         register = mapped[address ^ 4][0]
-        if errors and register.access == "w":
-            assert await _is_refused(bench.read(address ^ 4)), f"{register.name} was read"
-        else:
-            word = await bench.read(address ^ 4)
-            assert register.access == "r" or word == 0, f"{register.name} reads as {word:#x}"
+        word = await bench.read(address ^ 4)
+        assert register.access == "r" or word == 0, f"{register.name} reads as {word:#x}"
     await bench.expect(0, State.HELD)
     await bench.check_a_job()
 

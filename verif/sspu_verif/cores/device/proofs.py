@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sspu_golden.cores.device.codes import Command, Error, State
-from sspu_golden.ports import axi_lite_ports, ports_by_role
+from sspu_golden.spec.ports import axi_lite_ports
 from sspu_hdl.cores.device.axi_lite import AxiLiteFrontEnd
 from sspu_hdl.cores.device.controller import STATUS, BankController
 from sspu_hdl.design import Design
@@ -56,9 +56,9 @@ def front_end(address_bits: int) -> Proof:
 
 
 def control_port(design: Design) -> Proof:
-    pins = ports_by_role(design.spec)
+    pins = design.spec.pins
     top = _axi_lite_harness(
-        design.spec.CONTROL_ADDRESS_BITS,
+        pins["control_awaddr"].width,
         lambda signal: pins[f"control_{signal}"].name,
         ports=[port for role, port in pins.items() if role not in ("clock", "reset_n")],
         pins=pins,

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.testplan.shapes import ElementwiseChecks
 
 from ... import tools
-from ...checks.shapes import ElementwiseChecks
-from ...evidence import Check
 from . import stimulus
 from .cover_points import cover_points
 

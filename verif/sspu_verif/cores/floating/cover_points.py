@@ -5,8 +5,7 @@ import numpy as np
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
-
-from ...cover_points import Points, float_classes
+from sspu_verif.testplan.cover_points import Points, float_classes
 
 
 def cover_points(spec: FloatArithmetic, job: Job, result: Array) -> Points:

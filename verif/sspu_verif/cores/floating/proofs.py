@@ -8,13 +8,13 @@ import z3
 
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.formal.smt.cases import Findings, prove_by_cases
+from sspu_verif.formal.smt.circuit import CannotJudgeError
+from sspu_verif.formal.smt.lanes import Lanes
+from sspu_verif.formal.smt.product import with_product
+from sspu_verif.formal.smt.solver import EFFORT
 
-from ...evidence import Check
-from ...smt.cases import Findings, prove_by_cases
-from ...smt.circuit import CannotJudgeError
-from ...smt.lanes import Lanes
-from ...smt.product import with_product
-from ...smt.solver import EFFORT
 from . import theory
 from .theory import IntegerProduct, Operand
 

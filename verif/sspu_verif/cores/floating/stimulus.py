@@ -6,8 +6,7 @@ from numpy.random import Generator
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
-
-from ...stimulus.floats import addend_pairs, factor_pairs, special_values
+from sspu_verif.testplan.stimulus.floats import addend_pairs, factor_pairs, special_values
 
 
 def hostile_pairs(spec: FloatArithmetic, rng: Generator, count: int) -> tuple[Array, Array]:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import z3
 
 from sspu_golden.formats import Float
-
-from ...smt.cases import Cut
-from ...smt.circuit import CannotJudgeError
-from ...smt.solver import always, without_floats
-from ...smt.terms import Bits, bits_of, joined, outermost, resized
+from sspu_verif.formal.smt.cases import Cut
+from sspu_verif.formal.smt.circuit import CannotJudgeError
+from sspu_verif.formal.smt.solver import always, without_floats
+from sspu_verif.formal.smt.terms import Bits, bits_of, joined, outermost, resized
 
 OPERATIONS = {"fadd": z3.fpAdd, "fmul": z3.fpMul}
 Cases = dict[str, z3.BoolRef]

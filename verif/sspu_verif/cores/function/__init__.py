@@ -7,9 +7,9 @@ from numpy.random import Generator
 from sspu_golden.cores.function import Activation
 from sspu_golden.formats import Array, Float
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points
+from sspu_verif.testplan.shapes import ElementwiseChecks
 
-from ...checks.shapes import ElementwiseChecks
-from ...cover_points import Points
 from . import floats, stimulus
 from .cover_points import cover_points
 

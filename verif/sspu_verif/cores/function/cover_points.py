@@ -5,8 +5,8 @@ import numpy as np
 from sspu_golden.cores.function import Activation
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points
 
-from ...cover_points import Points
 from .stimulus import operand_of, segment_edges, tail_starts
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from sspu_golden.cores.function import Activation
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
-
-from ...stimulus import corner_codes, random_codes
+from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
 _EXHAUSTIVE_BITS = 16
 _CORNER_EDGES = 2048

@@ -1,11 +1,11 @@
 """The checks of `gbmv`."""
 
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.wire import Packet
+from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
+from sspu_verif.testplan import NotApplicable
+from sspu_verif.testplan.shapes import RequestChecks
 
-from ...checks import NotApplicable
-from ...checks.shapes import RequestChecks
 from ...formal import ControlProof
 from . import stimulus
 from .cover_points import cover_points

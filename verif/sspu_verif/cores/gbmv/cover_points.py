@@ -3,8 +3,7 @@
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
-
-from ...cover_points import Points, float_classes
+from sspu_verif.testplan.cover_points import Points, float_classes
 
 
 def cover_points(spec: Gbmv, job: Job, result: Array) -> Points:

@@ -13,10 +13,9 @@ from sspu_golden.cores.gbmv.call import Product
 from sspu_golden.cores.gbmv.packets import HEADER, HEADER_WORDS, Flags, Request, encode, padded
 from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
-from sspu_golden.wire import Packet
-
-from ...benches.request_scenarios import RateTrial
-from ...stimulus.floats import (
+from sspu_golden.spec.wire import Packet
+from sspu_verif.testplan.request_scenarios import RateTrial
+from sspu_verif.testplan.stimulus.floats import (
     addend_pairs,
     factor_pairs,
     hostile_values,

@@ -1,8 +1,8 @@
 """The checks of `layernorm` and `rmsnorm`."""
 
 from sspu_golden.cores.norm import Norm
+from sspu_verif.testplan.shapes import RowChecks
 
-from ...checks.shapes import RowChecks
 from . import stimulus
 from .cover_points import cover_points
 from .short_rows import short_rows

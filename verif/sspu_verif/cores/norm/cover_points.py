@@ -5,8 +5,8 @@ import numpy as np
 from sspu_golden.cores.norm import Norm
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points
 
-from ...cover_points import Points
 from .stimulus import farthest_rows
 
 

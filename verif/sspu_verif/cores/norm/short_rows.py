@@ -4,9 +4,9 @@ from typing import cast
 
 from sspu_golden.cores.norm import Norm
 from sspu_golden.formats import Array
-from sspu_golden.wire import Exchange, interleave
+from sspu_golden.spec.wire import Exchange, interleave
+from sspu_verif.testplan.driver import Driver
 
-from ...benches.driver import Driver
 from .stimulus import some_rows
 
 _PILE = 48  # More short rows than the core can hold summaries for.

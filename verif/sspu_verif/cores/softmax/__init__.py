@@ -1,8 +1,8 @@
 """The checks of `softmax`."""
 
 from sspu_golden.cores.softmax import Softmax
+from sspu_verif.testplan.shapes import RowChecks
 
-from ...checks.shapes import RowChecks
 from . import stimulus
 from .backlog import rows_back_up
 from .cover_points import cover_points

@@ -3,9 +3,9 @@
 from typing import cast
 
 from sspu_golden.cores.softmax import Softmax
+from sspu_verif.testplan.driver import Driver
+from sspu_verif.testplan.scenarios import check_jobs
 
-from ...benches.driver import Driver
-from ...benches.scenarios import check_jobs
 from .stimulus import mixed_rows
 
 _PILE = 120  # Enough to fill both buffers' summaries, and the stages between them.

@@ -5,8 +5,7 @@ import numpy as np
 from sspu_golden.cores.softmax import Softmax
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
-
-from ...cover_points import Points
+from sspu_verif.testplan.cover_points import Points
 
 
 def cover_points(spec: Softmax, job: Job, result: Array) -> Points:

@@ -103,7 +103,9 @@ def corner_jobs(spec: Softmax) -> Iterator[Job]:
     yield spec.job(rows_for(spec, spec.lanes + 2, rng, each=4))
     # The largest sum, and then one in each lower octave.
     yield spec.job(np.full(spec.length, spec.codes.max))
-    octaves = [1 << power for power in range(spec.d) if 1 << power < min(spec.length, 512)] or [1]
+    octaves = [
+        1 << power for power in range(spec.length_bits) if 1 << power < min(spec.length, 512)
+    ] or [1]
     yield spec.job(np.zeros(sum(octaves), int), lengths=octaves)
     # Short rows pile up behind a long one, until they stall the input.
     yield mixed_rows(

@@ -3,8 +3,7 @@
 from sspu_golden.cores.sum import Sum
 from sspu_golden.formats import Array, Float
 from sspu_golden.spec import Job
-
-from ...cover_points import Points, float_classes
+from sspu_verif.testplan.cover_points import Points, float_classes
 
 
 def cover_points(spec: Sum, job: Job, result: Array) -> Points:

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.sim.benches import BenchResult, run_bench
+from sspu_verif.sim.benches.settings import HITS_FILE
 
-from ...benches import BenchResult, run_bench
-from ...benches.settings import HITS_FILE
-from ...evidence import Check
 from .code import code_checks
 
 __all__ = ["code_checks", "functional_check", "measure"]

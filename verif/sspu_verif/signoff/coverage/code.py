@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
 
-from ...evidence import Check
 from .constants import constant_bits
 from .waivers import CONSTANT_BIT, DEAD_BRANCH, written_waiver
 

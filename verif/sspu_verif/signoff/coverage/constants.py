@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from sspu_hdl.design import Design
-
-from .. import prover
+from sspu_verif.tools import prover
 
 # The cells to cut out, which may then give any value, and ABC's commands. Tables as gates, or
 # induction, would leave the prover no chance on a large core.

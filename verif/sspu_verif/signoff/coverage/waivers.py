@@ -4,8 +4,7 @@ import re
 from functools import cache
 
 from sspu_hdl.design import Design
-
-from ...checks import checks_for
+from sspu_verif.testplan import checks_for
 
 CONSTANT_BIT = "The bit is proved constant, as spare output bits and unused table bits are."
 DEAD_BRANCH = "The branch's condition is proved never to select it."

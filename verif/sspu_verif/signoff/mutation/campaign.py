@@ -10,10 +10,10 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 from sspu_golden.errors import HardwareError, ToolError
+from sspu_verif.compare.verdict import Check
+from sspu_verif.sim.benches import run_bench
+from sspu_verif.sim.compiled import Simulator
 
-from ...benches import run_bench
-from ...compiled import Simulator
-from ...evidence import Check
 from ..soak import first_failure, soak
 from .equivalence import is_harmless
 from .inject import SWITCH, Fault, Mutants

@@ -4,9 +4,9 @@ import json
 from collections.abc import Collection
 from math import inf
 
-from sspu_golden.ports import Port
+from sspu_golden.spec.ports import Port
+from sspu_verif.tools import prover
 
-from .. import prover
 from .inject import REAL_WRITE_PORTS, Fault, Mutants
 from .miter import memories, miter
 from .unknowns import stays_unseen
@@ -69,7 +69,6 @@ def _attempt(
             list(cut.values()),
             border,
             OUTSIDE if real_outside else "",
-            design.port_rules,
         ),
         "model.ys": _SCRIPT.format(top=design.name, fault=injection, cuts="\n".join(cuts)),
     }

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sspu_golden.cache import cached_folder, source_digest
 from sspu_hdl.design import Design
+from sspu_verif.dut.subject import require_ports
 
 from ... import tools
-from ...interface import require_ports
 from .window import Netlist, Pin
 
 SWITCH = "mutation"
@@ -126,4 +126,4 @@ class Mutants:
         """The core with every fault in it, and the port `SWITCH`."""
         verilog = (self.folder / "mutants.v").read_text()
         original = self.original
-        return Design(original.spec, original.name, verilog, port_rules=original.port_rules)
+        return Design(original.spec, original.name, verilog)

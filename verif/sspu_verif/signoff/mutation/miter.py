@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sspu_golden.ports import PORT_RULES, Port, ports, ports_by_role
 from sspu_golden.spec import Spec
-
-from ...checks import checks_for
+from sspu_golden.spec.ports import Port
+from sspu_verif.testplan import checks_for
 
 _CHANNELS = ("out_", "control_b", "control_r")
 """How the roles start, for the outputs that count only while their channel is valid."""
@@ -81,8 +80,8 @@ def _is_unknown(signal: str) -> str:
     return f"(^good_{signal} === 1'bx)"
 
 
-def _differences(spec: Spec[Any], port: Port, differ: Callable[[str], str] = _differ) -> list[str]:
-    pins = ports_by_role(spec)
+def _differences(spec: Spec, port: Port, differ: Callable[[str], str] = _differ) -> list[str]:
+    pins = spec.pins
     channel = next(filter(port.role.startswith, _CHANNELS), None)
     if channel is None or port.role == f"{channel}valid":
         return [differ(port.name)]
@@ -95,22 +94,19 @@ def _differences(spec: Spec[Any], port: Port, differ: Callable[[str], str] = _di
     return [f"{valid} && {differ(port.name)}"]
 
 
-def _legal_keep(spec: Spec[Any], port_rules: int) -> str:
-    """Any whole lanes. By the first rules, all of them but for the top ones of a last beat."""
-    keep, last = (ports_by_role(spec)[role].name for role in ("in_keep", "in_last"))
+def _legal_keep(spec: Spec) -> str:
+    """Any whole lanes."""
+    keep, size = spec.pins["in_keep"].name, spec.input.lane_bytes
     if checks_for(spec).takes_any_keep:
         return keep
-    lanes = [f"(!{last} || &{keep}[{lane}:1])" for lane in range(1, spec.lanes)]
-    size, lanes = spec.input.lane_bytes, ["1'b1", *lanes]
-    if port_rules > 1:
-        lanes = [f"{keep}[{lane}]" for lane in range(spec.lanes)]
+    lanes = [f"{keep}[{lane}]" for lane in range(spec.lanes)]
     return "{" + ", ".join(f"{{{size}{{{lane}}}}}" for lane in reversed(lanes)) + "}"
 
 
-def _instance(spec: Spec[Any], twin: str, pins: Sequence[Port], port_rules: int) -> list[str]:
+def _instance(spec: Spec, twin: str, pins: Sequence[Port]) -> list[str]:
     outputs = [port for port in pins if not port.is_input]
     wires = {port.name: port.name if port.is_input else f"{twin}_{port.name}" for port in pins}
-    wires |= {port.name: _legal_keep(spec, port_rules) for port in pins if port.role == "in_keep"}
+    wires |= {port.name: _legal_keep(spec) for port in pins if port.role == "in_keep"}
     return [
         *(f"wire [{port.width - 1}:0] {twin}_{port.name};" for port in outputs),
         f"{twin} {twin}({', '.join(f'.{pin}({wire})' for pin, wire in wires.items())});",
@@ -121,38 +117,37 @@ def _declared(inputs: Iterable[Port]) -> str:
     return ", ".join(f"input [{port.width - 1}:0] {port.name}" for port in inputs)
 
 
-def unknown_outputs(spec: Spec[Any], switch: str, port_rules: int) -> str:
+def unknown_outputs(spec: Spec, switch: str) -> str:
     """The module `watch`, around `good` with an unknown `switch`. It asserts known outputs."""
-    pins = ports(spec)
+    pins = spec.ports
     terms = [t for port in pins if not port.is_input for t in _differences(spec, port, _is_unknown)]
     lines = [
         f"module watch({_declared(port for port in pins if port.is_input)});",
         f"wire {switch} = 1'bx;",
-        *_instance(spec, "good", [*pins, Port(switch, True, 1)], port_rules),
+        *_instance(spec, "good", [*pins, Port(switch, True, 1)]),
         *(f"\\$assert known{n}(.EN(1'b1), .A(({term}) === 1'b0));" for n, term in enumerate(terms)),
     ]
     return "\n".join([*lines, "endmodule", ""])
 
 
 def miter(
-    spec: Spec[Any],
+    spec: Spec,
     cut: Sequence[Memory] = (),
     border: Sequence[Port] = (),
     told: str = "",
-    port_rules: int = PORT_RULES,
 ) -> str:
     """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`.
 
     `border` has further ports of the two. An output among them must always agree. The input
     named `told` is not free: it is an output of the good twin.
     """
-    pins = [*ports(spec), *border, *(port for memory in cut for port in memory.ports)]
+    pins = [*spec.ports, *border, *(port for memory in cut for port in memory.ports)]
     inputs = [port for port in pins if port.is_input]
     lines = [f"module miter({_declared(p for p in inputs if p.name != told)}, output differ);"]
     lines += [f"wire [{port.width - 1}:0] {told};" for port in inputs if port.name == told]
     for twin in ("good", "faulty"):
-        lines += _instance(spec, twin, pins, port_rules)
-    terms = [term for port in ports(spec) if not port.is_input for term in _differences(spec, port)]
+        lines += _instance(spec, twin, pins)
+    terms = [term for port in spec.ports if not port.is_input for term in _differences(spec, port)]
     terms += [term for memory in cut for term in memory.differences()]
     terms += [_differ(port.name) for port in border if not port.is_input]
     differ = ", ".join(f"({term})" for term in terms)

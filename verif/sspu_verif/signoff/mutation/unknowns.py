@@ -7,7 +7,8 @@ valid, however long the pipeline is in which that data lies.
 
 import json
 
-from .. import prover
+from sspu_verif.tools import prover
+
 from .inject import SWITCH, Fault, Mutants
 from .miter import memories, unknown_outputs
 
@@ -78,7 +79,7 @@ def stays_unseen(mutants: Mutants, fault: Fault) -> bool:
     files = {
         "original.json": json.dumps({"modules": {design.name: netlist.window(netlist.cells)}}),
         "cuts.v": _CUTS,
-        "watch.v": unknown_outputs(design.spec, SWITCH, design.port_rules),
+        "watch.v": unknown_outputs(design.spec, SWITCH),
         "model.ys": _SCRIPT.format(top=design.name, fault=injection, tables="\n".join(tables)),
     }
     return prover.ask(files, _PROOF, _EFFORT).startswith(b"snl_UNSAT")

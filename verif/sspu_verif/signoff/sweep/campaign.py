@@ -14,17 +14,20 @@ import numpy as np
 from sspu_golden.cache import cache_root, source_digest
 from sspu_golden.errors import HardwareError, InputError, ToolError
 from sspu_golden.formats import Array
-from sspu_golden.options import whole
-from sspu_golden.spec import Job
+from sspu_golden.spec import Job, Rowwise
+from sspu_golden.validation import whole
 from sspu_golden.version import VERSION
 from sspu_hdl.design import Design
+from sspu_verif import dut, tools
+from sspu_verif.compare import chunks, grading
+from sspu_verif.dut.design import rtl_of, wiring_of
+from sspu_verif.dut.limits import Limits
+from sspu_verif.sim import compiled
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.sim.compiled.disturbance import LONG_WATCH, disturb
+from sspu_verif.sim.compiled.simulator import WATCH
+from sspu_verif.tools import clocking
 
-from ... import clocking, compiled, foreign, grading, pieces, tools
-from ...compiled import Simulator
-from ...compiled.disturbance import LONG_WATCH, disturb
-from ...compiled.simulator import WATCH
-from ...foreign.design import rtl_of, wiring_of
-from ...foreign.limits import Limits
 from .inputs import (
     MOST_BITS,
     SAMPLE_BITS,
@@ -93,8 +96,8 @@ class Sweep:
     def identity(self) -> str:
         """A hash of the work and of the code that does it, which every worker must share."""
         spec, design = self.spec, self.design
-        packages = ("sspu_golden", compiled.__name__, foreign.__name__, __package__)
-        modules = (Path(str(module.__file__)) for module in (clocking, grading, pieces))
+        packages = ("sspu_golden", compiled.__name__, dut.__name__, __package__)
+        modules = (Path(str(module.__file__)) for module in (clocking, grading, chunks))
         return _digest(
             [STATE_VERSION, VERSION, design.sha256, design.name, self.backend, self.within],
             [rtl_of(design).text, wiring_of(design), design.own_verilog is None],
@@ -223,7 +226,11 @@ class Sweep:
         everything = sent == 1 << self.bits
         scope = f"all {sent:,}" if everything else f"{sent:,} of 2^{self.bits}"
         scope += " inputs" if group_size(self.spec) == 1 else " full rows"
-        if everything and group_size(self.spec) > 1 and not self.spec.whole_row:
+        if (
+            everything
+            and isinstance(self.spec, Rowwise)
+            and self.spec.shortest_row < self.spec.length
+        ):
             scope += " and every shorter one"
         if self._shape.placings > 1:
             scope += f" in each of {self._shape.placings} lanes"

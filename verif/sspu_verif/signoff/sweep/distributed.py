@@ -13,8 +13,8 @@ import pytest
 from sspu_golden import manifest
 from sspu_golden.errors import ToolError
 from sspu_hdl.design import Design
+from sspu_verif.dut.design import ForeignDesign
 
-from ...foreign.design import ForeignDesign
 from .campaign import Sweep
 from .workers import RESULT_MARK, Order
 

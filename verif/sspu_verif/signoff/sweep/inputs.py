@@ -1,15 +1,13 @@
 """Give each input of a core a number, so that any range of them can be made on demand."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec import Job, Spec, StreamSpec
-
-from ...checks import NotApplicable, SweepShape, checks_for
+from sspu_golden.spec import Job, Rowwise, Spec, StreamSpec
+from sspu_verif.testplan import NotApplicable, SweepShape, checks_for
 
 MOST_BITS = 40
 """A sweep of more than 2**40 inputs would outlast its user, even on a cluster."""
@@ -19,35 +17,35 @@ SAMPLE_BITS = 64
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15  # As a 64-bit fraction.
 
 
-def sweep_shape(spec: Spec[Any]) -> SweepShape:
+def sweep_shape(spec: Spec) -> SweepShape:
     shape = checks_for(spec).sweep_shape(spec)
     if isinstance(shape, NotApplicable):
         raise InputError(f"{spec.kind} has no finite set of inputs. {shape.reason}")
     return shape
 
 
-def group_size(spec: Spec[Any]) -> int:
+def group_size(spec: Spec) -> int:
     """The elements that make up one input: a full row, or one."""
     return sweep_shape(spec).row_length or 1
 
 
-def input_bits(spec: Spec[Any]) -> int:
+def input_bits(spec: Spec) -> int:
     """The core has 2**bits inputs."""
     return group_size(spec) * _element_bits(spec.for_jobs())
 
 
-def sweepable_bits(spec: Spec[Any], most: int) -> int:
+def sweepable_bits(spec: Spec, most: int) -> int:
     bits = input_bits(spec)
     if bits > most:
         raise InputError(f"this {spec.kind} has 2^{bits} inputs; a sweep covers at most 2^{most}")
     return bits
 
 
-def _element_bits(spec: StreamSpec[Any]) -> int:
+def _element_bits(spec: StreamSpec) -> int:
     return sum(fmt.bits for fmt in spec.operands.values())
 
 
-def _job(spec: StreamSpec[Any], numbers: Array, row: int | None) -> Job:
+def _job(spec: StreamSpec, numbers: Array, row: int | None) -> Job:
     width = _element_bits(spec)
     if row:
         numbers = numbers[:, None] >> np.arange(0, row * width, width, dtype=np.uint64)
@@ -58,7 +56,7 @@ def _job(spec: StreamSpec[Any], numbers: Array, row: int | None) -> Job:
     return spec.job(*operands)
 
 
-def numbered_job(spec: StreamSpec[Any], start: int, stop: int, *, scatter: bool = False) -> Job:
+def numbered_job(spec: StreamSpec, start: int, stop: int, *, scatter: bool = False) -> Job:
     """The inputs with these numbers. With `scatter`, any range is a sample of them all."""
     numbers = np.arange(start, stop, dtype=np.uint64)
     if scatter:
@@ -67,9 +65,9 @@ def numbered_job(spec: StreamSpec[Any], start: int, stop: int, *, scatter: bool 
     return _job(spec, numbers, sweep_shape(spec).row_length)
 
 
-def short_row_jobs(spec: StreamSpec[Any], start: int, stop: int) -> Iterator[Job]:
+def short_row_jobs(spec: StreamSpec, start: int, stop: int) -> Iterator[Job]:
     """The rows with these numbers, at each length at which tlast can end a row early."""
-    for length in () if spec.whole_row else range(1, group_size(spec)):
+    for length in range(spec.shortest_row, spec.length) if isinstance(spec, Rowwise) else ():
         if start < (count := 1 << length * _element_bits(spec)):
             yield _job(spec, np.arange(start, min(stop, count), dtype=np.uint64), length)
 

@@ -1,15 +1,13 @@
 """What a stretch of a sweep found."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, StreamSpec
-
-from ...grading import Grade, grade, merge
+from sspu_verif.compare.grading import Grade, grade, merge
 
 _EXAMPLES = 5
 
@@ -56,14 +54,14 @@ def total(tallies: Iterable[Tally]) -> Tally:
     )
 
 
-def graded(spec: StreamSpec[Any], job: Job, output: Array, within: float, order: bool) -> Tally:
+def graded(spec: StreamSpec, job: Job, output: Array, within: float, order: bool) -> Tally:
     """Hold what the RTL gave to the true function alone."""
     found = grade(spec, job, output, within, order=order, shard=True)
     wrong = int(np.count_nonzero(spec.differs(spec.model(job), output)))
     return Tally(0, wrong, found.beyond, 0, found.worst_error, found.worst_at, grade=found)
 
 
-def judge(spec: StreamSpec[Any], job: Job, output: Array, first_lane: int = 0) -> Tally:
+def judge(spec: StreamSpec, job: Job, output: Array, first_lane: int = 0) -> Tally:
     """Hold what the RTL gave to the model, and also to the true function."""
 
     def inputs_at(index: int) -> str:

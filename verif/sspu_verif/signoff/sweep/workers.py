@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from sspu_golden.errors import HardwareError, InputError, ToolError
+from sspu_verif.dut.design import Rtl, rtl_of, wiring_of
+from sspu_verif.dut.wiring import Wiring
 
 from ... import tools
-from ...foreign.design import Rtl, rtl_of, wiring_of
-from ...foreign.wiring import Wiring
 from .campaign import Sweep
 from .tally import Tally, total
 

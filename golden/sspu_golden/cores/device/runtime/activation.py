@@ -27,10 +27,10 @@ from numpy.typing import ArrayLike
 
 from sspu_golden.cores import function as fixed
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.options import one_of, whole
 from sspu_golden.polynomial import Curve, Polynomial, cached_plan, evaluate, fit
 from sspu_golden.spec import Plan
 from sspu_golden.target import ECP5, Target
+from sspu_golden.validation import one_of, whole
 
 from .subsets import subset
 

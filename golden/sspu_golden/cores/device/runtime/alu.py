@@ -1,10 +1,13 @@
 """The saturating ALU whose operation and widths come with each element."""
 
+from typing import cast
+
 from numpy.typing import ArrayLike
 
-from sspu_golden.cores.alu import AddSub, Alu, Mul
+from sspu_golden.cores.alu import Alu
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.options import one_of
+from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.validation import one_of
 
 ALU_OPERATIONS = ("add", "sub", "mul")
 """An operation's position here is its code on the hardware's `operation` input."""
@@ -12,9 +15,8 @@ ALU_OPERATIONS = ("add", "sub", "mul")
 
 def _fixed_core(operation: str, n: int, k: int | None) -> Alu:
     """The ALU is exact, so it gives what the core built for one width gives."""
-    if one_of("the operation", operation, ALU_OPERATIONS) == "mul":
-        return Mul(n=n) if k is None else Mul(n=n, k=k)
-    return AddSub(operation, n=n)
+    options = {"k": k} if one_of("the operation", operation, ALU_OPERATIONS) == "mul" else {}
+    return cast(Alu, make_spec(operation, n=n, **options))
 
 
 def alu_format(operation: str, *, n: int, k: int | None = None) -> Fixed:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from sspu_golden.errors import InputError
-from sspu_golden.options import one_of
+from sspu_golden.validation import one_of
 
 
 def subset(name: str, chosen: Collection[str], offered: tuple[str, ...]) -> tuple[str, ...]:

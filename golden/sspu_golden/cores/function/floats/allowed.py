@@ -11,8 +11,8 @@ from sspu_golden.expression import Expression
 from sspu_golden.expression.exact import POINT_RULES, Ball, ball, ball_arithmetic, exact_values
 from sspu_golden.expression.ieee import ieee_values
 from sspu_golden.formats import Array, Float
-from sspu_golden.ieee import last_place, nearest
-from sspu_golden.quantize import largest_finite
+from sspu_golden.formats.ieee import last_place, nearest
+from sspu_golden.formats.quantize import largest_finite
 
 _MARGIN = 2.0**-10
 """In units of the last place. It leaves room for the rounding of whoever measures the error."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from sspu_golden.expression import Expression
 from sspu_golden.formats import Array, Float
-from sspu_golden.ieee import ulp_error
+from sspu_golden.formats.ieee import ulp_error
 from sspu_golden.polynomial.cost import Resources
 
 from .plan import FloatPlan, evaluate

@@ -48,6 +48,8 @@ class FloatPlan(Plan, frozen=True):
     `guard_bits` below the mantissa, which are cut off: the rounding is part of `start`.
     """
 
+    KIND = "float"
+
     zone_bits: int
     guard_bits: int
     zones: Zones

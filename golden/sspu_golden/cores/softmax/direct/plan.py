@@ -79,6 +79,8 @@ class TermTables(Plan, frozen=True):
 class DirectPlan(FractionPlan, frozen=True):
     """Serves one input step."""
 
+    KIND = "direct"
+
     terms: TermTables
 
     def __post_init__(self) -> None:

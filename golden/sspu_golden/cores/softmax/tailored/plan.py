@@ -32,6 +32,8 @@ class Rate(Plan, frozen=True):
 class TailoredPlan(Plan, frozen=True):
     """Serves one input step and one result step."""
 
+    KIND = "tailored"
+
     step: float
     """What a distance of one code takes from the exponent of e."""
     near_bits: int

@@ -1,13 +1,10 @@
 """A board's top level: the device, and the link that joins it to the board's three pins."""
 
-from typing import Any
-
 from amaranth import ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.device.protocol import BAUD
-from sspu_golden.ports import ports_by_role
 from sspu_golden.spec import Spec
 from sspu_golden.version import VERSION
 from sspu_hdl.design import Design
@@ -37,11 +34,9 @@ class Link(wiring.Component):
     uart_rx: Signal
     uart_tx: Signal
 
-    def __init__(self, spec: Spec[Any], divisor: int) -> None:
+    def __init__(self, spec: Spec, divisor: int) -> None:
         self._bridge = UartBridge(divisor=divisor, beat_bytes=spec.input.beat_bytes)
-        self._pins = [
-            pin for pin in ports_by_role(spec).values() if pin.role not in ("clock", "irq")
-        ]
+        self._pins = [pin for pin in spec.pins.values() if pin.role not in ("clock", "irq")]
         mates = {pin.name: (Out if pin.is_input else In)(pin.width) for pin in self._pins}
         super().__init__({"aclk": In(1), "uart_rx": In(1), "uart_tx": Out(1), **mates})
 
@@ -75,7 +70,7 @@ def top_verilog(design: Design, hertz: int) -> str:
     """The module with the ports clk, uart_rx and uart_tx, and its link. It needs the device's."""
     link, link_name = Link(design.spec, round(hertz / BAUD)), f"{design.name}_link"
     link_ports = list(link.signature.members)
-    pins = {pin.name: pin.width for pin in ports_by_role(design.spec).values()}
+    pins = {pin.name: pin.width for pin in design.spec.pins.values()}
     outside = {"aclk": "clk", "irq": ""}
 
     def instance(module: str, name: str, ports: list[str]) -> str:

@@ -7,7 +7,7 @@ from amaranth.hdl import ValueLike
 
 from sspu_golden.cores.alu import MAX_MUL_BITS
 from sspu_golden.cores.device.runtime import ALU_OPERATIONS, subset
-from sspu_golden.options import whole
+from sspu_golden.validation import whole
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
 from .settings import NARROWEST, WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of

@@ -7,8 +7,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In
 
 from sspu_golden.cores.softmax import SoftmaxPlan
-from sspu_golden.options import lane_count, whole
+from sspu_golden.spec.options import lane_count
 from sspu_golden.target import ECP5, Target
+from sspu_golden.validation import whole
 from sspu_hdl.cores.softmax import SoftmaxPasses
 from sspu_hdl.parts.arithmetic import shift_right
 from sspu_hdl.parts.pipeline import Pipeline

@@ -10,14 +10,13 @@ from numpy.random import Generator
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Command, Error, Op, State
-from sspu_golden.cores.device.limits import Limits
+from sspu_golden.cores.device.limits import MAX_D, Limits
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.any_type import any_type_framing
 from sspu_golden.errors import InputError
-from sspu_golden.wire import element_bytes
+from sspu_golden.spec.wire import element_bytes
 from sspu_host.driver import Page
 from sspu_host.transport import Transport
 

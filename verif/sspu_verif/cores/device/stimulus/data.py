@@ -7,20 +7,20 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, Op
+from sspu_golden.cores.device.limits import MAX_D
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.any_type import any_type_framing
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_golden.formats import Float
 from sspu_golden.spec import Job
-from sspu_golden.wire import Packet
+from sspu_golden.spec.wire import Packet
 from sspu_host.driver import Driver, Page
 from sspu_host.transport import Transport
+from sspu_verif.testplan.stimulus import floats
 
-from ....stimulus import floats
 from ...gbmv import stimulus as gbmv
 from ...softmax import stimulus as softmax
 from ...sum import stimulus as sum_stimulus

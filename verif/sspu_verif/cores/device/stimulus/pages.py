@@ -8,20 +8,19 @@ from numpy.random import Generator
 
 from sspu_golden.cores.alu import MAX_MUL_BITS
 from sspu_golden.cores.device.codes import ALU_OPS, PACKET_OPS, Op
-from sspu_golden.cores.device.limits import Limits
+from sspu_golden.cores.device.limits import MAX_D, Limits
 from sspu_golden.cores.device.plan import compute
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.softmax import MAX_D
 from sspu_golden.cores.sum import SumTypes, any_type_exchange
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
-from sspu_golden.wire import Exchange, Packet, carry_out, element_bytes, pack, unpack
+from sspu_golden.spec.wire import Exchange, Packet, carry_out, element_bytes, pack, unpack
 from sspu_host.driver import Driver, Page
+from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
-from ....stimulus import corner_codes, random_codes
 from ...gbmv import stimulus as gbmv
 from ...softmax import stimulus as softmax
 from ...sum import stimulus as sum_stimulus

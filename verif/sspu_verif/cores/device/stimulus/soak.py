@@ -8,18 +8,19 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, Op
+from sspu_golden.cores.device.limits import MAX_D
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.softmax import MAX_D, softmax_codes
+from sspu_golden.cores.softmax import softmax_codes
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.any_type import any_type_framing
 from sspu_golden.cores.sum.types import TYPE_CODES
 from sspu_golden.formats import BF16, FP16, FP32
 from sspu_host.driver import Driver, Page
 from sspu_host.transport import Transport
+from sspu_verif.testplan.stimulus.floats import near_ties
 
-from ....stimulus.floats import near_ties
 from ...gbmv import stimulus as gbmv
 from ...softmax.stimulus import tipping_rows
 from ...sum.stimulus import long_tiles

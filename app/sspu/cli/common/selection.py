@@ -1,0 +1,115 @@
+"""From the words that name a core to its spec and its design."""
+
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sspu_golden import manifest
+from sspu_golden.errors import InputError
+from sspu_golden.spec import Spec
+from sspu_golden.spec.catalogue import catalogue, entry, make_spec
+from sspu_golden.spec.options import flag_of
+from sspu_verif.sim import BACKENDS
+
+from .arrays import flags_as_given, with_arrays
+from .hardware import Hardware
+
+if TYPE_CHECKING:
+    from sspu_hdl.design import Design
+    from sspu_verif.dut.design import ForeignDesign
+    from sspu_verif.dut.limits import Limits
+
+name_option = click.option("--name", metavar="TOP", help="The Verilog module's name.")
+compiler_option = click.option(
+    "--sim",
+    type=click.Choice(BACKENDS),
+    help="What compiles the RTL (default: cxxrtl, or verilator for what only it simulates).",
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """CORE, with the options and the run-time `arguments` that were given, --name and any --rtl."""
+
+    core: str
+    options: dict[str, Any]
+    arguments: dict[str, Any]
+    name: str | None
+    hardware: Hardware = field(default_factory=Hardware)
+
+    @cached_property
+    def stored(self) -> manifest.Manifest | None:
+        """The manifest that CORE names, if it names one."""
+        core = self.core
+        if core in catalogue() or not (core.lower().endswith(".json") or Path(core).is_file()):
+            return None
+        for given in map(flag_of, self.options):
+            raise InputError(f"{given} cannot be given with a manifest, which fixes every option")
+        return manifest.load(core)
+
+    @cached_property
+    def chosen_options(self) -> dict[str, Any]:
+        """The options as `make_spec` takes them, with any files of theirs read."""
+        declared = entry(self.core).spec.offered()
+        _require_among(self.core, self.options, declared)
+        return with_arrays(declared, self.options)
+
+    @cached_property
+    def spec(self) -> Spec:
+        spec = self.stored.spec if self.stored else make_spec(self.core, **self.chosen_options)
+        _require_among(spec.kind, self.arguments, [option.name for option in spec.ARGUMENTS])
+        return spec
+
+    @cached_property
+    def design(self) -> "Design":
+        from sspu_hdl.design import Design  # A command that needs only the model loads no Amaranth.
+
+        if self.hardware.sources.files:
+            return self._foreign
+        stored = self.stored
+        if not stored:
+            return Design(self.spec, self.name)
+        name = stored.name if self.name is None else self.name
+        design = Design(self.spec, name, shipped_sha256=stored.verilog_sha256)
+        if name == stored.name and design.sha256 != stored.verilog_sha256:
+            warnings.warn(
+                f"this release writes other Verilog than {self.core} records, with the same "
+                "results; give --rtl to check the file that you shipped",
+                stacklevel=1,
+            )
+        return design
+
+    @cached_property
+    def _foreign(self) -> "ForeignDesign":
+        from sspu_verif.dut.design import ForeignDesign
+
+        sources, wiring = self.hardware.sources, self.hardware.wiring
+        return ForeignDesign.read(self.spec, sources, wiring, self.name, self.stored)
+
+    @property
+    def files(self) -> list[Path]:
+        """All that the user's hardware is read from: sources, includes and tables."""
+        return self._foreign.files if self.hardware.sources.files else []
+
+    @property
+    def limits(self) -> "Limits | None":
+        from sspu_verif.dut.limits import Limits
+
+        return Limits.of(self.spec, self.hardware.wiring)
+
+    @property
+    def words(self) -> list[str]:
+        """The words that would choose the same design again."""
+        words = [self.core] if self.stored else flags_as_given(self.spec, self.options)
+        return words + self.hardware.words + (["--name", self.name] if self.name else [])
+
+
+def _require_among(kind: str, given: Collection[str], offered: Collection[str]) -> None:
+    for name in given:
+        if name not in offered:
+            raise InputError(f"{kind} has no option {flag_of(name)}")

@@ -1,0 +1,24 @@
+"""Say how a result differs from the model's."""
+
+import numpy as np
+
+from sspu_golden.formats import Array
+from sspu_golden.spec import Job, StreamSpec
+
+
+def describe_mismatches(spec: StreamSpec, job: Job, actual: Array, most: int = 5) -> str | None:
+    """The first wrong elements, with their inputs. None if `actual` is right."""
+    expected = spec.model(job)
+    wrong = np.flatnonzero(spec.differs(expected, actual))
+    if not wrong.size:
+        return None
+    settings = "".join(f", {name}={value}" for name, value in job.arguments.items())
+    lines = [f"{wrong.size} of {expected.size} elements differ from the model{settings}"]
+    for index in map(int, wrong[:most]):
+        inputs = " ".join(f"{name}={value}" for name, value in spec.inputs_at(job, index).items())
+        shown = f"input {inputs}, " if inputs else ""
+        lines.append(
+            f"  element {index}: {shown}expected {expected.flat[index]}, "
+            f"actual {actual.flat[index]}"
+        )
+    return "\n".join(lines)

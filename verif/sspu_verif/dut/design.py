@@ -1,0 +1,70 @@
+"""A design whose hardware is the user's, with the user's word on how to drive it."""
+
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from sspu_golden.manifest import Manifest
+from sspu_golden.spec import Spec
+from sspu_golden.spec.identifiers import module_name
+from sspu_hdl.design import Design
+
+from .wiring import Sources, Wiring
+
+
+class Rtl(msgspec.Struct, frozen=True):
+    """Text that every simulator reads alike, and by name the tables that it loads."""
+
+    text: str
+    tables: dict[str, bytes] = {}
+
+
+class ForeignDesign(Design):
+    """`verilog` is the user's file if that is all there is, so that its hash is the shipped one.
+
+    Simulators are given `rtl`. `files` are all those that it was read from.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        name: str,
+        verilog: str,
+        rtl: Rtl,
+        wiring: Wiring,
+        shipped_sha256: str | None = None,
+    ) -> None:
+        super().__init__(spec, name, verilog, shipped_sha256)
+        self.rtl, self.wiring = rtl, wiring
+        self.files: list[Path] = []
+
+    @classmethod
+    def read(
+        cls,
+        spec: Spec,
+        sources: Sources,
+        wiring: Wiring,
+        name: str | None,
+        stored: Manifest | None = None,
+    ) -> Self:
+        """`stored` is the manifest that the spec came from, if any."""
+        from .sources import read_sources  # Only those who bring Verilog wait for its parser.
+
+        usual = stored.name if stored else module_name(spec)
+        top, rtl, files = read_sources(sources, name and module_name(spec, name), usual)
+        verilog = rtl.text
+        if len(files) == 1 and not (sources.defines or sources.parameters):
+            # Bytes in, so that line endings, and with them the SHA-256, stay as shipped.
+            verilog = files[0].read_bytes().decode(errors="replace")
+        design = cls(spec, top, verilog, rtl, wiring, stored.verilog_sha256 if stored else None)
+        design.files = files
+        return design
+
+
+def rtl_of(design: Design) -> Rtl:
+    return design.rtl if isinstance(design, ForeignDesign) else Rtl(design.verilog)
+
+
+def wiring_of(design: Design) -> Wiring:
+    return design.wiring if isinstance(design, ForeignDesign) else Wiring()

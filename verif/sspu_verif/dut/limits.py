@@ -1,0 +1,83 @@
+"""The inputs that a module is meant for."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from typing import Self
+
+import msgspec
+import numpy as np
+
+from sspu_golden.errors import InputError
+from sspu_golden.formats import Array, Fixed, Float, Format
+from sspu_golden.formats.quantize import to_reals
+from sspu_golden.spec import Elementwise, Job, LaneSpec, Spec, StreamSpec
+from sspu_verif.compare.grading import rank
+
+from .wiring import Wiring
+
+
+def of_rank(fmt: Format, ranks: Array) -> Array:
+    """The elements that have these ranks."""
+    if isinstance(fmt, Float):
+        return fmt.from_bits(np.abs(ranks) | (ranks < 0) << fmt.bits - 1)
+    return ranks.astype(fmt.dtype)
+
+
+def _all_ranks(fmt: Format) -> range:
+    if isinstance(fmt, Fixed):
+        return range(fmt.min, fmt.max + 1)
+    infinity = (1 << fmt.exponent) - 1 << fmt.mantissa
+    return range(-infinity, infinity + 1)
+
+
+def _bounds(fmt: Format, wiring: Wiring) -> tuple[int, int]:
+    def value(at: int) -> float:
+        return float(to_reals(fmt, of_rank(fmt, np.array([at])))[0])
+
+    ranks = _all_ranks(fmt)
+    if wiring.sign_magnitude and isinstance(fmt, Fixed) and fmt.signed:
+        ranks = ranks[1:]
+    low, high = wiring.range or (-math.inf, math.inf)
+    ranks = ranks[bisect_left(ranks, low, key=value) : bisect_right(ranks, high, key=value)]
+    if not ranks:
+        raise InputError(f"--range {low:g},{high:g} holds no value of {fmt.name}")
+    return ranks[0], ranks[-1]
+
+
+class Limits(msgspec.Struct, frozen=True):
+    """Each operand's lowest and highest rank, and in words what lies between."""
+
+    bounds: tuple[tuple[int, int], ...]
+    text: str
+
+    @classmethod
+    def of(cls, spec: Spec, wiring: Wiring) -> Self | None:
+        """None if every input may be sent."""
+        if wiring.range and not isinstance(spec, LaneSpec):
+            raise InputError(f"--range does not apply to {spec.kind}, which takes packets")
+        signed = any(isinstance(fmt, Fixed) and fmt.signed for fmt in spec.input.fields)
+        words = ["from {:g} to {:g}".format(*wiring.range)] if wiring.range else []
+        words += ["that sign and magnitude can hold"] * (wiring.sign_magnitude and signed)
+        if not words:
+            return None
+        bounds = tuple(_bounds(fmt, wiring) for fmt in spec.input.fields)
+        return cls(bounds, f"only inputs {' '.join(words)} are sent")
+
+    def _ranked(self, spec: StreamSpec, job: Job) -> Iterator[tuple[Format, Array, int, int]]:
+        for fmt, operand, bounds in zip(spec.input.fields, job.operands, self.bounds, strict=True):
+            yield fmt, rank(fmt, operand).astype(np.int64), *bounds
+
+    def inside(self, spec: StreamSpec, job: Job) -> Array:
+        """An index for the operands, which picks the elements or whole rows that may be sent."""
+        flags = [(low <= at) & (at <= high) for _, at, low, high in self._ranked(spec, job)]
+        inside = np.logical_and.reduce(flags)
+        return np.asarray(inside if isinstance(spec, Elementwise) else inside.all(axis=-1))
+
+    def folded(self, spec: StreamSpec, job: Job) -> Job:
+        """A job of the same shape, with each input that is outside moved to somewhere inside."""
+        operands = []
+        for given, (fmt, at, low, high) in zip(job.operands, self._ranked(spec, job), strict=True):
+            moved = of_rank(fmt, low + (at - low) % (high - low + 1))
+            operands.append(np.where((low <= at) & (at <= high), given, moved))
+        return Job(tuple(operands), job.arguments)

@@ -1,0 +1,93 @@
+"""What a simulator is given: a design, inside an adapter unless it has AXI4-Stream pins."""
+
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+from sspu_golden.errors import InputError
+from sspu_golden.spec.ports import Port
+from sspu_hdl.design import Design
+from sspu_hdl.export import verilog as export
+
+from .adapter import SETTLER, Adapter, Plan
+from .binding import Binding, bind, own_binding
+from .design import rtl_of, wiring_of
+from .limits import Limits
+
+_ADAPTER_SETTINGS = "`default_nettype wire\n`timescale 1ns/1ps\n/* verilator coverage_off */\n"
+
+
+class Subject:
+    """`passed` names further inputs of the Verilog, which the simulator will set."""
+
+    def __init__(self, design: Design, passed: Collection[str] = ()) -> None:
+        self.design, self.wiring = design, wiring_of(design)
+        self.is_generated = design.own_verilog is None
+        self._binding = own_binding(design.spec) if self.is_generated else self._bind(passed)
+        self.limits = Limits.of(design.spec, self.wiring)
+        self.is_adapted = bool(
+            "enable" in design.spec.pins or self.wiring.describes or self.wiring.ties
+        )
+        self.top = f"{design.name}_adapter" if self.is_adapted else design.name
+
+    def _bind(self, passed: Collection[str]) -> Binding:
+        from .elaboration import elaborate  # Only those who bring Verilog wait for its parser.
+
+        design = self.design
+        self.module = elaborate(rtl_of(design).text, design.name)
+        return bind(design.spec, design.name, self.wiring, self.module.ports, passed)
+
+    @property
+    def old_keywords(self) -> bool:
+        return not self.is_generated and self.module.parsed.old_keywords
+
+    def require_two_states(self) -> None:
+        """CXXRTL and Verilator take Z for 0, which could pass for a right result."""
+        if not self.is_generated and self.module.tri_state:
+            raise InputError(
+                f"module {self.design.name} has {self.module.tri_state}, which only Icarus "
+                "simulates faithfully; use `sspu verify --sim icarus`"
+            )
+
+    @cached_property
+    def _plan(self) -> Plan:
+        design, latency = self.design, self.wiring.latency
+        if "enable" in design.spec.pins and latency is None and not self.wiring.ports:
+            latency = design.latency
+        return Plan(design.spec, design.name, self._binding, self.wiring, latency)
+
+    @property
+    def ports(self) -> list[Port]:
+        if self.is_adapted:
+            return self._plan.ports
+        return [*self.design.spec.stream_ports, *self._binding.passed]
+
+    @cached_property
+    def _adapter(self) -> str:
+        return export.to_rtlil(Adapter(self._plan), self.top) if self.is_adapted else ""
+
+    @cached_property
+    def rtlil(self) -> str:
+        """Of a generated design only."""
+        return self.design.rtlil + self._adapter
+
+    @cached_property
+    def verilog(self) -> str:
+        """The design's own lines come first, and so keep their numbers."""
+        text = rtl_of(self.design).text
+        if not self.is_adapted:
+            return text
+        script = f"{export.lowering(self.top)}; delete t:$meminit*; write_verilog -noattr"
+        adapter = export.run_yosys(self._adapter, script) + SETTLER * self.wiring.describes
+        return f'{text}\n`line 1 "{self.top}.v" 0\n{_ADAPTER_SETTINGS}{adapter}'
+
+    def write_tables(self, folder: Path) -> None:
+        """They must be in the working folder of whatever reads or runs the Verilog."""
+        if not self.is_generated:
+            for name, contents in rtl_of(self.design).tables.items():
+                (folder / name).write_bytes(contents)
+
+
+def require_ports(design: Design) -> None:
+    """Refuse a file made for other options, before a tool does so less clearly."""
+    Subject(design)

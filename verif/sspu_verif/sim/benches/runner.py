@@ -1,0 +1,120 @@
+"""Run a core's cocotb bench, and read the verdict."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from sspu_golden.errors import InputError
+from sspu_golden.spec import RegisterMapped
+from sspu_golden.validation import one_of, whole
+from sspu_hdl.design import Design
+from sspu_verif.dut.subject import Subject
+from sspu_verif.testplan import checks_for
+
+from .. import timeouts
+from . import outputs
+from .build import SIMULATORS, WAVES, build_bench, cocotb_runner
+from .results import BenchResult, read_cases
+from .settings import HITS_FILE, VARIABLE, Settings
+
+_ADAPTED_BENCH, _WATCHDOG = f"{__package__}.adapted", f"{__package__}.watchdog"
+_NOISE_FOR_X = ("+verilator+rand+reset+2", "+verilator+seed+1")
+
+
+class NoSuchTestError(InputError):
+    """The pattern that was to pick tests picks none."""
+
+
+def run_bench(
+    design: Design,
+    directory: Path,
+    *,
+    sim: str = "icarus",
+    seed: int = 1,
+    quick: bool = False,
+    waves: bool = False,
+    test: str | None = None,
+    stop_at_failure: bool = False,
+    core_words: Sequence[str] | None = None,
+    sources: Sequence[Path] = (),
+    build_arguments: Sequence[str] = (),
+    ties: Mapping[str, int] | None = None,
+    within: float | None = None,
+) -> BenchResult:
+    """Run the bench in `directory`, which gets results.xml, the log and any waveform.
+
+    `test` is a regular expression that picks tests by name. `core_words` is how the replay
+    command names the core; by default, by the copies left in `directory`. `ties` holds further
+    input ports at values, without a new build. `within` holds results to the true function.
+    """
+    one_of("sim", sim, SIMULATORS)
+    whole("seed", seed, 0)
+    ties = dict(ties or {})
+    subject = Subject(design, sorted(ties))
+    if within is not None:
+        design.spec.for_jobs()
+    if sim == "verilator":
+        subject.require_two_states()
+    modules = [checks_for(design.spec).bench_module]
+    if not isinstance(design.spec, RegisterMapped) and (
+        subject.is_adapted or subject.limits or within
+    ):
+        modules = [_ADAPTED_BENCH]
+    modules += [] if subject.is_generated else [_WATCHDOG]
+    built = build_bench(subject, sim, waves, sources, build_arguments)
+
+    directory = directory.absolute()
+    junit, log, dump = directory / "results.xml", directory / "bench.log", directory / WAVES[sim]
+    described, copy = (directory / f"{design.name}.{suffix}" for suffix in ("json", "v"))
+    named = [str(described)]
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+        for stale in (HITS_FILE, outputs.FILE, junit.name):
+            (directory / stale).unlink(missing_ok=True)
+        subject.write_tables(directory)
+        described.write_text(design.manifest())
+        if core_words is None and design.own_verilog is not None:
+            copy.write_bytes(design.own_verilog.encode())
+            named += ["--rtl", str(copy)]
+    except OSError as error:
+        raise InputError(f"{directory}: {error.strerror}") from error
+    foreign = (subject.is_adapted, subject.wiring, subject.limits, within)
+    settings = Settings(str(described), seed, quick, ties, timeouts.SECONDS, *foreign)
+    env = {
+        VARIABLE: msgspec.json.encode(settings).decode(),
+        "COCOTB_REWRITE_ASSERTION_FILES": "",
+        "PYTHONWARNINGS": "ignore::DeprecationWarning",
+    }
+    if stop_at_failure:
+        env["COCOTB_MAX_FAILURES"] = "1"
+    death = ""
+    with cocotb_runner(sim) as runner:
+        try:
+            runner.test(
+                test_module=modules,
+                hdl_toplevel=subject.top,
+                hdl_toplevel_lang="verilog",
+                build_dir=built,
+                test_dir=directory,
+                results_xml=str(junit),
+                log_file=log,
+                seed=seed,
+                waves=waves,
+                test_filter=test,
+                extra_env=env,
+                # With -n, $stop and Ctrl-C end Icarus, which would otherwise wait at a prompt.
+                test_args=["-n"] if sim == "icarus" else [],
+                plusargs=[*_NOISE_FOR_X] if sim == "verilator" and not subject.is_generated else [],
+            )
+        except (SystemExit, RuntimeError) as error:
+            death = str(error)  # It leaves no results, which `read_cases` reports.
+    if test and "No tests left after filtering" in log.read_text(errors="replace"):
+        raise NoSuchTestError(f"{design.spec.kind} has no test that matches {test!r}")
+    words = [*(core_words or named), "--sim", sim, "--seed", str(seed)]
+    words += [*["--quick"] * quick, *["--within", f"{within!r}"] * (within is not None)]
+    replay = shlex.join(["sspu", "verify", *words])
+    graded = outputs.take(directory, design.spec.for_jobs(), within) if within else None
+    cases = read_cases(junit, log, replay, death, graded)
+    return BenchResult(cases, replay, junit, log, dump if waves else None, graded)

@@ -1,0 +1,239 @@
+"""The Python side of the harness."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from sspu_golden.errors import HardwareError, InputError
+from sspu_golden.formats import Array
+from sspu_golden.spec import RegisterMapped
+from sspu_golden.spec.wire import Exchange, Packet, carry_out
+from sspu_hdl.design import Design
+from sspu_verif.dut import faults
+from sspu_verif.dut.subject import Subject
+
+from .build import Library, build_library
+from .harness import Harness
+from .isolated import IsolatedHarness
+
+T = TypeVar("T")
+
+PATIENCE = 1 << 20
+"""Cycles with no beat taken and no packet finished, after which a core counts as hung."""
+WATCH = 256
+"""Cycles after a job's last beat in which any further beat fails it."""
+_SLICE = 1 << 16  # Cycles between returns to Python, for Ctrl-C and progress.
+_DONE, _MORE, _HUNG, _FAULTY = range(4)
+_FAULTS = (
+    _BAD_KEEP := "the RTL sent a beat with a hole in tkeep, or a short one mid-packet",
+    _UNASKED := "the RTL sent a beat that nothing asked for",
+    "the RTL changed or withdrew a beat that had not been taken",
+    "the RTL sent a beat whose tuser is not that of its input",
+)
+
+_libraries: weakref.WeakKeyDictionary[Design, dict[Any, Library]] = weakref.WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Run(Generic[T]):
+    """What the RTL gave, and the cycles from its first beat in to its last beat out."""
+
+    output: T
+    cycles: int
+
+
+class Simulator:
+    """One instance of a core, just out of reset. Not for several threads at once.
+
+    Whenever the clock runs, queued packets go in and whatever comes out is kept. With no
+    `backend`, the quickest that is faithful to the design is taken. `switch` names one more input
+    of its Verilog. `from_verilog` is as for `build_library`.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        backend: str | None = None,
+        switch: str | None = None,
+        *,
+        from_verilog: bool = False,
+    ) -> None:
+        built, key = _libraries.setdefault(design, {}), (backend, switch, from_verilog)
+        if key not in built:
+            subject = Subject(design, [switch] if switch else [])
+            built[key] = build_library(subject, backend, from_verilog)
+        self.backend, self._spec = built[key].backend, design.spec
+        # Under Verilator, other people's Verilog can loop for ever, print, or end the process.
+        apart = self.backend == "verilator" and design.own_verilog is not None
+        self._harness = (IsolatedHarness if apart else Harness)(str(built[key].path))
+        weakref.finalize(self, self._harness.close)
+        self._call = self._harness.call
+        self.on_progress: Callable[[int], object] = lambda cycle: None
+        self.reset()
+
+    @property
+    def cycle(self) -> int:
+        return self._call("now")
+
+    @property
+    def irq(self) -> bool:
+        return bool(self._call("irq"))
+
+    @property
+    def packets_waiting(self) -> int:
+        """Whole packets that have come out and not been taken by `receive`."""
+        return self._call("packets_received")
+
+    @property
+    def anything_waiting(self) -> bool:
+        """Whether any beat has come out and not been taken by `receive`."""
+        return bool(self.packets_waiting or self._call("bytes_arriving"))
+
+    @property
+    def ready_in_reset(self) -> bool:
+        """Whether the core has ever been ready for a beat in the cycle after a reset."""
+        return bool(self._call("ready_in_reset"))
+
+    def take_span(self) -> int:
+        """Cycles from the first beat in to the last beat out, since this was last asked."""
+        return self._call("take_span")
+
+    def reset(self) -> None:
+        """One cycle of reset. Packets not yet sent or taken are dropped."""
+        self._call("reset")
+        self._sparse = False
+
+    def stall(self, source: float = 0.3, sink: float = 0.3, seed: int = 1) -> None:
+        """From now on, leave gaps and refuse beats at random, with these chances a cycle."""
+        self._call("stall", int(source * 0xFFFFFFFF), int(sink * 0xFFFFFFFF), seed)
+
+    def set_switch(self, value: int) -> None:
+        self._call("switch", value)
+
+    def tick(self, cycles: int = 1, *, until_irq: bool = False) -> None:
+        for start in range(0, cycles, _SLICE):
+            self._call("tick", min(cycles - start, _SLICE), until_irq)
+            if until_irq and self.irq:
+                return
+
+    def send(self, packet: Packet | bytes, keep: Array | None = None) -> None:
+        """Queue a packet. The clock does not run.
+
+        With `keep`, a flag for each byte, the packet is whole beats and any lane may be null. The
+        first such packet after a reset must find nothing on its way.
+        """
+        data = np.frombuffer(packet, np.uint8) if isinstance(packet, bytes) else packet
+        if data.dtype != np.uint8 or not data.size:
+            raise InputError("a packet is one or more bytes")
+        if keep is not None and not self._sparse and self._spec.input.has_keep:
+            self._call("go_sparse")
+            self._sparse = True
+        if self._sparse:
+            size = self._spec.input.beat_bytes
+            flags = np.ones_like(data) if keep is None else np.asarray(keep, np.uint8)
+            beats = (np.pad(part, (0, -data.size % size)) for part in (data, flags))
+            data = np.hstack([part.reshape(-1, size) for part in beats])
+        self._harness.send(np.ascontiguousarray(data).reshape(-1).data)
+
+    def discard(self) -> None:
+        """Stop both DMA engines where they are, and drop the packets that they hold."""
+        self._call("discard")
+        self._sparse = False
+
+    def require_no_fault(self) -> None:
+        """Raise the first fault of the handshake since the last reset."""
+        if code := self._call("fault"):
+            flags = code - len(_FAULTS) - 1
+            raise HardwareError(faults.describe(flags) if flags > 0 else _FAULTS[code - 1])
+
+    def _run(self, packets: int, flush: bool, patience: int) -> None:
+        resume = False
+        while (status := self._call("run", packets, flush, patience, _SLICE, resume)) == _MORE:
+            resume = True
+            self.on_progress(self.cycle)
+        if status == _HUNG:
+            raise HardwareError(
+                f"the RTL hung: no progress in {patience} cycles, with "
+                f"{self._call('packets_unsent')} packets still to go in and "
+                f"{max(packets - self.packets_waiting, 0)} to come out; it took "
+                f"{self._call('beats_in')} beats and gave {self._call('beats_out')}"
+            )
+        if status == _FAULTY:
+            self.require_no_fault()
+
+    def flush(self, patience: int = PATIENCE) -> None:
+        """Run until the core has taken every queued packet."""
+        self._run(0, True, patience)
+
+    def receive(self, count: int = 1, patience: int = PATIENCE) -> list[Packet]:
+        """Run until `count` packets have come out, and take them."""
+        self._run(count, False, patience)
+        if not self._sparse:
+            return [np.frombuffer(self._harness.pop(), np.uint8) for _ in range(count)]
+        packets = []
+        for data, keep in (self.receive_beats() for _ in range(count)):
+            kept = int(keep.sum())
+            if not keep[:kept].all() or keep.size - kept >= self._spec.output.beat_bytes:
+                raise HardwareError(_BAD_KEEP)
+            packets.append(data[:kept])
+        return packets
+
+    def receive_beats(self, patience: int = PATIENCE) -> tuple[Packet, Array]:
+        """The answer to a packet that was sent with `keep`: its whole beats, and their flags."""
+        self._run(1, False, patience)
+        packet = np.frombuffer(self._harness.pop(), np.uint8)
+        if not self._sparse:
+            return packet, np.ones(packet.size, bool)
+        data, keep = packet.reshape(-1, 2, self._spec.output.beat_bytes).swapaxes(0, 1)
+        return data.reshape(-1), keep.reshape(-1) != 0
+
+    def expect_silence(self, cycles: int = WATCH) -> None:
+        """Run on, and fail a core that has more to say than was taken from it."""
+        self.tick(cycles)
+        self.require_no_fault()
+        if self.anything_waiting:
+            raise HardwareError(_UNASKED)
+
+    def _wait_for_valid(self, held: int, patience: int) -> None:
+        self.stall(0, 1)
+        for _ in range(0, patience, held):
+            self.tick(held)
+            if self._call("stalled"):
+                return self.stall(0, 0)
+        raise HardwareError("the RTL offers no beat until the sink is ready, which may be never")
+
+    def run(self, exchange: Exchange[T], patience: int = PATIENCE, held: int = 0) -> Run[T]:
+        """With `held`, the sink waits that long after each batch, and until a beat is offered."""
+
+        def answer(requests: list[Packet]) -> list[Packet]:
+            for packet in requests:
+                self.send(packet)
+            if held:
+                self._wait_for_valid(held, patience)
+            return self.receive(len(requests), patience)
+
+        self.take_span()
+        output = carry_out(exchange, answer)
+        cycles = self.take_span()
+        self.flush(patience)
+        self.expect_silence()
+        return Run(output, cycles)
+
+    def _access(self, write: bool, address: int, value: int) -> int:
+        spec = self._spec
+        if not (isinstance(spec, RegisterMapped) and 0 <= address < 1 << spec.address_bits):
+            raise InputError(f"address {address:#x} is outside the control port")
+        answer = self._call("access", write, address, value & 0xFFFFFFFF, 1 << 12)
+        if answer < 0 or answer >> 32:
+            outcome = "no response" if answer < 0 else "an error response"
+            raise HardwareError(f"register {address:#x} gave {outcome}")
+        return answer
+
+    def read(self, address: int) -> int:
+        return self._access(False, address, 0)
+
+    def write(self, address: int, value: int) -> None:
+        self._access(True, address, value)

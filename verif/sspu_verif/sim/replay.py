@@ -1,0 +1,101 @@
+"""The bench's scenarios on the compiled simulator, which is some thousand times faster.
+
+The jobs and the checks of results are cocotb's. Pauses have the same odds, but fall on other
+cycles, and nothing here can see an X.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+
+from sspu_golden.spec import Spec
+from sspu_golden.spec.wire import Packet
+from sspu_verif.testplan.driver import PATIENCE, Beats, Driver, long_pauses, seeded
+from sspu_verif.testplan.scenarios import Scenario
+
+from .compiled import Simulator
+
+_MOST_LONG_PAUSES = 100  # For a packet. Then only single pauses come, until it ends or hangs.
+
+
+class CompiledDriver(Driver):
+    """None of its coroutines ever suspends, so they need no event loop."""
+
+    def __init__(
+        self, simulator: Simulator, spec: Spec, rng: np.random.Generator, quick: bool
+    ) -> None:
+        super().__init__(spec, rng, quick)
+        self._simulator, self._held = simulator, 0
+        self._timing = self._noise.spawn(1)[0]
+        self._long_pauses = long_pauses(self._timing)
+        self.pace()
+        simulator.reset()
+        simulator.take_span()
+
+    def _stall(self, gaps: float, stalls: float) -> None:
+        self._simulator.stall(gaps, stalls, int(self._timing.integers(1 << 62)))
+
+    def pace(self, gaps: float = 0.0, stalls: float = 0.0) -> None:
+        self._pace = (gaps, stalls)
+        self._stall(gaps, stalls)
+
+    def hold_sink(self, cycles: int) -> None:
+        self._held = cycles
+
+    def send(self, packet: Packet) -> None:
+        self._simulator.send(self.dirtied(packet)[: packet.size])
+
+    def _run_with_pauses(self) -> None:
+        """Until a packet has come out, or the long pauses are used up."""
+        simulator, (gaps, stalls) = self._simulator, self._pace
+        if self._held:
+            self._stall(gaps, 1)
+            simulator.tick(2 * self._held)  # The harness cannot wait for tvalid, so allow for it.
+            self._held = 0
+            self._stall(gaps, stalls)
+        for _ in range(_MOST_LONG_PAUSES if gaps or stalls else 0):
+            if simulator.packets_waiting:
+                break
+            running, paused = next(self._long_pauses)
+            simulator.tick(running)
+            source_pauses = not stalls or (gaps and self._timing.integers(2))
+            self._stall(*((1, stalls) if source_pauses else (gaps, 1)))
+            simulator.tick(paused)
+            self._stall(gaps, stalls)
+
+    async def receive(self, patience: int = PATIENCE) -> Packet:
+        self._run_with_pauses()
+        return self._simulator.receive(1, patience)[0]
+
+    def send_beats(self, beats: Beats) -> None:
+        self._simulator.send(*beats)
+
+    async def receive_beats(self, patience: int = PATIENCE) -> Beats:
+        self._run_with_pauses()
+        return Beats(*self._simulator.receive_beats(patience))
+
+    async def wait(self, cycles: int) -> None:
+        self._simulator.tick(cycles)
+
+    async def reset(self) -> None:
+        self._simulator.reset()
+
+    async def reset_core_for_longer(self, cycles: int) -> None:
+        """The harness's source is awake in the first cycle after a reset, and no sooner."""
+        self._simulator.reset()
+        assert not self._simulator.ready_in_reset, "the core is ready after an edge of reset"
+
+    async def expect_silence(self, cycles: int = 100) -> None:
+        self.pace()
+        self._simulator.expect_silence(cycles)
+
+    def take_span(self) -> int:
+        return self._simulator.take_span()
+
+
+def replay(
+    scenario: Scenario, simulator: Simulator, *, spec: Spec, test: str, seed: int, quick: bool
+) -> None:
+    """Run the bench's test of this name, and raise if the core fails it."""
+    with suppress(StopIteration):
+        scenario(CompiledDriver(simulator, spec, seeded(seed, test), quick)).send(None)
