@@ -9,12 +9,13 @@ from sspu_verif.signoff.mutation import FAULTS_DUE, MOST_FAULTS
 from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
 from sspu_verif.signoff.report import Report
 from sspu_verif.signoff.session import file_stem, sign_off
+from sspu_verif.signoff.workers import Workers
 
 from .common.core_command import CoreCommand
 from .common.hardware import rtl_option
 from .common.reporting import json_option, progress
 from .common.selection import Selection, name_option
-from .common.spreading import Spreading, spreading_options
+from .common.workers import fresh_option, worker_options
 
 
 def _print(report: Report, output: Path) -> None:
@@ -63,7 +64,8 @@ def _print(report: Report, output: Path) -> None:
     multiple=True,
     help="Run just this part, and mark the report as partial. May be repeated.",
 )
-@spreading_options
+@fresh_option
+@worker_options
 @rtl_option
 @name_option
 @json_option
@@ -74,7 +76,8 @@ def command(
     faults: int,
     full_sweep: bool,
     only: tuple[str, ...],
-    spreading: Spreading,
+    fresh: bool,
+    workers: Workers,
     as_json: bool,
 ) -> bool:
     """Gather all the evidence for one configuration into an HTML report and JUnit XML.
@@ -94,9 +97,8 @@ def command(
             seed=seed,
             faults=faults,
             full_sweep=full_sweep,
-            fresh=spreading.fresh,
-            workers=spreading.workers,
-            hosts=spreading.hosts,
+            fresh=fresh,
+            workers=workers,
             on_progress=lambda fraction: update(completed=fraction),
         )
         report = sign_off(

@@ -10,6 +10,7 @@ import msgspec
 from sspu_golden.errors import HardwareError, InputError
 from sspu_verif.dut.faults import FAULTS
 from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
+from sspu_verif.signoff.workers import Workers
 
 from .common.core_command import CoreCommand
 from .common.data import within_option
@@ -17,7 +18,7 @@ from .common.hardware import hardware_options
 from .common.picture import Picture, plot_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, compiler_option, name_option
-from .common.spreading import Spreading, spreading_options
+from .common.workers import fresh_option, worker_options
 
 _DRAWN = 1 << 16  # Inputs.
 
@@ -51,7 +52,8 @@ def _details(tally: Tally) -> list[str]:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder that records finished shards (default: in the cache).",
 )
-@spreading_options
+@fresh_option
+@worker_options
 @within_option
 @plot_option
 @hardware_options
@@ -63,7 +65,8 @@ def command(
     shard: str,
     sample: int | None,
     state: Path | None,
-    spreading: Spreading,
+    fresh: bool,
+    workers: Workers,
     within: float | None,
     plot: Path | None,
     as_json: bool,
@@ -75,15 +78,14 @@ def command(
     design, picture = selection.design, Picture(plot)
     sweep = Sweep(design, backend=sim, sample=sample, state=state, within=within)
     shards = _share(sweep, shard)
-    if spreading.fresh:
+    if fresh:
         sweep.forget(shards)
     title = " ".join(design.spec.flags)
     with progress(title, 1) as update:
         tally, resumed = run_sweep(
             sweep,
             shards,
-            workers=spreading.workers,
-            hosts=spreading.hosts,
+            workers=workers,
             on_progress=lambda f: update(completed=f),
         )
     if plot:

@@ -8,8 +8,8 @@ from sspu_hdl.design import Design
 from sspu_verif.signoff import soak
 from sspu_verif.signoff.mutation import (
     Fate,
+    Judgement,
     Mutants,
-    Outcome,
     campaign,
     equivalence,
     judge_faults,
@@ -255,7 +255,7 @@ def test_a_tool_that_falls_over_catches_no_fault(tmp_path, monkeypatch):
         type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {"test": out_of_memory}
     )
     with pytest.raises(MemoryError):
-        judge_faults(mutants, tmp_path, 1)
+        next(judge_faults(mutants, tmp_path, 1))
     monkeypatch.setattr(type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {})
     monkeypatch.setattr(runner, "VARIABLE", "UNREAD")  # The bench dies as it starts.
     with pytest.raises(ToolError, match="no verdict on fault 1"):
@@ -265,7 +265,7 @@ def test_a_tool_that_falls_over_catches_no_fault(tmp_path, monkeypatch):
 def test_a_core_that_fails_as_it_is_gets_no_score(tmp_path):
     mutants = Mutants(rewired(ADDER, m_axis_tready="1'b1"), 1, 1)
     with pytest.raises(HardwareError, match="with no fault in it"):
-        judge_faults(mutants, tmp_path, 1)
+        next(judge_faults(mutants, tmp_path, 1))
 
 
 @pytest.mark.parametrize(
@@ -273,7 +273,7 @@ def test_a_core_that_fails_as_it_is_gets_no_score(tmp_path):
     [(19, 1, 0, True), (18, 1, 0, False), (18, 1, 40, False), (0, 0, 5, False), (3, 0, 9, True)],
 )
 def test_harmless_faults_count_for_nothing(caught, missed, harmless, passed):
-    outcome = Outcome(Fault(1, "mutate -mode inv -port A -portbit 0", "add"), Fate.CAUGHT, "")
+    outcome = Judgement(Fault(1, "mutate -mode inv -port A -portbit 0", "add"), Fate.CAUGHT, "")
     fates = [Fate.CAUGHT] * caught + [Fate.MISSED] * missed + [Fate.HARMLESS] * harmless
     assert score([replace(outcome, fate=fate) for fate in fates]).passed is passed
 

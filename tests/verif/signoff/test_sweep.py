@@ -1,6 +1,5 @@
 import json
-import os
-import sys
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -8,14 +7,14 @@ import pytest
 
 from sspu_golden.cache import source_digest
 from sspu_golden.cores.function.plan import Line
-from sspu_golden.errors import InputError, ToolError
+from sspu_golden.errors import InputError
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 from sspu_verif.signoff.sweep import Sweep, Tally, campaign, run_sweep
 from sspu_verif.signoff.sweep.inputs import input_bits, numbered_job, short_row_jobs
 from sspu_verif.signoff.sweep.tally import judge
 from support import design
-from support.damage import rewired, wrong_for_one_input
+from support.damage import rewired
 
 ADDER = design("add", n=8)
 
@@ -81,38 +80,6 @@ def test_a_fault_that_only_a_short_row_shows_is_found(tmp_path):
 def test_a_sound_core_is_clean(tmp_path):
     tally, resumed = run_sweep(Sweep(ADDER, state=tmp_path))
     assert (tally.inputs, tally.clean, tally.worst_error, resumed) == (1 << 16, True, 0, 0)
-
-
-def test_workers_find_the_one_wrong_input(tmp_path):
-    sweep = Sweep(wrong_for_one_input(ADDER), state=tmp_path)
-    elsewhere = f"popen//chdir={tmp_path / 'another machine'}"
-    tally, _ = run_sweep(sweep, workers=1, hosts=[elsewhere])
-    assert (tally.inputs, tally.mismatches, tally.beyond_bound) == (1 << 16, 1, 1)
-    assert tally.examples[0] == "input a=5 b=3: expected 8, actual 7"
-    assert run_sweep(sweep) == (tally, len(sweep.shards))
-
-
-@pytest.mark.long
-def test_a_machine_over_ssh_needs_no_shared_folder(tmp_path, monkeypatch):
-    """This `ssh` runs its command here, with a home folder and a cache of its own."""
-    remote = tmp_path / "remote"
-    remote.mkdir()
-    ssh = tmp_path / "ssh"
-    ssh.write_text(
-        f'#!/bin/sh\nfor command; do :; done\ncd "{remote}"\n'
-        f'SSPU_CACHE="{remote}/cache" exec sh -c "$command"\n'
-    )
-    ssh.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    sweep = Sweep(wrong_for_one_input(ADDER), state=tmp_path / "state")
-    tally, _ = run_sweep(sweep, workers=0, hosts=[f"2*ssh=elsewhere//python={sys.executable}"])
-    assert (tally.inputs, tally.mismatches) == (1 << 16, 1)
-    assert list(remote.glob("cache/compiled/*/core.so"))
-
-
-def test_a_worker_that_cannot_start_is_a_tool_error(tmp_path):
-    with pytest.raises(ToolError, match=r"sweep worker failed.*no-such-python"):
-        run_sweep(Sweep(ADDER, state=tmp_path), hosts=[f"popen//python={tmp_path}/no-such-python"])
 
 
 def test_a_core_that_hangs_fails(tmp_path):
@@ -193,3 +160,12 @@ def test_state_that_cannot_be_written_is_refused(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="cannot keep state"):
         run_sweep(Sweep(ADDER, state=tmp_path / "file" / "state"))
+
+
+def test_a_record_of_release_0_1_decodes_whole():
+    (path,) = (Path(__file__).parents[2] / "data" / "sweep-v1").glob("*/0.json")
+    stored = json.loads(path.read_bytes())
+    sweep = Sweep(design("tanh", n=8, b=4), state=path.parents[1])
+    sweep.key = stored["key"]  # A key covers the code, so no other release arrives at this one.
+    tally = sweep.recorded(0)
+    assert tally.clean and json.loads(msgspec.json.encode(tally)) == stored["tally"]

@@ -1,6 +1,7 @@
 """The parts of a sign-off. Each takes the design and an empty folder, and returns its checks."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from .mutation import Mutants, judge_faults, score
 from .netlist import check_netlist
 from .soak import check_soak
 from .sweep import MOST_BITS, SAMPLE_BITS, Sweep, input_bits, run_sweep
+from .workers import Workers
 
 USUAL_SWEEP_BITS = 24
 _SAMPLE = 1 << 22
@@ -23,12 +25,13 @@ _SAMPLE = 1 << 22
 
 @dataclass(frozen=True)
 class Choices:
+    """How a sign-off is run: the options of `sspu signoff`."""
+
     seed: int = 1
     faults: int = 200
     full_sweep: bool = False
     fresh: bool = False
-    workers: int = 1
-    hosts: tuple[str, ...] = ()
+    workers: Workers = Workers()
     on_progress: Callable[[float], object] = lambda fraction: None
 
 
@@ -59,9 +62,7 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
     sweep = Sweep(design, sample=None if whole else _SAMPLE)
     if choices.fresh:
         sweep.forget(sweep.shards)
-    tally, resumed = run_sweep(
-        sweep, workers=choices.workers, hosts=choices.hosts, on_progress=choices.on_progress
-    )
+    tally, resumed = run_sweep(sweep, workers=choices.workers, on_progress=choices.on_progress)
     notes = [*tally.examples, *([f"Worst at {tally.worst_at}."] if tally.worst_error else [])]
     if resumed:
         notes.append(
@@ -89,12 +90,13 @@ def _sweep_and_proof(design: Design, folder: Path, choices: Choices) -> Found:
 
 
 def _mutation(design: Design, folder: Path, choices: Choices) -> list[Check]:
-    mutants, outcomes = Mutants(design, choices.faults, choices.seed), []
+    mutants, done = Mutants(design, choices.faults, choices.seed), []
     (folder / "faults.ys").write_text("".join(f"{fault.command}\n" for fault in mutants.faults))
-    for outcome in judge_faults(mutants, folder, choices.seed):
-        outcomes.append(outcome)
-        choices.on_progress(len(outcomes) / len(mutants.faults))
-    return [score(outcomes)]
+    with closing(judge_faults(mutants, folder, choices.seed, choices.workers)) as judgements:
+        for judgement in judgements:
+            done.append(judgement)
+            choices.on_progress(len(done) / len(mutants.faults))
+    return [score(done)]
 
 
 def _netlist(design: Design, folder: Path, choices: Choices) -> Found:

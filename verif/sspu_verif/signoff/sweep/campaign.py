@@ -3,8 +3,8 @@
 import hashlib
 import importlib.metadata
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from sspu_verif.sim.compiled.disturbance import LONG_WATCH, disturb
 from sspu_verif.sim.compiled.simulator import WATCH
 from sspu_verif.tools import clocking
 
+from ..workers import Workers
 from .inputs import (
     MOST_BITS,
     SAMPLE_BITS,
@@ -94,7 +95,7 @@ class Sweep:
 
     @cached_property
     def identity(self) -> str:
-        """A hash of the work and of the code that does it, which every worker must share."""
+        """A hash of the work and of the code that does it."""
         spec, design = self.spec, self.design
         packages = ("sspu_golden", compiled.__name__, dut.__name__, __package__)
         modules = (Path(str(module.__file__)) for module in (clocking, grading, chunks))
@@ -243,3 +244,28 @@ class Sweep:
         faults = ", cut short by a fault" if tally.faults else ""
         limits = f"; {self.limits.text}" if self.limits else ""
         return f"{scope}: {found}, worst error {tally.worst_error:.6g} LSB{faults}{limits}"
+
+
+def run_sweep(
+    sweep: Sweep,
+    shards: range | None = None,
+    *,
+    workers: Workers = Workers(),
+    on_progress: Callable[[float], object] = lambda fraction: None,
+) -> tuple[Tally, int]:
+    """The tally of `shards` (by default all), and how many of them were already on record."""
+    shards = sweep.shards if shards is None else shards
+    done = {shard: tally for shard in shards if (tally := sweep.recorded(shard)) is not None}
+    resumed, faulty = len(done), any(tally.faults for tally in done.values())
+    missing = [] if faulty else [shard for shard in shards if shard not in done]
+    with closing(workers.map(sweep.run_shard, missing)) as tallies:
+        for shard, tally in zip(missing, tallies, strict=True):
+            sweep.record(shard, tally)
+            done[shard] = tally
+            on_progress(len(done) / len(shards))
+            if tally.faults:
+                break  # Each further shard would only wait for the same fault of the handshake.
+    found = total(done[shard] for shard in shards if shard in done)
+    if sweep.limits and found.not_sent == found.inputs and not found.faults:
+        raise InputError(f"no input of this sweep is left to send, as {sweep.limits.text}")
+    return found, resumed
