@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,7 +43,7 @@ class ArrayDevice:
         return self._driver.transport
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, int | tuple[str, ...]]:
         """The build's options, as its registers report them."""
         return self.limits.options
 

@@ -23,7 +23,7 @@ _COUNT = 301  # Odd, so that a last beat is partial; and at 16 bits, more than o
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OpReport:
     """`fault` describes the first wrong result, or why there was none. It is empty for a pass."""
 
     op: str
@@ -43,7 +43,7 @@ class _Case:
 
 def selftest(
     device: ArrayDevice, build: DeviceSpec | None = None, whole_pages: bool = False
-) -> Iterator[Outcome]:
+) -> Iterator[OpReport]:
     """With `build`, every result is held to its model. Otherwise those that depend on tables are
     held to 1 LSB. `whole_pages` makes each fixed-point job fill every bank."""
     limits, rng = device.limits, np.random.default_rng(1)
@@ -59,11 +59,11 @@ def selftest(
             try:
                 got = case.run(device)
             except HardwareError as error:
-                yield Outcome(op.label, results, exact, f"{case.title}: {error}")
+                yield OpReport(op.label, results, exact, f"{case.title}: {error}")
                 return
             results += got.size
             fault = fault or _fault(case, got, case.run(model) if exact else None)
-        yield Outcome(op.label, results, exact, fault)
+        yield OpReport(op.label, results, exact, fault)
 
 
 def _fault(case: _Case, got: Array, due: Array | None) -> str:

@@ -127,8 +127,8 @@ class VendorDevice:
             return self._end(Status.BAD_SIZE, f"{page.count} elements are not groups of {group}")
         try:
             page.task.checked(driver.limits)
-            if pieces := driver.cut(page):
-                target[:] = b"".join(driver.run(pieces))
+            if pages := driver.cut(page):
+                target[:] = b"".join(driver.run(pages))
         except RowTooLong as error:
             return self._end(Status.BAD_SIZE, str(error))
         except DeviceError as error:

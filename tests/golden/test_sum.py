@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sspu_golden.cores.sum import Sum, any_type_exchange, any_type_reply, type_name
-from sspu_golden.cores.sum.packets import Status
+from sspu_golden.cores.sum.packets import SumStatus
 from sspu_golden.cores.sum.spec import SumPlan
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_golden.errors import HardwareError, InputError
@@ -98,9 +98,9 @@ def test_the_packet_layout_is_fixed():
     request = spec.framing.request(spec.types, 1, tile, seed)
     assert request.tobytes().hex(" ") == "02 00 03 00 01 01 00 02 00 01 00 00 00 00 01 02 fd"
     assert spec.answer(request).tobytes().hex(" ") == "01 01 02 00 fd ff 00 00"
-    assert spec.answer(request[:-1]).tolist() == [Status.TOO_SHORT, 0]
-    assert spec.answer(np.tile(request, 2))[-2] == Status.TOO_LONG
-    assert Sum(dtype="uint16").answer(np.tile(request, 2)).tolist() == [Status.BAD_HEADER, 0]
+    assert spec.answer(request[:-1]).tolist() == [SumStatus.TOO_SHORT, 0]
+    assert spec.answer(np.tile(request, 2))[-2] == SumStatus.TOO_LONG
+    assert Sum(dtype="uint16").answer(np.tile(request, 2)).tolist() == [SumStatus.BAD_HEADER, 0]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from amaranth import ResetInserter
 
 from sspu_golden.cores.sum import Sum, any_type_exchange, any_type_reply
 from sspu_golden.cores.sum.any_type import any_type_framing
@@ -25,9 +26,17 @@ each_types = pytest.mark.parametrize(
 )
 
 
+class ResetAfterEachReply(AnyTypeSum):
+    """As in the device."""
+
+    def elaborate(self, platform):
+        replied = self.o.valid & self.o.ready & self.o.payload.last
+        return ResetInserter(replied)(super().elaborate(platform))
+
+
 class AnyTypeDesign(Design):
     def engine(self):
-        return AnyTypeSum(lanes=self.spec.lanes)
+        return ResetAfterEachReply(lanes=self.spec.lanes)
 
 
 @cache

@@ -20,7 +20,7 @@ class Session:
         self._transport, self._limits = transport, limits
         self._statuses = {registers.STATUS.address(bank) for bank in range(limits.banks)}
         self._last_reply: Frame | None = None
-        # A transport moves whole packets, and the protocol moves pieces.
+        # A transport moves whole packets, and a frame holds only part of one.
         self._arriving, self._leaving = bytearray(), bytearray()
 
     def answer(self, request: Frame) -> Frame:
@@ -77,9 +77,9 @@ class Session:
     def _receive(self) -> bytes:
         if not self._leaving:
             self._leaving += self._transport.receive(2 * self._limits.page_bytes)
-        piece = bytes(self._leaving[:MAX_DATA])
+        payload = bytes(self._leaving[:MAX_DATA])
         del self._leaving[:MAX_DATA]
-        return piece
+        return payload
 
     def _drop_packets(self) -> None:
         self._arriving.clear()

@@ -1,7 +1,6 @@
-"""What one build of the device can do."""
+"""The sizes and operations of one build of the device."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ..alu.spec import MAX_MUL_BITS
 from . import registers
@@ -28,7 +27,7 @@ class Limits:
     data_port: bool = False
 
     @property
-    def options(self) -> dict[str, Any]:
+    def options(self) -> dict[str, int | tuple[str, ...]]:
         """The options that make this build."""
         return {
             "lanes": self.lanes,

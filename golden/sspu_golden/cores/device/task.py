@@ -1,4 +1,4 @@
-"""What a job asks of the device: an operation and its run-time settings."""
+"""A task: one of the device's operations, with its run-time settings."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Task:
     mask: bool = False
 
     def checked(self, limits: Limits) -> "Task":
-        """This task with only its own settings, as plain ints, if the build can run it."""
+        """This task with only its own settings, as Python ints, if the build can run it."""
         op = self.op
         if op not in limits.ops:
             built = ", ".join(other.label for other in limits.ops)

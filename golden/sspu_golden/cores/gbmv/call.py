@@ -1,6 +1,7 @@
 """The arguments of one SGBMV call: checked in BLAS's order, and with their strides undone."""
 
 import numbers
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,17 +16,17 @@ from sspu_golden.validation import one_of, whole
 from .band import Band
 
 
-def transposes(trans: Any) -> bool:
+def transposes(trans: object) -> bool:
     return one_of("trans", trans, tuple("NTCntc")) not in "Nn"
 
 
-def _stride(name: str, value: Any) -> int:
-    if whole(name, value) == 0:
+def _stride(name: str, value: object) -> int:
+    if (stride := whole(name, value)) == 0:
         raise InputError(f"{name} must not be 0")
-    return int(value)
+    return stride
 
 
-def _scalar(name: str, value: Any) -> float:
+def _scalar(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise InputError(f"{name} must be a real number, not {value!r}")
     try:
@@ -37,18 +38,18 @@ def _scalar(name: str, value: Any) -> float:
 
 def check_settings(
     *,
-    trans: Any,
-    m: Any,
-    n: Any,
-    kl: Any,
-    ku: Any,
-    alpha: Any,
-    beta: Any,
-    lda: Any,
-    incx: Any,
-    incy: Any,
+    trans: object,
+    m: object,
+    n: object,
+    kl: object,
+    ku: object,
+    alpha: object,
+    beta: object,
+    lda: object,
+    incx: object,
+    incy: object,
 ) -> dict[str, Any]:
-    """Every argument but the arrays, as plain Python values. The first bad one is refused."""
+    """Every argument but the arrays, as Python values. The first bad one is refused."""
     settings: dict[str, Any] = {"trans": "T" if transposes(trans) else "N"}
     for name, value in {"m": m, "n": n, "kl": kl, "ku": ku}.items():
         settings[name] = whole(name, value, 0)
@@ -61,7 +62,7 @@ def check_settings(
     return settings
 
 
-def _lengths(settings: Any) -> tuple[int, int]:
+def _lengths(settings: Mapping[str, Any]) -> tuple[int, int]:
     """Elements in x and in y."""
     m, n = settings["m"], settings["n"]
     return (m, n) if settings["trans"] == "T" else (n, m)
@@ -71,7 +72,9 @@ def _span(length: int, stride: int) -> int:
     return 1 + (length - 1) * abs(stride)
 
 
-def check_arrays(a: ArrayLike, x: ArrayLike, y: ArrayLike, settings: Any) -> tuple[Array, ...]:
+def check_arrays(
+    a: ArrayLike, x: ArrayLike, y: ArrayLike, settings: Mapping[str, Any]
+) -> tuple[Array, ...]:
     """The operands as flat arrays. `a` may also be indexed `[ku + i - j, j]`, as scipy's is."""
     arrays = {"a": FP32.check("a", a), "x": FP32.check("x", x), "y": FP32.check("y", y)}
     lda, n = settings["lda"], settings["n"]

@@ -157,5 +157,5 @@ class Gbmv(RequestReply[GbmvPlan]):
             super().differs(expected, actual) & ~(np.isnan(expected) & np.isnan(actual))
         )
 
-    def inputs_at(self, job: Job, index: int) -> dict[str, Any]:
+    def inputs_at(self, job: Job, index: int) -> dict[str, object]:
         return {**job.arguments, "y": job.operands[2][index]}

@@ -44,7 +44,7 @@ class Tiler:
             raise InputError(f"packets of {self.max_words} words are too small for gbmv")
 
     def multiply(self, product: Product) -> Exchange[Array]:
-        return self._transposed(product) if product.transposed else self._plain(product)
+        return self._transposed(product) if product.transposed else self._untransposed(product)
 
     def _columns_that_fit(self, width: int, rows: int) -> int:
         """How many columns of a strip a packet takes, if the whole matrix has this many rows."""
@@ -79,7 +79,7 @@ class Tiler:
             for (request, place), reply in zip(batch, replies, strict=True):
                 place[:] = read_reply(reply, request.outputs)
 
-    def _plain(self, product: Product) -> Exchange[Array]:
+    def _untransposed(self, product: Product) -> Exchange[Array]:
         """Each row meets its terms by ascending column, so the lowest strip goes first."""
         y = product.y.copy()
         scaled = 0  # Rows before this one have had beta applied.

@@ -24,7 +24,9 @@ DEPTH = 512
 """Column accumulators in each lane."""
 
 
-class Status(IntEnum):
+class SumStatus(IntEnum):
+    """The last word of a reply."""
+
     OK = 0
     BAD_HEADER = 1
     TOO_SHORT = 2
@@ -95,8 +97,8 @@ class Framing:
         size = self.sum_bytes(total)
         data, trailer = reply[: -self.reply_lane_bytes], reply[-self.reply_lane_bytes :]
         status = int.from_bytes(trailer.tobytes(), "little")
-        if status != Status.OK:
-            meaning = Status(status).name if status in tuple(Status) else "unknown"
+        if status != SumStatus.OK:
+            meaning = SumStatus(status).name if status in tuple(SumStatus) else "unknown"
             raise HardwareError(f"sum answered with status {status} ({meaning})")
         if data.size != count * size:
             raise HardwareError(f"a reply has {data.size} bytes of sums, not {count * size}")
@@ -108,24 +110,26 @@ class Framing:
     def reply(self, offered: Collection[SumTypes], request: Packet) -> Packet:
         """What an engine with these types answers to any request, well formed or not."""
         if request.size <= self.header_bytes:
-            return self._trailer(Status.TOO_SHORT)
+            return self._trailer(SumStatus.TOO_SHORT)
         rows, columns, dim, seeded, *codes = _HEADER.unpack(request[: _HEADER.size].tobytes())
         types = next((types for types in offered if types.codes == tuple(codes)), None)
         widest = self.accumulators if dim else MAX_SIDE
         if types is None or dim > 1 or seeded > 1 or rows == 0 or not 0 < columns <= widest:
-            return self._trailer(Status.BAD_HEADER)
+            return self._trailer(SumStatus.BAD_HEADER)
 
         data = request[self.header_bytes :]
-        seed_bytes = seeded * columns * element_bytes(types.total)
+        seed_bytes = columns * element_bytes(types.total) if seeded else 0
         row_bytes = columns * element_bytes(types.element)
         due = seed_bytes + (rows - seeded) * row_bytes
         if data.size < due:
             # Rows that arrived whole have been answered already.
             if dim or data.size < (seed_bytes or row_bytes):
-                return self._trailer(Status.TOO_SHORT)
-            status, due = Status.TOO_SHORT, data.size - (data.size - seed_bytes) % row_bytes
+                return self._trailer(SumStatus.TOO_SHORT)
+            status, due = SumStatus.TOO_SHORT, data.size - (data.size - seed_bytes) % row_bytes
         else:
-            status = Status.TOO_LONG if data.size > due + -due % self.beat_bytes else Status.OK
+            status = (
+                SumStatus.TOO_LONG if data.size > due + -due % self.beat_bytes else SumStatus.OK
+            )
 
         with np.errstate(invalid="ignore"):
             elements = unpack(types.element, data[seed_bytes:due]).astype(types.total.dtype)
@@ -134,5 +138,5 @@ class Framing:
         body = pack(types.total, sums, self.sum_bytes(types.total))
         return np.concatenate([body, self._trailer(status)])
 
-    def _trailer(self, status: Status) -> Packet:
+    def _trailer(self, status: SumStatus) -> Packet:
         return _padded(np.array([status], np.uint8), self.reply_lane_bytes)

@@ -25,7 +25,7 @@ class Tiling:
             raise InputError(f"packets of {self.max_bytes} bytes are too small for sum")
 
     @property
-    def _room(self) -> int:
+    def _payload_bytes(self) -> int:
         return self.max_bytes - self.framing.header_bytes
 
     @property
@@ -38,8 +38,8 @@ class Tiling:
 
     @property
     def _most_sums(self) -> int:
-        room = self.max_bytes - self.framing.reply_lane_bytes
-        return room // self.framing.sum_bytes(self.types.total)
+        space = self.max_bytes - self.framing.reply_lane_bytes
+        return space // self.framing.sum_bytes(self.types.total)
 
     def exchange(self, tile: Array, dim: int) -> Exchange[Array]:
         return self._columns(tile) if dim else self._rows(tile)
@@ -52,7 +52,7 @@ class Tiling:
 
     def _strips(self, tile: Array, size: int) -> list[Array]:
         """Whole rows if they fit. Otherwise strips of 2**k columns, which are whole subtrees."""
-        widest = min(MAX_SIDE, self._room // size)
+        widest = min(MAX_SIDE, self._payload_bytes // size)
         if tile.shape[1] <= widest:
             return [tile]
         width = 1 << (widest.bit_length() - 1)
@@ -66,29 +66,31 @@ class Tiling:
         return np.vstack((yield from interleave([self._join(row[None]) for row in partials])))
 
     def _rows_of(self, strip: Array) -> Exchange[Array]:
-        height = min(MAX_SIDE, self._most_sums, self._room // strip[0].nbytes)
-        pieces = [self._ask(0, strip[top : top + height]) for top in range(0, len(strip), height)]
-        return np.vstack((yield from interleave(pieces)))
+        height = min(MAX_SIDE, self._most_sums, self._payload_bytes // strip[0].nbytes)
+        requests = [self._ask(0, strip[top : top + height]) for top in range(0, len(strip), height)]
+        return np.vstack((yield from interleave(requests)))
 
     def _join(self, partials: Array) -> Exchange[Array]:
         """Finish the tree over one row's partial sums, which travel as seeds."""
         while partials.size > 1:
-            pieces = [
+            requests = [
                 self._ask(0, np.empty((0, seed.size), self.types.element.dtype), seed)
                 for seed in self._strips(partials, self._total_bytes)
             ]
-            partials = np.hstack((yield from interleave(pieces)))
+            partials = np.hstack((yield from interleave(requests)))
         return partials
 
     def _columns(self, tile: Array) -> Exchange[Array]:
         seed_and_pair = self._total_bytes + 2 * self._element_bytes
-        width = min(self.framing.accumulators, self._most_sums, self._room // seed_and_pair)
+        width = min(
+            self.framing.accumulators, self._most_sums, self._payload_bytes // seed_and_pair
+        )
         strips = [tile[:, left : left + width] for left in range(0, tile.shape[1], width)]
         return np.hstack((yield from interleave([self._columns_of(strip) for strip in strips])))
 
     def _columns_of(self, strip: Array) -> Exchange[Array]:
         """Cut between pairs of rows: the sums so far take row 0's place in the next request."""
-        after_seed = self._room - strip.shape[1] * self._total_bytes
+        after_seed = self._payload_bytes - strip.shape[1] * self._total_bytes
         height = min(MAX_SIDE - 1, after_seed // strip[0].nbytes) // 2 * 2
         sums = yield from self._ask(1, strip[: 1 + height])
         for top in range(1 + height, len(strip), height):

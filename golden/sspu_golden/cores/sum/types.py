@@ -1,7 +1,6 @@
 """The types that a tile may have, and those that it may be summed in."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ TYPE_CODES = {
 """How a packet's header names a type."""
 
 
-def type_name(dtype: np.dtype[Any], operand: str = "tile") -> str:
+def type_name(dtype: np.dtype[np.generic], operand: str = "tile") -> str:
     """The name of the type that arrays of this numpy type hold."""
     for name, fmt in TYPES.items():
         if fmt.dtype.name == dtype.name:

@@ -10,7 +10,7 @@ from .layouts import BankStatus
 from .signatures import BankCommand, BankCommandSignature, Grant, GrantSignature
 
 STATUS = data.Layout.cast(BankStatus)
-"""Where the fields lie in a `status` port, for those who see it as plain bits."""
+"""Where the fields lie in a `status` port, for those who see it as a bit vector."""
 
 
 class BankController(wiring.Component):

@@ -8,7 +8,7 @@ from sspu_golden.cores.alu import MAX_MUL_BITS
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS, PACKET_OPS, Error, Op
 from sspu_golden.cores.device.limits import MAX_D, Limits
 
-from .layouts import Job, Sizes
+from .layouts import BankJob, JobSizes
 
 
 def between(value: Value, low: Value | int, high: Value | int) -> Value:
@@ -34,13 +34,13 @@ class Decoder(wiring.Component):
 
     LATENCY = 4
 
-    job: Job
+    job: BankJob
     error: Signal
-    sizes: Sizes
+    sizes: JobSizes
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        super().__init__({"job": In(Job), "error": Out(Error), "sizes": Out(Sizes)})
+        super().__init__({"job": In(BankJob), "error": Out(Error), "sizes": Out(JobSizes)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -17,8 +17,8 @@ from sspu_hdl.parts.register_slice import RegisterSlice, RegisterStage
 from sspu_hdl.parts.streams import Beat, Engine, Lanes, Stream
 
 from ..gbmv import OneRequestGbmv
-from ..sum import OneRequestSum
-from .layouts import Task, TaskLayout
+from ..sum import AnyTypeSum
+from .layouts import TaskFields, TaskFieldsLayout
 from .packer import BEATS_BETWEEN_RESTS, result_beat
 from .runtime import RuntimeActivation, RuntimeAlu, RuntimeSoftmax
 from .unpacker import operand_beat
@@ -46,7 +46,7 @@ class Engines(wiring.Component):
     """
 
     run: Signal
-    task: Task
+    task: TaskFields
     paced: Signal
     i: Stream[Beat]
     o: Stream[Beat]
@@ -56,7 +56,7 @@ class Engines(wiring.Component):
         super().__init__(
             {
                 "run": In(1),
-                "task": In(TaskLayout()),
+                "task": In(TaskFieldsLayout()),
                 "paced": In(1),
                 "i": In(stream.Signature(operand_beat(limits))),
                 "o": Out(stream.Signature(result_beat(limits), always_ready=True)),
@@ -123,20 +123,20 @@ class Engines(wiring.Component):
     def _lanes(self, make_unit: Callable[[], Datapath]) -> Lanes:
         return Lanes(make_unit, lanes=self._limits.lanes, skid=False)
 
-    def _activation(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
+    def _activation(self, m: Module, task: TaskFields) -> tuple[Engine, LaneAdapter]:
         plan = self._plan.activation
         assert plan is not None
         engine = self._lanes(lambda: RuntimeActivation(plan, self._target))
         return engine, lambda lane: {"x": lane.a, "function": task.op, "n": task.n, "b": task.b}
 
-    def _alu(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
+    def _alu(self, m: Module, task: TaskFields) -> tuple[Engine, LaneAdapter]:
         limits = self._limits
         built = [op.label for op in limits.built(*ALU_OPS)]
         engine = self._lanes(lambda: RuntimeAlu(max_n=limits.max_n, operations=built))
         settings = {"operation": task.op - Op.ADD, "n": task.n, "k": task.k}
         return engine, lambda lane: {"a": lane.a, "b": lane.b, **settings}
 
-    def _softmax(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
+    def _softmax(self, m: Module, task: TaskFields) -> tuple[Engine, LaneAdapter]:
         plan, limits = self._plan.softmax, self._limits
         assert plan is not None
         engine = RuntimeSoftmax(plan, lanes=limits.lanes, max_n=limits.max_n, target=self._target)
@@ -144,11 +144,11 @@ class Engines(wiring.Component):
         m.d.comb += [engine.mask.eq(task.mask), engine.out_bits.eq(task.k)]
         return engine, lambda lane: lane.a
 
-    def _gbmv(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
+    def _gbmv(self, m: Module, task: TaskFields) -> tuple[Engine, LaneAdapter]:
         return OneRequestGbmv(lanes=self._limits.lanes, target=self._target), lambda lane: lane.a
 
-    def _sum(self, m: Module, task: Task) -> tuple[Engine, LaneAdapter]:
-        return OneRequestSum(lanes=self._limits.lanes), lambda lane: lane.a
+    def _sum(self, m: Module, task: TaskFields) -> tuple[Engine, LaneAdapter]:
+        return AnyTypeSum(lanes=self._limits.lanes), lambda lane: lane.a
 
 
 def _connect_lanes(m: Module, source: Stream[Beat], sink: Stream[Beat], adapt: LaneAdapter) -> None:

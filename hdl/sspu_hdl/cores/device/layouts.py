@@ -13,8 +13,8 @@ from sspu_golden.cores.device.codes import Error, State
 TASK_REGISTERS = (registers.OPERATION, registers.SIZE)
 
 
-class Task(data.View):
-    """What a START asks for: the fields of the OPERATION and SIZE registers at that moment."""
+class TaskFields(data.View):
+    """The fields of the OPERATION and SIZE registers, as they were at a START command."""
 
     op: Value
     d: Value
@@ -26,30 +26,30 @@ class Task(data.View):
     length: Value
 
 
-class TaskLayout(data.StructLayout):
-    """The shape of a `Task`. The register map gives its widths."""
+class TaskFieldsLayout(data.StructLayout):
+    """The shape of a `TaskFields`. The register map gives its widths."""
 
     def __init__(self) -> None:
         fields = (field for register in TASK_REGISTERS for field in register.fields.values())
         super().__init__({field.name: field.bits for field in fields})
 
-    def __call__(self, target: ValueLike) -> Task:
-        return Task(self, target)
+    def __call__(self, target: ValueLike) -> TaskFields:
+        return TaskFields(self, target)
 
 
-class Job(data.Struct):
-    """What a bank has been given to do.
+class BankJob(data.Struct):
+    """A bank's job: its task, and how much data it was loaded with.
 
     Members:
-        task: The `Task` to run.
+        task: The operation and its settings.
         loaded: Bytes in each of the bank's two halves.
     """
 
-    task: TaskLayout()
+    task: TaskFieldsLayout()
     loaded: data.ArrayLayout(16, 2)
 
 
-class Sizes(data.Struct):
+class JobSizes(data.Struct):
     """The sizes that follow from a task.
 
     Members:

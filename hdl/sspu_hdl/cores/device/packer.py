@@ -11,7 +11,7 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .decoder import small_product
-from .layouts import Sizes
+from .layouts import JobSizes
 from .signatures import BankWrite, BankWriteSignature
 
 BEATS_BETWEEN_RESTS = 4
@@ -36,7 +36,7 @@ def result_beat(limits: Limits) -> BeatLayout:
     return BeatLayout(8 * limits.result_bytes, limits.lanes)
 
 
-class Packer(wiring.Component):
+class ResultPacker(wiring.Component):
     """Writes the elements on `i` into a bank, `sizes.result` bytes each, with no gaps.
 
     It never stalls, so five-byte results must rest for a cycle after every `BEATS_BETWEEN_RESTS`
@@ -56,7 +56,7 @@ class Packer(wiring.Component):
         done: The job has ended.
     """
 
-    sizes: Sizes
+    sizes: JobSizes
     in_place: Signal
     until_last: Signal
     i: Stream[Beat]
@@ -69,7 +69,7 @@ class Packer(wiring.Component):
         self._limits = limits
         super().__init__(
             {
-                "sizes": In(Sizes),
+                "sizes": In(JobSizes),
                 "in_place": In(1),
                 "until_last": In(1),
                 "i": In(stream.Signature(result_beat(limits), always_ready=True)),

@@ -10,7 +10,7 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, SkidBuffer, Stream
 
 from .decoder import small_product
-from .layouts import Sizes
+from .layouts import JobSizes
 from .signatures import both_halves
 
 
@@ -66,7 +66,7 @@ class RowCutter(wiring.Component):
         return m
 
 
-class Unpacker(wiring.Component):
+class OperandUnpacker(wiring.Component):
     """Cuts `count` elements from each half of the rows on `i`, and sends them on `o` in pairs.
 
     A beat a cycle at every element size. Every row of `sizes.row` elements is its own packet.
@@ -83,7 +83,7 @@ class Unpacker(wiring.Component):
     """
 
     count: Signal
-    sizes: Sizes
+    sizes: JobSizes
     i: Stream[Elements]
     o: Stream[Beat]
 
@@ -92,7 +92,7 @@ class Unpacker(wiring.Component):
         super().__init__(
             {
                 "count": In(14),
-                "sizes": In(Sizes),
+                "sizes": In(JobSizes),
                 "i": In(stream.Signature(both_halves(limits))),
                 "o": Out(stream.Signature(operand_beat(limits))),
             }

@@ -11,9 +11,9 @@ from sspu_golden.target import Target
 
 from .decoder import Decoder
 from .engines import Engines
-from .layouts import Job
+from .layouts import BankJob
 from .memory import Reader
-from .packer import Packer, works_in_place
+from .packer import ResultPacker, works_in_place
 from .signatures import (
     BankRead,
     BankReadSignature,
@@ -22,7 +22,7 @@ from .signatures import (
     Grant,
     GrantSignature,
 )
-from .unpacker import Unpacker
+from .unpacker import OperandUnpacker
 
 
 class Worker(wiring.Component):
@@ -44,7 +44,7 @@ class Worker(wiring.Component):
     """
 
     grant: Grant
-    job: Job
+    job: BankJob
     read: BankRead
     write: BankWrite
     length: Signal
@@ -54,7 +54,7 @@ class Worker(wiring.Component):
         super().__init__(
             {
                 "grant": In(GrantSignature(limits.banks)),
-                "job": In(Job),
+                "job": In(BankJob),
                 "read": Out(BankReadSignature(limits)),
                 "write": Out(BankWriteSignature(limits)),
                 "length": Out(17),
@@ -67,9 +67,9 @@ class Worker(wiring.Component):
         run = Signal()
         m.submodules.decoder = decoder = Decoder(limits)
         m.submodules.reader = reader = Reader(width=2 * 8 * size, words=limits.page_beats)
-        m.submodules.unpacker = unpacker = ResetInserter(~run)(Unpacker(limits))
+        m.submodules.unpacker = unpacker = ResetInserter(~run)(OperandUnpacker(limits))
         m.submodules.engines = engines = Engines(limits, self._plan, self._target)
-        m.submodules.packer = packer = ResetInserter(~run)(Packer(limits))
+        m.submodules.packer = packer = ResetInserter(~run)(ResultPacker(limits))
 
         m.d.comb += [decoder.job.eq(self.job), reader.run.eq(run), engines.run.eq(run)]
         m.d.comb += [unpacker.sizes.eq(decoder.sizes), packer.sizes.eq(decoder.sizes)]

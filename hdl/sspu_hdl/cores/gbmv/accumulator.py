@@ -13,10 +13,10 @@ from ..floating import FloatAdder, FloatMultiplier
 from .banks import VectorMemory
 from .interfaces import ReadPort, ReadSignature, ReplyPort, ReplySignature, StepPort, StepSignature
 from .ring import Ring
-from .settings import Factor, LaneSettings, lane_settings
+from .settings import FactorSource, LaneSettings, lane_settings
 from .sizes import Sizes
 from .switches import rotated
-from .task import Task, TaskLayout
+from .task import GbmvTask, GbmvTaskLayout
 
 ONE = FP32.bias << FP32.mantissa
 
@@ -39,7 +39,7 @@ class Accumulator(wiring.Component):
         reply: Gives the results to the sender.
     """
 
-    task: Task
+    task: GbmvTask
     step: StepPort
     ring: ReadPort
     reply: ReplyPort
@@ -54,7 +54,7 @@ class Accumulator(wiring.Component):
         self.latency = Ring.READ_LATENCY + 1 + multiply + add + 1
         super().__init__(
             {
-                "task": In(TaskLayout(sizes)),
+                "task": In(GbmvTaskLayout(sizes)),
                 "step": In(StepSignature(sizes)),
                 "ring": Out(ReadSignature(sizes)),
                 "reply": In(ReplySignature(sizes)),
@@ -133,8 +133,11 @@ class Accumulator(wiring.Component):
         for k in self._lanes:
             begun = p.starts_inside | (p.starts_just_before & p[f"wraps{k}"])
             inside = begun & p.some_left & (p.many_left | p[f"among_few{k}"])
-            source = Factor(Mux(inside, settings.inside, settings.outside))
-            p[f"skipped{k}"], p[f"by_one{k}"] = source == Factor.NONE, source != Factor.OPERAND
+            source = FactorSource(Mux(inside, settings.inside, settings.outside))
+            p[f"skipped{k}"], p[f"by_one{k}"] = (
+                source == FactorSource.NONE,
+                source != FactorSource.OPERAND,
+            )
 
     def _choose_operands(
         self, p: Pipeline, settings: LaneSettings, x: Elements, sums: Elements

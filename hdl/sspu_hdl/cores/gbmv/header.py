@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_golden.cores.gbmv.packets import HEADER, MAGIC, VERSION, Flags
 
 from .sizes import Sizes
-from .task import Task, TaskLayout
+from .task import GbmvTask, GbmvTaskLayout
 
 HEADER_LAYOUT = data.StructLayout(
     {
@@ -31,13 +31,13 @@ class HeaderDecoder(wiring.Component):
     LATENCY = 3
 
     header: data.View
-    task: Task
+    task: GbmvTask
     acceptable: Signal
 
     def __init__(self, sizes: Sizes) -> None:
         self._sizes = sizes
         super().__init__(
-            {"header": In(HEADER_LAYOUT), "task": Out(TaskLayout(sizes)), "acceptable": Out(1)}
+            {"header": In(HEADER_LAYOUT), "task": Out(GbmvTaskLayout(sizes)), "acceptable": Out(1)}
         )
 
     def elaborate(self, platform: object) -> Module:

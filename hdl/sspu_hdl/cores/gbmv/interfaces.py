@@ -107,7 +107,7 @@ class ReadPort(Protocol):
     def signature(self) -> ReadSignature: ...
 
 
-class Step(data.View):
+class LaneStep(data.View):
     """One cycle of the lanes' work: one diagonal of one group.
 
     Members:
@@ -122,8 +122,8 @@ class Step(data.View):
     first: Value
 
 
-class StepLayout(data.StructLayout):
-    """The shape of a `Step`."""
+class LaneStepLayout(data.StructLayout):
+    """The shape of a `LaneStep`."""
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(
@@ -135,8 +135,8 @@ class StepLayout(data.StructLayout):
             }
         )
 
-    def __call__(self, target: ValueLike) -> Step:
-        return Step(self, target)
+    def __call__(self, target: ValueLike) -> LaneStep:
+        return LaneStep(self, target)
 
 
 class StepSignature(wiring.Signature):
@@ -153,7 +153,7 @@ class StepSignature(wiring.Signature):
                 "phase": Out(Phase),
                 "group_beats": Out(sizes.lda_bits),
                 "valid": Out(1),
-                "payload": Out(StepLayout(sizes)),
+                "payload": Out(LaneStepLayout(sizes)),
             }
         )
 
@@ -164,7 +164,7 @@ class StepPort(Protocol):
     phase: enum.EnumView
     group_beats: Signal
     valid: Signal
-    payload: Step
+    payload: LaneStep
 
     @property
     def signature(self) -> StepSignature: ...

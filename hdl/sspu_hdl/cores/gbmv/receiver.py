@@ -12,7 +12,7 @@ from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 from .header import HeaderDecoder
 from .interfaces import FillPort, FillSignature
 from .sizes import Sizes
-from .task import Phase, Task, TaskLayout, group_beats, last_group, next_phase, reads_packet
+from .task import GbmvTask, GbmvTaskLayout, Phase, group_beats, last_group, next_phase, reads_packet
 
 
 class Receiver(wiring.Component):
@@ -35,7 +35,7 @@ class Receiver(wiring.Component):
 
     i: Stream[Beat]
     fill: FillPort
-    task: Task
+    task: GbmvTask
     running: Signal
     received: Signal
     fault: Signal
@@ -47,7 +47,7 @@ class Receiver(wiring.Component):
             {
                 "i": In(stream.Signature(BeatLayout(32, sizes.lanes))),
                 "fill": Out(FillSignature(sizes)),
-                "task": Out(TaskLayout(sizes)),
+                "task": Out(GbmvTaskLayout(sizes)),
                 "running": Out(1),
                 "received": Out(1),
                 "fault": Out(range(max(Fault) + 1)),

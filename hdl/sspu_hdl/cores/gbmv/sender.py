@@ -10,7 +10,7 @@ from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, Stream
 
 from .interfaces import ReplyPort, ReplySignature
 from .sizes import Sizes
-from .task import Task, TaskLayout
+from .task import GbmvTask, GbmvTaskLayout
 
 
 class Sender(wiring.Component):
@@ -26,7 +26,7 @@ class Sender(wiring.Component):
         replied: Pulses after a reply's last beat has left.
     """
 
-    task: Task
+    task: GbmvTask
     received: Signal
     fault: Signal
     reply: ReplyPort
@@ -37,7 +37,7 @@ class Sender(wiring.Component):
         self._sizes, self._one_request = sizes, one_request
         super().__init__(
             {
-                "task": In(TaskLayout(sizes)),
+                "task": In(GbmvTaskLayout(sizes)),
                 "received": In(1),
                 "fault": In(range(max(Fault) + 1)),
                 "reply": Out(ReplySignature(sizes)),

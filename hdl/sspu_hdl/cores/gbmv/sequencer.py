@@ -8,7 +8,7 @@ from sspu_hdl.parts.pipeline import Pipeline
 
 from .interfaces import CreditPort, CreditSignature, StepPort, StepSignature
 from .sizes import Sizes
-from .task import Phase, Task, TaskLayout, group_beats, last_group, next_phase, reads_packet
+from .task import GbmvTask, GbmvTaskLayout, Phase, group_beats, last_group, next_phase, reads_packet
 
 
 class Sequencer(wiring.Component):
@@ -30,7 +30,7 @@ class Sequencer(wiring.Component):
         step: The steps, for the accumulator.
     """
 
-    task: Task
+    task: GbmvTask
     credit: CreditPort
     step: StepPort
 
@@ -40,7 +40,7 @@ class Sequencer(wiring.Component):
         self._sizes, self._interleave, self._drain = sizes, interleave, drain
         super().__init__(
             {
-                "task": In(TaskLayout(sizes)),
+                "task": In(GbmvTaskLayout(sizes)),
                 "credit": Out(CreditSignature(sizes)),
                 "step": Out(StepSignature(sizes)),
             }

@@ -1,4 +1,4 @@
-"""What each phase puts into `sum = term · factor + addend`."""
+"""The choice of operands, in each phase, for a lane's `sum = term · factor + addend`."""
 
 from typing import cast
 
@@ -7,10 +7,12 @@ from amaranth.hdl import ValueLike
 from amaranth.lib import data, enum
 
 from .sizes import Sizes
-from .task import Phase, Task
+from .task import GbmvTask, Phase
 
 
-class Factor(enum.Enum, shape=2):
+class FactorSource(enum.Enum, shape=2):
+    """What a lane multiplies its term by."""
+
     NONE = 0
     """Skip the term: the product is a zero, whatever the operands hold."""
     ONE = 1
@@ -24,8 +26,8 @@ class LaneSettings(data.View):
     Adding -0 changes nothing, so it stands for a skipped term and for an absent addend.
 
     Members:
-        limit, inside, outside: The `Factor` is `inside` for indices under `limit`, else `outside`.
-        uses_x: `Factor.OPERAND` is an element of x.
+        limit, inside, outside: The factor is `inside` for indices under `limit`, else `outside`.
+        uses_x: `FactorSource.OPERAND` is an element of x.
         scalar: Otherwise it is this, alpha or beta. With `uses_x` this is zero.
         shifts_x, shifts_y: That vector is indexed by the band's row, and not by its column.
         scales_sums: The term is the stored sum, and not a word of the ring.
@@ -58,8 +60,8 @@ class LaneSettingsLayout(data.StructLayout):
         super().__init__(
             {
                 "limit": sizes.index_bits - 1,
-                "inside": Factor,
-                "outside": Factor,
+                "inside": FactorSource,
+                "outside": FactorSource,
                 "uses_x": 1,
                 "scalar": 32,
                 "shifts_x": 1,
@@ -77,7 +79,7 @@ class LaneSettingsLayout(data.StructLayout):
         return LaneSettings(self, target)
 
 
-def lane_settings(m: Module, sizes: Sizes, task: Task, phase: enum.EnumView) -> LaneSettings:
+def lane_settings(m: Module, sizes: Sizes, task: GbmvTask, phase: enum.EnumView) -> LaneSettings:
     """A register that follows `phase`."""
     settings = cast(LaneSettings, Signal(LaneSettingsLayout(sizes), name="recipe", reset_less=True))
 
@@ -100,13 +102,13 @@ def lane_settings(m: Module, sizes: Sizes, task: Task, phase: enum.EnumView) -> 
     ]
 
     def unless(skip: Value) -> Value:
-        return Mux(skip, Factor.NONE, Factor.OPERAND)
+        return Mux(skip, FactorSource.NONE, FactorSource.OPERAND)
 
-    load = Mux(task.transposed, Factor.ONE, Factor.OPERAND)
+    load = Mux(task.transposed, FactorSource.ONE, FactorSource.OPERAND)
     factors = {
         Phase.LOAD_X: (load, load),
-        Phase.SEED: (Factor.ONE, unless(task.transposed | task.beta_zero)),
-        Phase.BAND: (unless(task.alpha_zero), Factor.NONE),
+        Phase.SEED: (FactorSource.ONE, unless(task.transposed | task.beta_zero)),
+        Phase.BAND: (unless(task.alpha_zero), FactorSource.NONE),
         Phase.SCALE: (unless(task.alpha_zero),) * 2,
         Phase.ADD_Y: (unless(task.beta_zero),) * 2,
     }
@@ -115,5 +117,8 @@ def lane_settings(m: Module, sizes: Sizes, task: Task, phase: enum.EnumView) -> 
             with m.Case(case):
                 m.d.sync += [settings.inside.eq(inside), settings.outside.eq(outside)]
         with m.Default():
-            m.d.sync += [settings.inside.eq(Factor.NONE), settings.outside.eq(Factor.NONE)]
+            m.d.sync += [
+                settings.inside.eq(FactorSource.NONE),
+                settings.outside.eq(FactorSource.NONE),
+            ]
     return settings

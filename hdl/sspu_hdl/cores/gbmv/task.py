@@ -9,8 +9,8 @@ from amaranth.lib import data, enum
 from .sizes import Sizes
 
 
-class Task(data.View):
-    """What one packet asks for.
+class GbmvTask(data.View):
+    """A request's header, decoded.
 
     Members:
         transposed: op(A) is the transpose of A.
@@ -44,8 +44,8 @@ class Task(data.View):
     ku: Value
 
 
-class TaskLayout(data.StructLayout):
-    """The shape of a `Task`."""
+class GbmvTaskLayout(data.StructLayout):
+    """The shape of a `GbmvTask`."""
 
     def __init__(self, sizes: Sizes) -> None:
         super().__init__(
@@ -68,8 +68,8 @@ class TaskLayout(data.StructLayout):
             }
         )
 
-    def __call__(self, target: ValueLike) -> Task:
-        return Task(self, target)
+    def __call__(self, target: ValueLike) -> GbmvTask:
+        return GbmvTask(self, target)
 
 
 class Phase(enum.Enum, shape=3):
@@ -89,7 +89,7 @@ class Phase(enum.Enum, shape=3):
     END = 6
 
 
-def next_phase(m: Module, task: Task, phase: enum.EnumView) -> enum.EnumView:
+def next_phase(m: Module, task: GbmvTask, phase: enum.EnumView) -> enum.EnumView:
     following = cast(enum.EnumView, Signal(Phase, init=Phase.END, name="following"))
     with m.Switch(phase):
         with m.Case(Phase.LOAD_X):
@@ -107,11 +107,11 @@ def reads_packet(phase: enum.EnumView) -> Value:
     return ~phase.as_value().matches(Phase.SCALE, Phase.COPY, Phase.END)
 
 
-def last_group(task: Task, phase: enum.EnumView) -> Value:
+def last_group(task: GbmvTask, phase: enum.EnumView) -> Value:
     along_x = (phase == Phase.LOAD_X) | ((phase == Phase.BAND) & ~task.transposed)
     return Mux(along_x, task.last_x_group, task.last_y_group)
 
 
-def group_beats(task: Task, phase: enum.EnumView) -> Value:
+def group_beats(task: GbmvTask, phase: enum.EnumView) -> Value:
     """How many beats of the packet one group takes up."""
     return Mux(phase == Phase.BAND, task.lda, reads_packet(phase))

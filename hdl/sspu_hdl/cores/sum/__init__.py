@@ -2,9 +2,9 @@
 
 from sspu_golden.cores.sum import Sum
 
-from .engine import AnyTypeSum, OneRequestSum, TileSum
+from .engine import AnyTypeSum, TileSum
 
-__all__ = ["AnyTypeSum", "OneRequestSum", "TileSum", "build_engine"]
+__all__ = ["AnyTypeSum", "TileSum", "build_engine"]
 
 
 def build_engine(spec: Sum) -> TileSum:

@@ -11,7 +11,7 @@ from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
 from ..floating import FloatAdder, FloatWidener
 from .adders import AdderMode, AnyTypeAdder, WrappingAdder
-from .interfaces import Header
+from .interfaces import TileHeader
 
 
 def _identity(fmt: Element) -> int:
@@ -26,7 +26,7 @@ def _log2(count: int) -> int:
 class Arithmetic(ABC):
     """The widths, conversions and adder of one engine.
 
-    A request is a string of units, the smallest pieces that an element can be made of.
+    A request is a string of units, the smallest parts that an element can be made of.
 
     Attributes:
         offered: The pairs of types that a header may name.
@@ -56,7 +56,7 @@ class Arithmetic(ABC):
         return self.total_bits // self.lane_bits
 
     @abstractmethod
-    def decode(self, m: Module, header: Header) -> None:
+    def decode(self, m: Module, header: TileHeader) -> None:
         """Follow the header's types, one cycle behind it."""
 
     @abstractmethod
@@ -80,7 +80,7 @@ class OneType(Arithmetic):
         self._widens = element if isinstance(element, Float) and self.parts > 1 else None
         self.load_latency = FloatWidener(fmt=self._widens).latency if self._widens else 0
 
-    def decode(self, m: Module, header: Header) -> None:
+    def decode(self, m: Module, header: TileHeader) -> None:
         """There is nothing to choose."""
 
     def load(self, p: Pipeline, lanes: int) -> list[Value]:
@@ -120,7 +120,7 @@ class AnyType(Arithmetic):
         self._is_fp16 = Signal(name="is_fp16", reset_less=True)
         self.load_latency = 1 + FloatWidener(fmt=FP16).latency
 
-    def decode(self, m: Module, header: Header) -> None:
+    def decode(self, m: Module, header: TileHeader) -> None:
         def follow(
             setting: Value, field: Value, value: Callable[[Element], int | AdderMode]
         ) -> None:

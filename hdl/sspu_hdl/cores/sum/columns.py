@@ -10,21 +10,21 @@ from sspu_hdl.parts.queue import next_address
 from sspu_hdl.parts.streams import Stream
 
 from .arithmetic import Arithmetic
-from .flow import valid_history
 from .interfaces import (
     AdderPort,
     AdderSignature,
-    Chunk,
-    ChunkLayout,
     ParkingPort,
     ParkingSignature,
+    RowChunk,
+    RowChunkLayout,
     Totals,
     TotalsLayout,
     always_ready,
+    valid_history,
 )
 
 READ_LATENCY = 3
-"""Block RAM is slow, so its word goes to a plain register, which can lie right beside it."""
+"""Block RAM is slow, so its word goes straight to a register that can lie right beside it."""
 
 
 class ColumnSums(wiring.Component):
@@ -47,7 +47,7 @@ class ColumnSums(wiring.Component):
         busy: Chunks are in flight. It is one cycle late.
     """
 
-    i: Stream[Chunk]
+    i: Stream[RowChunk]
     o: Stream[Totals]
     adders: list[AdderPort]
     parking: ParkingPort
@@ -62,7 +62,7 @@ class ColumnSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(ChunkLayout(bits, lanes))),
+                "i": In(always_ready(RowChunkLayout(bits, lanes))),
                 "o": Out(always_ready(TotalsLayout(bits, lanes))),
                 "adders": Out(AdderSignature(bits)).array(lanes),
                 "parking": Out(ParkingSignature(bits, lanes, depth)),
@@ -113,7 +113,7 @@ class ColumnSums(wiring.Component):
         return m
 
     def _add(self, m: Module, p: Pipeline) -> None:
-        """A register clears for nothing. So the words not wanted are cleared, and all are ORed."""
+        """Picks the addends by clearing the others and ORing: a register's reset is free."""
 
         def clear_unless(name: str, wanted: Value) -> None:
             p[name] = p[name].shape()(Mux(wanted, p[name], 0))

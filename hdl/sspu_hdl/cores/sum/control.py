@@ -1,14 +1,14 @@
-"""The life of one request: header, checks, tile, and status."""
+"""The state machine that takes a request from its header to its reply's status."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden.cores.sum.packets import Status
+from sspu_golden.cores.sum.packets import SumStatus
 from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .arithmetic import Arithmetic
-from .interfaces import Header, HeaderLayout, always_ready
+from .interfaces import TileHeader, TileHeaderLayout, always_ready
 
 
 class Control(wiring.Component):
@@ -23,7 +23,7 @@ class Control(wiring.Component):
         tile: The beats after the header. Once the packet has ended it offers empty beats, so a
             short one cannot hang the engine. Every lane after a null one is null too.
         header: Steady from before `running` rises until the request is `answered`.
-        status: One `Status` for each request, when nothing is `busy` any more.
+        status: One `SumStatus` for each request, when nothing is `busy` any more.
         running: The tile is being read.
         finished, starved: From the unpacker. After either, the rest of the packet is dropped.
         busy: Some sum is still on its way to the reply.
@@ -32,7 +32,7 @@ class Control(wiring.Component):
 
     i: Stream[Beat]
     tile: Stream[Beat]
-    header: Header
+    header: TileHeader
     status: Stream[Signal]
     running: Signal
     finished: Signal
@@ -47,7 +47,7 @@ class Control(wiring.Component):
             {
                 "i": In(beats),
                 "tile": Out(beats),
-                "header": Out(HeaderLayout()),
+                "header": Out(TileHeaderLayout()),
                 "status": Out(always_ready(arithmetic.total_bits)),
                 "running": Out(1),
                 **{name: In(1) for name in ("finished", "starved", "busy", "answered")},
@@ -94,17 +94,17 @@ class Control(wiring.Component):
             m.d.sync += cut.eq(1)
 
         beat_bits = len(arriving.data.as_value())
-        header_bits = Signal(max(HeaderLayout().size, beat_bits), reset_less=True)
+        header_bits = Signal(max(TileHeaderLayout().size, beat_bits), reset_less=True)
         header_beat = Signal(range(len(header_bits) // beat_bits))
         m.d.comb += self.header.eq(header_bits)
         with m.If(in_header & self.i.valid):
             m.d.sync += header_bits.eq(Cat(header_bits[beat_bits:], arriving.data))
 
-        status = Signal(range(len(Status)))
+        status = Signal(range(len(SumStatus)))
         m.d.comb += self.status.payload.eq(status)
         m.d.sync += self.status.valid.eq(0)
 
-        def conclude(verdict: Status | Value) -> None:
+        def conclude(verdict: SumStatus | Value) -> None:
             m.d.sync += [status.eq(verdict), takes_all.eq(1), self.running.eq(0)]
             m.next = "drop the rest"
 
@@ -118,15 +118,15 @@ class Control(wiring.Component):
                 m.next = "check"
             with m.State("check"):
                 with m.If(cut | faults.any()):
-                    conclude(Mux(cut, Status.TOO_SHORT, Status.BAD_HEADER))
+                    conclude(Mux(cut, SumStatus.TOO_SHORT, SumStatus.BAD_HEADER))
                 with m.Else():
                     m.d.sync += self.running.eq(1)
                     m.next = "tile"
             with m.State("tile"):
                 with m.If(self.starved):
-                    conclude(Status.TOO_SHORT)
+                    conclude(SumStatus.TOO_SHORT)
                 with m.Elif(self.finished):
-                    conclude(Mux(ended, Status.OK, Status.TOO_LONG))
+                    conclude(Mux(ended, SumStatus.OK, SumStatus.TOO_LONG))
             with m.State("drop the rest"), m.If(ended):
                 m.next = "settle"
             with m.State("settle"), m.If(~self.busy):

@@ -126,7 +126,10 @@ class AnyTypeSum(_SumEngine):
     """Like `TileSum`, for whichever types each header names, on streams of 32-bit words.
 
     Elements arrive densely packed. Each lane adds one a cycle, or half of one if it has 64 bits.
+    It answers one request after each reset, so it needs no logic to return to idle.
     """
+
+    _one_request = True
 
     def __init__(self, *, lanes: int = 1) -> None:
         super().__init__(AnyType(), 32, lanes, DEPTH)
@@ -137,9 +140,3 @@ class AnyTypeSum(_SumEngine):
         )
         wiring.connect(m, reply, words.i)
         super()._send(m, words.o)
-
-
-class OneRequestSum(AnyTypeSum):
-    """Answers one request after each reset, so it needs no way back to idle."""
-
-    _one_request = True

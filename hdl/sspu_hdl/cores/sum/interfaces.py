@@ -1,8 +1,12 @@
-"""What passes between the parts of the sum engine."""
+"""The records and ports that connect the parts of the sum engine.
+
+Past the unpacker no stream can stall. Instead each queue has a flag, `room`, that is the inverse of
+a FIFO's "almost full": it falls while there is still space for everything in flight.
+"""
 
 from typing import Protocol
 
-from amaranth import Cat, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -16,7 +20,14 @@ def always_ready(payload: ShapeLike) -> stream.Signature:
     return stream.Signature(payload, always_ready=True)
 
 
-class Header(data.View):
+def valid_history(m: Module, valid: Value, stages: int, name: str) -> Signal:
+    """A valid flag as it was 1 to `stages` cycles ago, the oldest in the top bit."""
+    flags = Signal(stages, name=name)
+    m.d.sync += flags.eq(Cat(valid, flags))
+    return flags
+
+
+class TileHeader(data.View):
     """The start of a request.
 
     Members:
@@ -34,14 +45,14 @@ class Header(data.View):
     accumulate: Value
 
 
-class HeaderLayout(data.StructLayout):
-    """The shape of a `Header`, which the model's packets define."""
+class TileHeaderLayout(data.StructLayout):
+    """The shape of a `TileHeader`, which the model's packets define."""
 
     def __init__(self) -> None:
         super().__init__(HEADER_FIELDS)
 
-    def __call__(self, target: ValueLike) -> Header:
-        return Header(self, target)
+    def __call__(self, target: ValueLike) -> TileHeader:
+        return TileHeader(self, target)
 
 
 class Position(data.View):
@@ -87,21 +98,21 @@ class PositionLayout(data.StructLayout):
         return Position(self, target)
 
 
-class Chunk(data.View):
+class RowChunk(data.View):
     """Neighbours of one row, an addend to a lane, and their `position`."""
 
     data: Elements
     position: Position
 
 
-class ChunkLayout(data.StructLayout):
-    """The shape of a `Chunk` of `bits`-bit addends."""
+class RowChunkLayout(data.StructLayout):
+    """The shape of a `RowChunk` of `bits`-bit addends."""
 
     def __init__(self, bits: int, lanes: int) -> None:
         super().__init__({"data": ElementsLayout(bits, lanes), "position": PositionLayout(lanes)})
 
-    def __call__(self, target: ValueLike) -> Chunk:
-        return Chunk(self, target)
+    def __call__(self, target: ValueLike) -> RowChunk:
+        return RowChunk(self, target)
 
 
 class Totals(data.View):

@@ -15,8 +15,14 @@ from sspu_hdl.parts.queue import RunOnQueue, next_address
 from sspu_hdl.parts.streams import Stream
 
 from .arithmetic import Arithmetic
-from .flow import valid_history
-from .interfaces import AdderPort, AdderSignature, Chunk, ChunkLayout, always_ready
+from .interfaces import (
+    AdderPort,
+    AdderSignature,
+    RowChunk,
+    RowChunkLayout,
+    always_ready,
+    valid_history,
+)
 
 LEVELS = HEADER_FIELDS["columns"]
 
@@ -140,7 +146,7 @@ class RowSums(wiring.Component):
         busy: Chunks are in flight. It is one cycle late.
     """
 
-    i: Stream[Chunk]
+    i: Stream[RowChunk]
     o: Stream[Signal]
     adders: list[AdderPort]
     room: Signal
@@ -160,7 +166,7 @@ class RowSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(ChunkLayout(bits, lanes))),
+                "i": In(always_ready(RowChunkLayout(bits, lanes))),
                 "o": Out(always_ready(bits)),
                 "adders": Out(AdderSignature(bits)).array(lanes),
                 "room": Out(1),

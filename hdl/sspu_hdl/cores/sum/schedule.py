@@ -3,7 +3,8 @@
 from typing import cast
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
-from amaranth.lib import stream, wiring
+from amaranth.hdl import ValueLike
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -11,8 +12,55 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import SkidBuffer, Stream
 
 from .arithmetic import Arithmetic
-from .interfaces import Header, HeaderLayout, Position
-from .step import Step, StepLayout
+from .interfaces import Position, PositionLayout, TileHeader, TileHeaderLayout
+
+
+class UnpackStep(data.View):
+    """One cycle of the unpacker's work: up to a beat's worth of units, for one part of a chunk.
+
+    Members:
+        needs_beat: It reaches into a new beat.
+        skip: Its first unit follows this many others, from unit 1 of the held beat on.
+        end_lane: The lane that holds its last unit.
+        part: Which part of the chunk it fills.
+        completes: That is the chunk's last part.
+        seed: Its row is the seed.
+        empty: Its row lies past the tile.
+        done: It is the last step.
+        position: Where the chunk lies in the tile.
+    """
+
+    needs_beat: Value
+    skip: Value
+    end_lane: Value
+    part: Value
+    completes: Value
+    seed: Value
+    empty: Value
+    done: Value
+    position: Position
+
+
+class UnpackStepLayout(data.StructLayout):
+    """The shape of an `UnpackStep`, for `lanes` lanes."""
+
+    def __init__(self, arithmetic: Arithmetic, lanes: int) -> None:
+        super().__init__(
+            {
+                "needs_beat": 1,
+                "skip": range(lanes * arithmetic.lane_units),
+                "end_lane": range(lanes),
+                "part": range(arithmetic.parts),
+                "completes": 1,
+                "seed": 1,
+                "empty": 1,
+                "done": 1,
+                "position": PositionLayout(lanes),
+            }
+        )
+
+    def __call__(self, target: ValueLike) -> UnpackStep:
+        return UnpackStep(self, target)
 
 
 class Schedule(wiring.Component):
@@ -31,13 +79,13 @@ class Schedule(wiring.Component):
         o: The steps.
     """
 
-    header: Header
-    o: Stream[Step]
+    header: TileHeader
+    o: Stream[UnpackStep]
 
     def __init__(self, arithmetic: Arithmetic, *, lanes: int, pair_latency: int) -> None:
         self._arithmetic, self._lanes, self._pair_latency = arithmetic, lanes, pair_latency
-        self._step = StepLayout(arithmetic, lanes)
-        super().__init__({"header": In(HeaderLayout()), "o": Out(stream.Signature(self._step))})
+        self._step = UnpackStepLayout(arithmetic, lanes)
+        super().__init__({"header": In(TileHeaderLayout()), "o": Out(stream.Signature(self._step))})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

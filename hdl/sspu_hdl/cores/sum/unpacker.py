@@ -11,9 +11,8 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .arithmetic import Arithmetic
-from .flow import valid_history
-from .interfaces import Chunk, ChunkLayout, always_ready
-from .step import Step, StepLayout
+from .interfaces import RowChunk, RowChunkLayout, always_ready, valid_history
+from .schedule import UnpackStep, UnpackStepLayout
 
 SHIFTS_A_STAGE = 2
 
@@ -37,8 +36,8 @@ class Unpacker(wiring.Component):
     """
 
     i: Stream[Beat]
-    steps: Stream[Step]
-    o: Stream[Chunk]
+    steps: Stream[UnpackStep]
+    o: Stream[RowChunk]
     room: Signal
     clear: Signal
     finished: Signal
@@ -50,8 +49,8 @@ class Unpacker(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(arithmetic.lane_bits, lanes))),
-                "steps": In(stream.Signature(StepLayout(arithmetic, lanes))),
-                "o": Out(always_ready(ChunkLayout(arithmetic.total_bits, lanes))),
+                "steps": In(stream.Signature(UnpackStepLayout(arithmetic, lanes))),
+                "o": Out(always_ready(RowChunkLayout(arithmetic.total_bits, lanes))),
                 "room": In(1),
                 "clear": In(1),
                 "finished": Out(1),

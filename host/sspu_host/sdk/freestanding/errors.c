@@ -11,7 +11,7 @@
 
 /* ---- Errors ----
    A call's first failure sets dev->status to the status of the step that it is in. From then on
-   nothing reaches the bus, so a job is written as its plain list of steps. */
+   nothing reaches the bus, so a job is written as a straight list of steps. */
 
 static const char *const step_names[] = SSPU_STEP_NAMES;
 
