@@ -9,14 +9,14 @@ import numpy as np
 import sspu
 from sspu_golden.cores.device import DeviceSpec
 from sspu_host.link.client import WireTransport
-from sspu_host.link.lines import Line, line_opener
+from sspu_host.link.lines import ByteLine, line_opener
 from sspu_verif.cores.device.board.boards import BOARDS
 
 from .rows import Figure, Row
 
 
 class _CountedLine:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: ByteLine) -> None:
         self._line, self.close, self.bytes = line, line.close, 0
 
     def write(self, data: bytes) -> None:

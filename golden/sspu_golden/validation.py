@@ -60,6 +60,14 @@ def one_of(name: str, value: object, choices: Collection[T]) -> T:
     raise InputError(f"{name} must be one of {listed}, not {value!r}")
 
 
+def subset(name: str, chosen: Collection[str], offered: tuple[str, ...]) -> tuple[str, ...]:
+    """The chosen names in the order of `offered`, so that their own order makes no difference."""
+    if isinstance(chosen, str) or not chosen:
+        raise InputError(f"{name} must list at least one of {', '.join(offered)}")
+    wanted = {one_of(f"each of {name}", item, offered) for item in chosen}
+    return tuple(item for item in offered if item in wanted)
+
+
 def switch(name: str, value: object) -> bool:
     return one_of(name, value, (False, True))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,7 +43,7 @@ class ArrayDevice:
         return self._driver.transport
 
     @property
-    def options(self) -> dict[str, int | tuple[str, ...]]:
+    def options(self) -> dict[str, Any]:
         """The build's options, as its registers report them."""
         return self.limits.options
 

@@ -5,7 +5,7 @@ import pytest
 from amaranth import ResetInserter
 
 from sspu_golden.cores.sum import Sum, any_type_exchange, any_type_reply
-from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.cores.sum.packets import any_type_framing
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES, SumTypes
 from sspu_golden.formats import FLOATS
 from sspu_hdl.cores.sum import AnyTypeSum

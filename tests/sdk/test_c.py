@@ -167,7 +167,7 @@ def test_sgbmv_refuses_bad_arguments(language):
 @pytest.mark.parametrize("m", [1, 3])
 def test_a_refused_packet_leaves_y_unchanged(language, m):
     def refuse(given, call):
-        return call(*given) and packets.refusal(packets.Fault.HEADER).tobytes()
+        return call(*given) and packets.refusal(packets.GbmvFault.HEADER).tobytes()
 
     faulty, ones = Faulty(transport_to("golden")), np.ones(9, np.float32)
     with connected(language, faulty) as device:

@@ -6,14 +6,14 @@ from pathlib import Path
 import click
 
 from sspu_host.link.client import WireTransport
-from sspu_host.selftest import Outcome, selftest
+from sspu_host.selftest import OpReport, selftest
 
 from ..cores import load
 from ..device import Device, device_spec
 from .common.reporting import json_option, print_json
 
 
-def _line(outcome: Outcome) -> str:
+def _line(outcome: OpReport) -> str:
     standard = "equal the model's bit for bit" if outcome.exact else "are within 1 LSB"
     verdict = (
         f"FAIL  {outcome.fault}" if outcome.fault else f"pass  {outcome.results} results {standard}"

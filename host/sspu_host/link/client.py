@@ -9,7 +9,7 @@ from sspu_golden.cores.device.protocol import ADDRESS, WORD, Frame, FrameReader,
 from sspu_golden.errors import HardwareError
 
 from ..transport import Transport
-from .lines import Line, line_opener
+from .lines import ByteLine, line_opener
 
 
 class WireTransport(Transport):
@@ -18,9 +18,9 @@ class WireTransport(Transport):
     After a request that got no answer, the next starts a new session, on a new line if need be.
     """
 
-    def __init__(self, address: str, open_line: Callable[[], Line] | None = None) -> None:
+    def __init__(self, address: str, open_line: Callable[[], ByteLine] | None = None) -> None:
         self.address, self._open_line = address, open_line or line_opener(address)
-        self._line: Line | None = None
+        self._line: ByteLine | None = None
         self._reader, self._sequence, self._in_session = FrameReader(), 0, False
 
     def read(self, address: int) -> int:
@@ -67,7 +67,7 @@ class WireTransport(Transport):
         reason = reply.payload.decode(errors="replace")
         raise HardwareError(reason or f"the device refused a {kind.name}")
 
-    def _greet(self, line: Line) -> None:
+    def _greet(self, line: ByteLine) -> None:
         """The line keeps its order, so no older reply can follow the one that has this nonce."""
         nonce, begun = os.urandom(protocol.NONCE_BYTES), time.monotonic()
         for reply in self._replies(line, Request.HELLO, nonce, protocol.HELLO_PATIENCE_MS):
@@ -82,7 +82,9 @@ class WireTransport(Transport):
                     )
                 return
 
-    def _replies(self, line: Line, kind: Request, payload: bytes, patience: int) -> Iterator[Frame]:
+    def _replies(
+        self, line: ByteLine, kind: Request, payload: bytes, patience: int
+    ) -> Iterator[Frame]:
         """Each reply to a new request, which is sent again after each wait."""
         self._sequence = (self._sequence + 1) % 256
         request = Frame(self._sequence, kind, payload).encode()

@@ -19,7 +19,7 @@ _TCP = "tcp://"
 _STUCK_SECONDS = HELLO_PATIENCE_MS / 1000
 
 
-class Line(Protocol):
+class ByteLine(Protocol):
     """Bytes in order, any of which may be lost or damaged. A line that is gone raises OSError."""
 
     def write(self, data: bytes) -> None: ...
@@ -95,7 +95,7 @@ def is_address(text: object) -> bool:
     return isinstance(text, os.PathLike)
 
 
-def line_opener(address: str) -> Callable[[], Line]:
+def line_opener(address: str) -> Callable[[], ByteLine]:
     """Check the address now; open nothing until the result is called."""
     if address.startswith(_TCP):
         return partial(TcpLine, *host_and_port(address.removeprefix(_TCP)))

@@ -1,6 +1,7 @@
 """The sizes and operations of one build of the device."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..alu.spec import MAX_MUL_BITS
 from . import registers
@@ -27,7 +28,7 @@ class Limits:
     data_port: bool = False
 
     @property
-    def options(self) -> dict[str, int | tuple[str, ...]]:
+    def options(self) -> dict[str, Any]:
         """The options that make this build."""
         return {
             "lanes": self.lanes,

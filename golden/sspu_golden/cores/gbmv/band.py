@@ -13,7 +13,7 @@ MAX_STORED_WORDS = 1 << 28
 
 
 @dataclass(frozen=True)
-class Band:
+class BandMatrix:
     """An m × n matrix with A(i, j) in `columns[j, ku + i - j]`.
 
     A diagonal is named by its offset i - j, from -ku to kl. A strip that lies wholly to one side
@@ -49,20 +49,20 @@ class Band:
             entries = self.columns[first:end, self.ku + offset]
             yield slice(first + offset, end + offset), slice(first, end), entries
 
-    def tile(self, offsets: range, rows: range, columns: range) -> "Band":
+    def tile(self, offsets: range, rows: range, columns: range) -> "BandMatrix":
         """These diagonals of a submatrix, as a view."""
         top, moved = self.ku + offsets[0], rows[0] - columns[0]
         stored = self.columns[columns.start : columns.stop, top : top + len(offsets)]
-        return Band(len(rows), len(columns), offsets[-1] - moved, moved - offsets[0], stored)
+        return BandMatrix(len(rows), len(columns), offsets[-1] - moved, moved - offsets[0], stored)
 
 
-def empty_band(m: int, n: int) -> Band:
+def empty_band(m: int, n: int) -> BandMatrix:
     """A matrix with no entries: its one diagonal passes just below or just right of it."""
     offset = m if m <= n else -n
-    return Band(m, n, offset, -offset, np.zeros((n, 1), np.float32))
+    return BandMatrix(m, n, offset, -offset, np.zeros((n, 1), np.float32))
 
 
-def find_band(matrix: Any) -> Band:
+def find_band(matrix: Any) -> BandMatrix:
     """The narrowest band that holds a dense or COO matrix's nonzero entries.
 
     A -0 keeps its sign inside the band but does not widen it: a negated matrix is full of them.
@@ -89,4 +89,4 @@ def find_band(matrix: Any) -> Band:
     stored = np.zeros((n, kl + ku + 1), np.float32)
     inside = (-ku <= offsets) & (offsets <= kl)
     stored[columns[inside], ku + offsets[inside]] = values[inside]
-    return Band(m, n, kl, ku, stored)
+    return BandMatrix(m, n, kl, ku, stored)

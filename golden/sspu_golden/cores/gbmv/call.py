@@ -13,7 +13,7 @@ from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
 from sspu_golden.validation import one_of, whole
 
-from .band import Band
+from .band import BandMatrix
 
 
 def transposes(trans: object) -> bool:
@@ -99,7 +99,7 @@ def _strided(storage: Array, length: int, stride: int) -> Array:
 class Product:
     """y ← alpha · op(A) · x + beta · y, on vectors with no stride."""
 
-    band: Band
+    band: BandMatrix
     x: Array
     y: Array
     transposed: bool
@@ -115,7 +115,7 @@ def gather(job: Job) -> Product | None:
         return None
     x_length, y_length = _lengths(settings)
     return Product(
-        Band(m, n, settings["kl"], settings["ku"], a[: lda * n].reshape(n, lda)),
+        BandMatrix(m, n, settings["kl"], settings["ku"], a[: lda * n].reshape(n, lda)),
         _strided(x, x_length, settings["incx"]),
         _strided(y, y_length, settings["incy"]),
         settings["trans"] == "T",

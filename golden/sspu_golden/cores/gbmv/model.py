@@ -10,7 +10,7 @@ from sspu_golden.formats import FP32, Array
 from sspu_golden.formats.ieee import canonical
 
 from .call import Product
-from .packets import Request
+from .packets import GbmvRequest
 
 
 def _scaled(beta: float, y: Array) -> Array:
@@ -38,6 +38,6 @@ def evaluate(product: Product, partial: Array | None = None, *, raw: bool = Fals
         return scaled + alpha * sums if alpha else scaled
 
 
-def result_of(request: Request) -> Array:
+def result_of(request: GbmvRequest) -> Array:
     """What the core replies to one well-formed packet."""
     return canonical(FP32, evaluate(request.product, request.partial, raw=request.raw))

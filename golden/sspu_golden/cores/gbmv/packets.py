@@ -10,7 +10,7 @@ from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Plan
 from sspu_golden.spec.wire import Packet, pack, unpack
 
-from .band import Band
+from .band import BandMatrix
 from .call import Product
 
 HEADER = np.dtype(
@@ -32,7 +32,7 @@ HEADER_WORDS = HEADER.itemsize // 4
 MAGIC = int.from_bytes(b"GB", "little")
 VERSION = 1
 REFUSAL = 0xFFC0_0000
-"""A refusal is this word plus a `Fault`. No result is a negative NaN, so none can look like one."""
+"""A refusal is this word plus the fault. No result is a negative NaN, so none can look like one."""
 
 
 class Flags(IntFlag):
@@ -40,16 +40,16 @@ class Flags(IntFlag):
     RAW = 2
 
 
-class Fault(IntEnum):
+class GbmvFault(IntEnum):
     HEADER = 1
     SHORT = 2
     LONG = 3
 
 
 _FAULT_WORDS = {
-    Fault.HEADER: "its header is not valid",
-    Fault.SHORT: "it ended early",
-    Fault.LONG: "it went on too long",
+    GbmvFault.HEADER: "its header is not valid",
+    GbmvFault.SHORT: "it ended early",
+    GbmvFault.LONG: "it went on too long",
 }
 
 
@@ -69,7 +69,7 @@ class GbmvPlan(Plan, frozen=True):
 
 
 @dataclass(frozen=True)
-class Request:
+class GbmvRequest:
     """One packet's work. The first outputs resume from `partial`, which an earlier reply gave.
 
     A `raw` request is transposed, has no y, and returns its sums without alpha and beta.
@@ -87,7 +87,7 @@ class Request:
 class Refused(Exception):
     """A packet that the core answers with a fault."""
 
-    def __init__(self, fault: Fault) -> None:
+    def __init__(self, fault: GbmvFault) -> None:
         super().__init__(_FAULT_WORDS[fault])
         self.fault = fault
 
@@ -111,7 +111,7 @@ def _split(words: Array, sizes: dict[str, int]) -> dict[str, Array]:
     return dict(zip(sizes, np.split(words, np.cumsum(list(sizes.values()))[:-1]), strict=True))
 
 
-def encode(request: Request, lanes: int, padding: float = 0.0) -> Packet:
+def encode(request: GbmvRequest, lanes: int, padding: float = 0.0) -> Packet:
     product, band, carried = request.product, request.product.band, len(request.partial)
     flags = Flags.TRANSPOSED * product.transposed | Flags.RAW * request.raw
     shape = (band.m, band.n, band.kl, band.ku, band.columns.shape[1])
@@ -142,27 +142,29 @@ def _acceptable(header: Array, lanes: int, plan: GbmvPlan) -> bool:
     )
 
 
-def decode(packet: Packet, lanes: int, plan: GbmvPlan) -> Request:
+def decode(packet: Packet, lanes: int, plan: GbmvPlan) -> GbmvRequest:
     """The request in a packet. Raises Refused where the core would refuse it."""
     words = unpack(FP32, packet[: packet.size // 4 * 4])
     if words.size <= padded(HEADER_WORDS, lanes):
-        raise Refused(Fault.SHORT)
+        raise Refused(GbmvFault.SHORT)
     header = np.frombuffer(packet[: HEADER.itemsize].tobytes(), HEADER).reshape(())
     if not _acceptable(header, lanes, plan):
-        raise Refused(Fault.HEADER)
+        raise Refused(GbmvFault.HEADER)
     sizes = _sections(header, lanes)
     if words.size != sum(sizes.values()):
-        raise Refused(Fault.SHORT if words.size < sum(sizes.values()) else Fault.LONG)
+        raise Refused(GbmvFault.SHORT if words.size < sum(sizes.values()) else GbmvFault.LONG)
 
     _, _, flags, m, n, kl, ku, lda, carried, alpha, beta = header.item()
     part, transposed = _split(words, sizes), bool(flags & Flags.TRANSPOSED)
-    band = Band(m, n, kl, ku, part["band"].reshape(-1, lda)[:n])
+    band = BandMatrix(m, n, kl, ku, part["band"].reshape(-1, lda)[:n])
     x, y = (part["x"][:m], part["y"][:n]) if transposed else (part["x"][:n], part["y"][:m])
     partial = part["partial" if transposed else "y"][:carried]
-    return Request(Product(band, x, y, transposed, alpha, beta), partial, bool(flags & Flags.RAW))
+    return GbmvRequest(
+        Product(band, x, y, transposed, alpha, beta), partial, bool(flags & Flags.RAW)
+    )
 
 
-def refusal(fault: Fault) -> Packet:
+def refusal(fault: GbmvFault) -> Packet:
     return np.array([REFUSAL + fault], "<u4").view(np.uint8)
 
 

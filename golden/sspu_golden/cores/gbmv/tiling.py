@@ -14,9 +14,9 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 from sspu_golden.spec.wire import Exchange
 
-from .band import Band, empty_band
+from .band import BandMatrix, empty_band
 from .call import Product
-from .packets import HEADER_WORDS, GbmvPlan, Request, encode, padded, read_reply
+from .packets import HEADER_WORDS, GbmvPlan, GbmvRequest, encode, padded, read_reply
 
 BATCH = 16
 """Independent packets that are encoded, and sent, together."""
@@ -66,12 +66,12 @@ class Tiler:
         count = -(-len(offsets) // widest)
         return _cut(offsets, -(-len(offsets) // count))
 
-    def _tiles(self, band: Band, strip: range) -> Iterator[tuple[range, range, Band]]:
+    def _tiles(self, band: BandMatrix, strip: range) -> Iterator[tuple[range, range, BandMatrix]]:
         for columns in _cut(band.columns_of(strip), self._columns_that_fit(len(strip), band.m)):
             rows = band.rows_of(strip, columns)
             yield rows, columns, band.tile(strip, rows, columns)
 
-    def _run(self, work: Iterable[tuple[Request, Array]]) -> Exchange[None]:
+    def _run(self, work: Iterable[tuple[GbmvRequest, Array]]) -> Exchange[None]:
         """Send requests that do not depend on each other, and put each reply in its place."""
         remaining = iter(work)
         while batch := list(islice(remaining, BATCH)):
@@ -84,17 +84,17 @@ class Tiler:
         y = product.y.copy()
         scaled = 0  # Rows before this one have had beta applied.
 
-        def scale(rows: range) -> Iterator[tuple[Request, Array]]:
+        def scale(rows: range) -> Iterator[tuple[GbmvRequest, Array]]:
             for part in _cut(rows, self._columns_that_fit(1, 1)):
                 alone = replace(product, band=empty_band(len(part), 1), x=_UNUSED_X, y=_of(y, part))
-                yield Request(alone), alone.y
+                yield GbmvRequest(alone), alone.y
 
         for strip in reversed(self._strips(product)):
             for rows, columns, band in self._tiles(product.band, strip):
                 yield from self._run(scale(range(scaled, rows.start)))
                 tile = replace(product, band=band, x=_of(product.x, columns), y=_of(y, rows))
                 partial = tile.y[: max(0, scaled - rows.start)]
-                yield from self._run([(Request(tile, partial), tile.y)])
+                yield from self._run([(GbmvRequest(tile, partial), tile.y)])
                 scaled = max(scaled, rows.stop)
         yield from self._run(scale(range(scaled, len(y))))
         return y
@@ -105,17 +105,17 @@ class Tiler:
         strips = self._strips(product)
         sums = np.zeros(len(y) if len(strips) > 1 else 0, np.float32)
 
-        def tiles(strip: range, raw: bool) -> Iterator[tuple[Request, Array]]:
+        def tiles(strip: range, raw: bool) -> Iterator[tuple[GbmvRequest, Array]]:
             for rows, columns, band in self._tiles(product.band, strip):
                 tile = replace(product, band=band, x=_of(product.x, rows), y=_of(y, columns))
                 partial = _of(sums, columns)
-                request = Request(tile, partial[:0] if strip == strips[0] else partial, raw)
+                request = GbmvRequest(tile, partial[:0] if strip == strips[0] else partial, raw)
                 yield request, partial if raw else tile.y
 
-        def finish(columns: range) -> Iterator[tuple[Request, Array]]:
+        def finish(columns: range) -> Iterator[tuple[GbmvRequest, Array]]:
             for part in _cut(columns, self._columns_that_fit(1, 1)):
                 alone = replace(product, band=empty_band(1, len(part)), x=_UNUSED_X, y=_of(y, part))
-                yield Request(alone, _of(sums, part)), alone.y
+                yield GbmvRequest(alone, _of(sums, part)), alone.y
 
         for strip in strips:
             yield from self._run(tiles(strip, raw=strip != strips[-1]))

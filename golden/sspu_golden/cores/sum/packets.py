@@ -12,7 +12,7 @@ from sspu_golden.formats import Array
 from sspu_golden.spec.wire import Packet, element_bytes, pack, unpack
 
 from .order import ordered_sum
-from .types import Element, SumTypes
+from .types import ALL_SUM_TYPES, Element, SumTypes
 
 HEADER_FIELDS = {"rows": 16, "columns": 16, "dim": 8, "seeded": 8, "dtype": 8, "accumulate": 8}
 """Names and widths, from the lowest bit of a request up."""
@@ -22,6 +22,7 @@ MAX_SIDE = (1 << HEADER_FIELDS["rows"]) - 1
 """The most rows or columns in one request."""
 DEPTH = 512
 """Column accumulators in each lane."""
+WORD_BYTES = 4
 
 
 class SumStatus(IntEnum):
@@ -140,3 +141,13 @@ class Framing:
 
     def _trailer(self, status: SumStatus) -> Packet:
         return _padded(np.array([status], np.uint8), self.reply_lane_bytes)
+
+
+def any_type_framing(lanes: int) -> Framing:
+    """The packets of the device's engine, whose header may name any types. A lane is a word."""
+    return Framing(lanes, lane_bytes=WORD_BYTES, reply_lane_bytes=WORD_BYTES)
+
+
+def any_type_reply(request: Packet, *, lanes: int) -> Packet:
+    """That engine's reply to one request, well formed or not."""
+    return any_type_framing(lanes).reply(ALL_SUM_TYPES, request)

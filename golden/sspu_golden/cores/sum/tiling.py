@@ -8,7 +8,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 from sspu_golden.spec.wire import Exchange, element_bytes, interleave
 
-from .packets import MAX_SIDE, Framing
+from .packets import MAX_SIDE, WORD_BYTES, Framing, any_type_framing
 from .types import SumTypes
 
 
@@ -96,3 +96,10 @@ class Tiling:
         for top in range(1 + height, len(strip), height):
             sums = yield from self._ask(1, strip[top : top + height], sums)
         return sums
+
+
+def any_type_exchange(
+    types: SumTypes, tile: Array, dim: int, *, lanes: int, max_words: int
+) -> Exchange[Array]:
+    """Sum a checked tile on the device's engine, with no packet longer than `max_words`."""
+    return Tiling(any_type_framing(lanes), types, max_words * WORD_BYTES).exchange(tile, dim)

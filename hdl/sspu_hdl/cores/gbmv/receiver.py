@@ -6,7 +6,7 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden.cores.gbmv.packets import HEADER_WORDS, Fault, padded
+from sspu_golden.cores.gbmv.packets import HEADER_WORDS, GbmvFault, padded
 from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
 
 from .header import HeaderDecoder
@@ -29,7 +29,7 @@ class Receiver(wiring.Component):
         task: What the header asks for.
         running: The task is being worked on. A fault drops it at once.
         received: The packet has ended.
-        fault: Once it is `received`, zero or the `Fault` that was found in it.
+        fault: Once it is `received`, zero or the `GbmvFault` that was found in it.
         replied: The reply has left.
     """
 
@@ -50,7 +50,7 @@ class Receiver(wiring.Component):
                 "task": Out(GbmvTaskLayout(sizes)),
                 "running": Out(1),
                 "received": Out(1),
-                "fault": Out(range(max(Fault) + 1)),
+                "fault": Out(range(max(GbmvFault) + 1)),
                 "replied": In(1),
             }
         )
@@ -75,7 +75,7 @@ class Receiver(wiring.Component):
         final_section = Signal(reset_less=True)
         m.d.sync += fill.group_beats.eq(group_beats(task, phase))
 
-        def refuse(fault: Fault, state: str) -> None:
+        def refuse(fault: GbmvFault, state: str) -> None:
             m.d.sync += [self.fault.eq(fault), self.running.eq(0)]
             m.next = state
 
@@ -85,9 +85,9 @@ class Receiver(wiring.Component):
                 with m.If(i.valid):
                     m.d.sync += [header.eq(Cat(header[len(words) :], words)), count.eq(count + 1)]
                     with m.If(i.payload.last):
-                        refuse(Fault.SHORT, "reply")
+                        refuse(GbmvFault.SHORT, "reply")
                     with m.Elif(~is_whole):
-                        refuse(Fault.SHORT, "discard")
+                        refuse(GbmvFault.SHORT, "discard")
                     with m.Elif(count == header_beats - 1):
                         m.d.sync += count.eq(0)
                         m.next = "check"
@@ -99,7 +99,7 @@ class Receiver(wiring.Component):
                         m.d.sync += self.running.eq(1)
                         m.next = "begin section"
                     with m.Else():
-                        refuse(Fault.HEADER, "discard")
+                        refuse(GbmvFault.HEADER, "discard")
 
             with m.State("begin section"):
                 m.d.sync += [
@@ -124,11 +124,11 @@ class Receiver(wiring.Component):
                         with m.If(section_ends & final_section & is_whole):
                             m.next = "reply"
                         with m.Else():
-                            refuse(Fault.SHORT, "reply")
+                            refuse(GbmvFault.SHORT, "reply")
                     with m.Elif(~is_whole):
-                        refuse(Fault.SHORT, "discard")
+                        refuse(GbmvFault.SHORT, "discard")
                     with m.Elif(section_ends & final_section):
-                        refuse(Fault.LONG, "discard")
+                        refuse(GbmvFault.LONG, "discard")
                     with m.Elif(section_ends):
                         m.d.sync += phase.eq(following)
                         m.next = "begin section"

@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden.cores.gbmv.packets import REFUSAL, Fault
+from sspu_golden.cores.gbmv.packets import REFUSAL, GbmvFault
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, Stream
 
@@ -39,7 +39,7 @@ class Sender(wiring.Component):
             {
                 "task": In(GbmvTaskLayout(sizes)),
                 "received": In(1),
-                "fault": In(range(max(Fault) + 1)),
+                "fault": In(range(max(GbmvFault) + 1)),
                 "reply": Out(ReplySignature(sizes)),
                 "o": Out(stream.Signature(BeatLayout(32, sizes.lanes))),
                 "replied": Out(1),

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.gbmv.band import Band
+from sspu_golden.cores.gbmv.band import BandMatrix
 from sspu_golden.cores.gbmv.call import Product
-from sspu_golden.cores.gbmv.packets import HEADER, HEADER_WORDS, Flags, Request, encode, padded
+from sspu_golden.cores.gbmv.packets import HEADER, HEADER_WORDS, Flags, GbmvRequest, encode, padded
 from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
 from sspu_golden.spec.wire import Packet
@@ -194,12 +194,12 @@ def free_form_packet(spec: Gbmv, rng: Generator) -> Packet:
     m, n = (int(size) for size in rng.integers(1, 15 * spec.lanes, 2))
     width, ku = int(rng.integers(1, 6)), int(rng.integers(-m - 2, n + 6))
     lda = int(rng.integers(width, rng.choice([8, 18, spec.plan.max_lda + 1], p=[0.5, 0.4, 0.1])))
-    band = Band(m, n, width - 1 - ku, ku, spiced(rng, n * lda).reshape(n, lda))
+    band = BandMatrix(m, n, width - 1 - ku, ku, spiced(rng, n * lda).reshape(n, lda))
     transposed, raw = [(False, False), (True, False), (True, True)][rng.integers(3)]
     x, y = (spiced(rng, length) for length in ((m, n) if transposed else (n, m)))
     alpha, beta = (float(scalar) * (rng.random() < 0.8) for scalar in moderate(rng, 2))
     partial = spiced(rng, int(rng.choice([0, len(y), int(rng.integers(len(y)))])))
-    request = Request(Product(band, x, y, transposed, alpha, beta), partial, raw)
+    request = GbmvRequest(Product(band, x, y, transposed, alpha, beta), partial, raw)
     return encode(request, spec.lanes, padding=np.nan)
 
 
@@ -207,9 +207,9 @@ def far_band_packets(spec: Gbmv, rng: Generator) -> Iterator[Packet]:
     """The longest vectors, with a band as far beyond either end of them as a header can say."""
     size = spec.plan.vector_beats * spec.lanes
     for transposed, ku in product((False, True), (-size, size - 1)):
-        band = Band(size, size, 1 - ku, ku, moderate(rng, 2 * size).reshape(size, 2))
+        band = BandMatrix(size, size, 1 - ku, ku, moderate(rng, 2 * size).reshape(size, 2))
         work = Product(band, moderate(rng, size), moderate(rng, size), transposed, 1.0, 1.0)
-        yield encode(Request(work, moderate(rng, 0), False), spec.lanes, padding=np.nan)
+        yield encode(GbmvRequest(work, moderate(rng, 0), False), spec.lanes, padding=np.nan)
 
 
 def with_header(packet: Packet, **fields: Any) -> Packet:

@@ -8,7 +8,6 @@ from .activation import (
     activation_plan,
 )
 from .alu import ALU_OPERATIONS, alu_format, alu_model
-from .subsets import subset
 
 __all__ = [
     "ACTIVATIONS",
@@ -19,5 +18,4 @@ __all__ = [
     "activation_plan",
     "alu_format",
     "alu_model",
-    "subset",
 ]

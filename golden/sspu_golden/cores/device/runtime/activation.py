@@ -30,9 +30,7 @@ from sspu_golden.formats import Array, Fixed
 from sspu_golden.polynomial import Curve, Polynomial, cached_plan, evaluate, fit
 from sspu_golden.spec import Plan
 from sspu_golden.target import ECP5, Target
-from sspu_golden.validation import one_of, whole
-
-from .subsets import subset
+from sspu_golden.validation import one_of, subset, whole
 
 ACTIVATIONS = ("sigmoid", "tanh", "silu", "gelu")
 """A function's position here is its code on the hardware's `function` input."""

@@ -6,8 +6,8 @@ from amaranth import Module, Mux, Value, unsigned
 from amaranth.hdl import ValueLike
 
 from sspu_golden.cores.alu import MAX_MUL_BITS
-from sspu_golden.cores.device.runtime import ALU_OPERATIONS, subset
-from sspu_golden.validation import whole
+from sspu_golden.cores.device.runtime import ALU_OPERATIONS
+from sspu_golden.validation import subset, whole
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
 from .settings import NARROWEST, WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of

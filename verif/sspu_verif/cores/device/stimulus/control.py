@@ -14,7 +14,7 @@ from sspu_golden.cores.device.limits import MAX_D, Limits
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.sum import SumTypes
-from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.cores.sum.packets import any_type_framing
 from sspu_golden.errors import InputError
 from sspu_golden.spec.wire import element_bytes
 from sspu_host.driver import Page

@@ -10,7 +10,7 @@ from sspu_golden.cores.device.codes import Command, Op, State
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.cores.sum.packets import any_type_framing
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_host.driver import Page
 from sspu_host.transport import Transport

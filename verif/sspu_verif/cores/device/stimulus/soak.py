@@ -14,7 +14,7 @@ from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.cores.softmax import softmax_codes
 from sspu_golden.cores.sum import SumTypes
-from sspu_golden.cores.sum.any_type import any_type_framing
+from sspu_golden.cores.sum.packets import any_type_framing
 from sspu_golden.cores.sum.types import TYPE_CODES
 from sspu_golden.formats import BF16, FP16, FP32
 from sspu_host.driver import Driver, Page
