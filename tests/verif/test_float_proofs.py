@@ -1,5 +1,6 @@
 """The proof of `fadd` and `fmul` passes on the shipped Verilog, and on nothing that is wrong."""
 
+import importlib.metadata
 import re
 
 import numpy as np
@@ -8,7 +9,6 @@ import z3
 
 from sspu_golden.errors import ToolError
 from sspu_hdl.design import Design
-from sspu_verif import tools
 from sspu_verif.cores.floating import proofs
 from sspu_verif.cores.floating.proofs import prove_ieee
 from sspu_verif.cores.floating.theory import IntegerProduct
@@ -97,10 +97,10 @@ def test_a_sign_off_has_the_proof_and_fails_with_it(tmp_path):
 
 def test_a_missing_solver_is_named(tmp_path, monkeypatch):
     def missing(name):
-        raise tools.importlib.metadata.PackageNotFoundError(name)
+        raise importlib.metadata.PackageNotFoundError(name)
 
     core = design("fmul", dtype="bf16")
-    monkeypatch.setattr(tools.importlib.metadata, "version", missing)
+    monkeypatch.setattr(importlib.metadata, "version", missing)
     with pytest.raises(ToolError, match=r"z3-solver is not installed.*\[signoff\]"):
         checks_for(core.spec).prove_results(core, tmp_path / "proof")
 

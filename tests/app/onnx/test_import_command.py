@@ -1,3 +1,4 @@
+import importlib.metadata
 import json
 
 import numpy as np
@@ -5,7 +6,6 @@ import onnx
 import pytest
 
 import sspu
-from sspu_verif import tools
 from support import sspu_cli
 from support.onnx_models import RNG, model, run
 
@@ -95,9 +95,9 @@ def test_a_file_that_is_no_model_is_refused(content, tmp_path):
 
 def test_a_missing_extra_is_named(import_, monkeypatch):
     def absent(name):
-        raise tools.importlib.metadata.PackageNotFoundError(name)
+        raise importlib.metadata.PackageNotFoundError(name)
 
-    monkeypatch.setattr(tools.importlib.metadata, "version", absent)
+    monkeypatch.setattr(importlib.metadata, "version", absent)
     import_(model("y = Tanh(x)")).assert_refused("[onnx] extra")
 
 

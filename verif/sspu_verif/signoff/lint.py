@@ -1,11 +1,9 @@
 """What other people's tools will make of a core's Verilog."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from sspu_hdl.design import Design
 from sspu_hdl.export.verilog import LINT_WAIVERS
@@ -14,6 +12,7 @@ from sspu_verif.compare.verdict import Check
 from sspu_verif.dut.subject import require_ports
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.tools.clocking import stray_registers
+from sspu_verif.tools.yosys_json import JsonModule, Net, nets_of, read_module
 
 LANGUAGES = {"Verilog-2005": ("-g2005", "-gno-xtypes"), "SystemVerilog": ("-g2012",)}
 """Icarus's flags for each. Without -gno-xtypes it takes `logic` in Verilog-2005 too."""
@@ -64,8 +63,7 @@ def check_verilator(design: Design, folder: Path) -> Check:
 def check_structure(design: Design, folder: Path) -> list[Check]:
     """Yosys's own checks and, if those pass, one clock and a register between any two ports."""
     _write(design, folder)
-    (folder / "check.ys").write_text(_YOSYS.format(name=design.name))
-    done = tools.run([tools.yowasp("yosys"), "-q", "-s", "check.ys"], folder, check=False)
+    done = tools.yosys(_YOSYS.format(name=design.name), folder, check=False)
     name = "Yosys check -assert"
     if done.returncode:
         cause = re.search(r"^(?:Warning|ERROR): (.*)", done.stdout, re.MULTILINE)
@@ -74,7 +72,7 @@ def check_structure(design: Design, folder: Path) -> list[Check]:
     sound = Check(name, True, "no loop, latch, missing module, or undriven or twice-driven wire")
 
     netlist = folder / "flat.json"
-    module = json.loads(netlist.read_text())["modules"][design.name]
+    module = read_module(netlist, design.name)
     netlist.unlink()
     clock = design.spec.pins["clock"].name
     strays, paths = stray_registers(module, clock), list(_combinational_paths(module))
@@ -93,19 +91,14 @@ def _none_of(faults: list[str], name: str, otherwise: str) -> Check:
     return Check(name, not faults, faults[0] if faults else otherwise, "\n".join(faults))
 
 
-def _combinational_paths(module: dict[str, Any]) -> Iterator[str]:
+def _combinational_paths(module: JsonModule) -> Iterator[str]:
     """Every output bit of a cell counts as depending on all its inputs, so no path is missed."""
-    readers: dict[int | str, list[str]] = defaultdict(list)
-    drives: dict[str, list[int]] = defaultdict(list)
-    for name, cell in module["cells"].items():
-        if cell["type"] in _CLOCKED:
-            continue
-        for port, bits in cell["connections"].items():
-            if cell["port_directions"][port] == "output":
-                drives[name] += bits
-            else:
-                for bit in bits:
-                    readers[bit].append(name)
+    drives: dict[Net, list[list[Net]]] = defaultdict(list)
+    for cell in module["cells"].values():
+        if cell["type"] not in _CLOCKED:
+            driven = nets_of(cell, "output")
+            for bit in nets_of(cell, "input") + nets_of(cell, "inout"):
+                drives[bit].append(driven)
 
     ports = module["ports"]
     outputs = [name for name, port in ports.items() if port["direction"] == "output"]
@@ -113,8 +106,7 @@ def _combinational_paths(module: dict[str, Any]) -> Iterator[str]:
         reached, fresh = set(), set(ports[source]["bits"])
         while fresh:
             reached |= fresh
-            cells = {cell for bit in fresh for cell in readers[bit]}
-            fresh = {bit for cell in cells for bit in drives[cell]} - reached
+            fresh = {net for bit in fresh for driven in drives[bit] for net in driven} - reached
         for output in outputs:
             if reached.intersection(ports[output]["bits"]):
                 yield f"{output} depends combinationally on {source}"

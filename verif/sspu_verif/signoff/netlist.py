@@ -34,8 +34,7 @@ def check_netlist(
     require_ports(design)
     (folder / "core.v").write_text(design.verilog)
     script = _SYNTHESIS.format(synthesis=FAMILIES["ice40"].synthesis, name=design.name)
-    (folder / "synthesis.ys").write_text(script)
-    done = tools.run([tools.yowasp("yosys"), "-q", "-s", "synthesis.ys"], folder, check=False)
+    done = tools.yosys(script, folder, check=False)
     if done.returncode:
         return [
             Check(NAME, False, f"synthesis fails: {tools.first_error(done.stdout)}", done.stdout)

@@ -6,7 +6,7 @@ AREA = ("cells", "registers", "dsp", "bram")
 
 
 @dataclass(frozen=True)
-class Family:
+class FpgaFamily:
     """`weights` maps each figure of `AREA` to cell-name patterns and what one such cell counts.
 
     The cells are the placer's, after packing, or Yosys's where there is no placer.
@@ -23,7 +23,7 @@ class Family:
 _TIMING = ("--freq", "200", "--timing-allow-fail")
 
 FAMILIES = {
-    "ecp5": Family(
+    "ecp5": FpgaFamily(
         "Lattice ECP5 85F, speed 8",
         "synth_ecp5",
         {
@@ -43,7 +43,7 @@ FAMILIES = {
             *_TIMING,
         ),
     ),
-    "ice40": Family(
+    "ice40": FpgaFamily(
         "Lattice iCE40 UP5K",
         "synth_ice40 -dsp",
         {
@@ -55,7 +55,7 @@ FAMILIES = {
         ("nextpnr-ice40", "--up5k", "--package", "sg48", *_TIMING),
         has_pins=True,
     ),
-    "xilinx": Family(
+    "xilinx": FpgaFamily(
         "AMD 7-series",
         "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf",
         {

@@ -3,12 +3,31 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from sspu_hdl.design import Design
 from sspu_hdl.export.names import plain_name
+from sspu_verif.tools.yosys_json import JsonModule, Net
 
 from .wrapper import INSTANCE
+
+
+class _Step(TypedDict):
+    type: str
+    delay: float
+    to: dict[str, str]
+    net: NotRequired[str]
+
+
+_TimedPath = TypedDict("_TimedPath", {"from": str, "to": str, "path": list[_Step]})
+
+
+class PlacerReport(TypedDict):
+    """What nextpnr's --report writes."""
+
+    utilization: dict[str, dict[str, int]]
+    fmax: dict[str, dict[str, float]]
+    critical_paths: list[_TimedPath]
 
 
 @dataclass(frozen=True)
@@ -38,9 +57,9 @@ def _source_lines(design: Design) -> dict[str, str]:
     return places
 
 
-def _names_by_cell(netlist: dict[str, Any]) -> dict[str, list[str]]:
+def _names_by_cell(netlist: JsonModule) -> dict[str, list[str]]:
     """The names that a register's output goes by. Synthesis names cells after any neighbour."""
-    aliases: dict[int, list[str]] = {}
+    aliases: dict[Net, list[str]] = {}
     for name, net in netlist["netnames"].items():
         for bit in net["bits"]:
             aliases.setdefault(bit, []).append(name)
@@ -51,7 +70,7 @@ def _names_by_cell(netlist: dict[str, Any]) -> dict[str, list[str]]:
     }
 
 
-def critical_path(design: Design, report: dict[str, Any], netlist: dict[str, Any]) -> CriticalPath:
+def critical_path(design: Design, report: PlacerReport, netlist: JsonModule) -> CriticalPath:
     clocked = [p for p in report["critical_paths"] if "async" not in p["from"] + p["to"]]
     steps = max((p["path"] for p in clocked), key=lambda path: sum(s["delay"] for s in path))
     places, registers = _source_lines(design), _names_by_cell(netlist)

@@ -1,7 +1,6 @@
 """Programs from conda-forge, fetched without root."""
 
 import asyncio
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -11,14 +10,26 @@ from filelock import FileLock
 
 from sspu_golden.errors import ToolError
 
+from .finding import prefix, version
+from .running import first_error
 
-def _fetch(prefix: Path, packages: Sequence[str]) -> int:
+CONDA_PACKAGES = (
+    "iverilog 13.*",
+    "verilator 5.052.*",
+    "libblas * *netlib",
+    "ccache",
+    "lz4-c",
+    "zlib",
+)
+
+
+def _fetch(folder: str, *packages: str) -> int:
     import rattler
 
     async def fetch() -> None:
         machine = rattler.VirtualPackage.detect()
         records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
-        await rattler.install(records, prefix, show_progress=sys.stderr.isatty())
+        await rattler.install(records, Path(folder), show_progress=sys.stderr.isatty())
 
     try:
         asyncio.run(fetch())
@@ -28,16 +39,17 @@ def _fetch(prefix: Path, packages: Sequence[str]) -> int:
     return 0
 
 
-def provide(prefix: Path, packages: Sequence[str]) -> bool:
-    """Install these packages into `prefix`. False if they are already there."""
-    stamp, wanted = prefix / "sspu-packages.txt", "\n".join(packages)
-    prefix.mkdir(parents=True, exist_ok=True)
-    with FileLock(prefix / "sspu.lock"):
+def provide(folder: Path, packages: Sequence[str]) -> bool:
+    """Install these packages into `folder`. False if they are already there."""
+    stamp, wanted = folder / "sspu-packages.txt", "\n".join(packages)
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / "sspu.lock"):
         if stamp.is_file() and stamp.read_text() == wanted:
             return False
         # rattler's threads can crash Python while it shuts down, and a fork would wait for ever
         # on those of its parent. So it gets a new interpreter, which ends with no shutdown.
-        command = [sys.executable, "-m", __name__, str(prefix), *packages]
+        code = f"import os, sys, {__name__} as conda; os._exit(conda._fetch(*sys.argv[1:]))"
+        command = [sys.executable, "-c", code, str(folder), *packages]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if done.returncode:
             raise ToolError(done.stdout.strip() or f"it ended with status {done.returncode}")
@@ -45,5 +57,10 @@ def provide(prefix: Path, packages: Sequence[str]) -> bool:
     return True
 
 
-if __name__ == "__main__":
-    os._exit(_fetch(Path(sys.argv[1]), sys.argv[2:]))
+def install() -> bool:
+    """Fetch the simulators and the reference BLAS from conda-forge. False if already there."""
+    version("py-rattler")
+    try:
+        return provide(prefix(), CONDA_PACKAGES)
+    except (OSError, ToolError) as error:
+        raise ToolError(f"cannot fetch the simulators: {first_error(str(error))}") from error
