@@ -125,3 +125,8 @@ def test_a_missing_extra_is_named(cluster, monkeypatch):
     monkeypatch.setattr("importlib.metadata.version", missing)
     with pytest.raises(ToolError, match=r"\[cluster\] extra"):
         Workers(scheduler=cluster.scheduler_address).require_reachable()
+
+
+def test_a_malformed_address_is_named():
+    with pytest.raises(ToolError, match="unknown address scheme"):
+        Workers(scheduler="bad://127.0.0.1").require_reachable()

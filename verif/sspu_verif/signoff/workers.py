@@ -97,8 +97,10 @@ def _exit_with(pipe: Connection) -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     tools.version("distributed")
     from distributed import Client
+    from distributed.comm import get_address_host_port
 
     try:
+        get_address_host_port(address)  # A Client with a malformed address hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise ToolError(f"cannot reach a Dask scheduler at {address}: {error}") from error
