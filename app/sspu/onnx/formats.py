@@ -82,15 +82,15 @@ def _row_options(
 ) -> dict[str, Any]:
     if site.rows is None:
         return {}
-    arrays = {key: value for key, value in site.options.items() if key in ("weight", "bias")}
+    arrays = {key: value for key, value in site.options.items() if isinstance(value, np.ndarray)}
     length = site.rows.length(graph.shape(site.region.input))
     length = length or max((a.size for a in arrays.values() if a.size > 1), default=None)
     seen = None if rows is None else rows.shape[-1]
-    if length is None and site.kind == "softmax":
+    if length is None and site.TAKES_SHORTER_ROWS:
         length = settings.max_length or (seen and 1 << (seen - 1).bit_length())
     length = length or seen
     if length is None:
-        option = "--max-length or --samples" if site.kind == "softmax" else "--samples"
+        option = "--max-length or --samples" if site.TAKES_SHORTER_ROWS else "--samples"
         raise NeedsSamplesError(f"the model leaves the length of its rows open; give {option}")
     return {"length": length} | {k: a.repeat(length) for k, a in arrays.items() if a.size == 1}
 
@@ -99,13 +99,10 @@ def place(graph: Graph, site: Site, name: str, tensor: Array | None, settings: S
     """`tensor` is what the samples give the site."""
     values = site.rows.gathered(tensor) if site.rows and tensor is not None else tensor
     stated = stated_formats(graph, site)
-    options = site.options | stated | _row_options(graph, site, values, settings)
+    options = site.defaults(settings.bits, stated) | site.options | stated
+    options |= _row_options(graph, site, values, settings)
     options |= {"name": name, "target": settings.target}
     source = ("samples", "model and samples", "model")[len(stated)]
-    if site.kind == "softmax":
-        # Other inputs may be padded where the samples are not, and may have any peak.
-        options.setdefault("mask", "in_format" not in stated)
-        options.setdefault("out_format", f"u{settings.bits}/{settings.bits}")
     if values is not None:
         headroom = _HEADROOM if settings.bits >= _HEADROOM_BITS else 1
         found = calibration(site.kind, values, settings.bits, options, headroom=headroom)

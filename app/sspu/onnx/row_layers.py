@@ -18,12 +18,20 @@ _PROBE_SIZES = np.array([1, 1, 1, 1, 4, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8])[:, 
 _TOLERANCE, _NOISE = 1e-6, 1e-12
 
 
+class _SoftmaxSite(Site):
+    TAKES_SHORTER_ROWS = True
+
+    def defaults(self, bits: int, stated: dict[str, str]) -> dict[str, Any]:
+        # Other inputs may be padded where the samples are not, and may have any peak.
+        return {"mask": "in_format" not in stated, "out_format": f"u{bits}/{bits}"}
+
+
 def _single_node(graph: Graph, at: int) -> Site | None:
     node, given = graph.nodes[at], attributes(graph.nodes[at])
     region = Region((at,), node.input[0], node.output[0])
     if node.op_type == "Softmax":
         flattens = graph.opset < 13
-        return Site(
+        return _SoftmaxSite(
             region, "softmax", rows=Rows(given.get("axis", 1 if flattens else -1), flattens)
         )
     named = {
@@ -78,7 +86,7 @@ def _evaluate(graph: Graph, region: Region, values: dict[str, Array]) -> Array:
 
 def _as_norm(kind: str, eps: float, x: Array, y: Array) -> dict[str, Any] | None:
     """The options with which this norm gives y from x, if there are any. Row 0 of x is zeros."""
-    centred = x - x.mean(axis=1, keepdims=True) * (kind == "layernorm")
+    centred = x - x.mean(axis=1, keepdims=True) if kind == "layernorm" else x
     normal = (centred / np.sqrt(np.mean(centred**2, axis=1, keepdims=True) + eps))[1:]
     bias = y[0] if eps else np.mean(y[1:3], axis=0)  # Rows 1 and 2 are each other's negatives.
     weight = np.sum(normal * (y[1:] - bias), axis=0) / np.sum(normal**2, axis=0)
@@ -104,7 +112,7 @@ def _expansion(graph: Graph, region: Region) -> Site | None:
     if y.shape != x.shape:
         return None
     if np.allclose(y, np.exp(x) / np.exp(x).sum(axis=1, keepdims=True), _TOLERANCE, 0):
-        return Site(region, "softmax", rows=Rows())
+        return _SoftmaxSite(region, "softmax", rows=Rows())
     if not known and any(graph.nodes[at].op_type == "ReduceSum" for at in region.nodes):
         return None  # As a norm, its weight would depend on the length.
     scalars = [value.item() for value in constants.values() if value.size == 1 and value > 0]

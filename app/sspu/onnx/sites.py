@@ -1,7 +1,7 @@
 """A place in a model that a core can take."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -44,3 +44,10 @@ class Site:
     kind: str
     options: dict[str, Any] = field(default_factory=dict)
     rows: Rows | None = None
+
+    TAKES_SHORTER_ROWS: ClassVar[bool] = False
+    """Whether the core's `length` is only an upper limit."""
+
+    def defaults(self, bits: int, stated: dict[str, str]) -> dict[str, Any]:
+        """Options that samples must not decide. `stated` has the formats that the model gives."""
+        return {}
