@@ -31,7 +31,8 @@ def _of_command(option: click.Option) -> Row:
     if isinstance(kind, click.IntRange):
         facts.append(f"{kind.min} or more" if kind.max is None else f"{kind.min} to {kind.max}")
     facts += [f"default {extra['default']}"] if "default" in extra else []
-    facts += ["required"] * option.required
+    if option.required:
+        facts.append("required")
     spelling = " ".join(filter(None, (", ".join(option.opts), option.metavar)))
     return spelling, "; ".join(facts), option.help or ""
 

@@ -39,11 +39,11 @@ FULL_SWEEPS = [
 
 def steps(name: str, workers: int, output: Path) -> list[list[str]]:
     if name == "tests":
-        rooms = sorted(
+        folders = sorted(
             {path.relative_to(ROOT).parts[1] for path in ROOT.glob("tests/**/test_*.py")}
         )
         options = [f"-n{workers}", "--dist=worksteal", "-m", "long"]
-        return [["pytest", *options, f"tests/{room}"] for room in rooms]
+        return [["pytest", *options, f"tests/{folder}"] for folder in folders]
     if name == "sweeps":
         # Workers would take longer to start than these take to run.
         return [["sspu", "sweep", *core.split()] for core in SWEEPS]

@@ -1,4 +1,4 @@
-"""A core as a program sees it."""
+"""The Python API of a core: its model, its Verilog and its simulation."""
 
 import os
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from sspu_golden.spec.identifiers import module_name
 
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
+    from sspu_hdl.parts.streams import Engine
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Core:
         """The JSON text that `sspu.load` reads."""
         return self._design.manifest()
 
-    def component(self) -> Any:
+    def component(self) -> "Engine":
         """A new Amaranth component in the `sync` domain, with the streams `i` and `o`."""
         return self._design.engine()
 

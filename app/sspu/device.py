@@ -1,4 +1,4 @@
-"""The device as a program sees it."""
+"""The Python API of the device."""
 
 import os
 from collections.abc import Callable

@@ -1,18 +1,18 @@
-"""A picture of a core's output, and of its error in LSB."""
+"""A plot of a core's output, and of its error in LSB."""
 
 import io
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array
+from sspu_golden.formats import Array, Format
 from sspu_golden.formats.quantize import to_reals
 from sspu_golden.spec import Elementwise, Job, StreamSpec
 from sspu_verif import tools
 
 from .checking.report import Report
+from .files.saving import save_together
 
 KINDS = ("png", "svg", "pdf")
 _COLUMNS = 20_000
@@ -20,8 +20,8 @@ _COLUMNS = 20_000
 _OUTPUT, _ERROR, _BOUND = "#1f5fa8", "#c8641e", "#555555"
 
 
-def picture_kind(path: Path) -> str:
-    """Ask before the work: the name may be refused, or matplotlib may be missing."""
+def image_format(path: Path) -> str:
+    """The format that a name asks for. Call it before the work, as it may refuse."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in KINDS:
         raise InputError(f"{path}: a plot's name must end in .{', .'.join(KINDS)}")
@@ -29,7 +29,7 @@ def picture_kind(path: Path) -> str:
     return kind
 
 
-def _reals(fmt: Any, elements: Array) -> Array:
+def _reals(fmt: Format, elements: Array) -> Array:
     with np.errstate(invalid="ignore"):
         return to_reals(fmt, elements).astype(np.float64).reshape(-1)
 
@@ -66,7 +66,7 @@ def thinned(x: Array, y: Array) -> tuple[Array, Array]:
     return x[chosen], y[chosen]
 
 
-def picture(report: Report, kind: str) -> bytes:
+def draw_report(report: Report, kind: str) -> bytes:
     """The plot of a report, whether it passed or not. Results with no value are left out."""
     found, job = report.comparison, report.job
     spec, have = found.spec, found.overlap
@@ -120,3 +120,22 @@ def draw(
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind)
     return buffer.getvalue()
+
+
+class PlotFile:
+    """The file of `--plot`, if any. Make it before the work, as its name may be refused."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path, self._drawn = path, False
+        self._format = image_format(path) if path else ""
+
+    def draw(self, spec: StreamSpec, job: Job, output: Array, within: float | None) -> None:
+        if self._path:
+            error, bound = spec.error(job, output), within or spec.error_bound
+            save_together({self._path: draw(spec, job, output, error, self._format, bound)})
+            self._drawn = True
+
+    def lines(self) -> list[str]:
+        if not self._path:
+            return []
+        return [f"{'wrote' if self._drawn else 'did not write'} {self._path}"]

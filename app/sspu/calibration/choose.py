@@ -1,4 +1,4 @@
-"""From a core's name, its other options and some data to the core that suits the data."""
+"""Calibration: the core of a given kind whose formats best suit some data."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Fixed, as_array, position
+from sspu_golden.formats import Array, Fixed, Format, as_array, position
 from sspu_golden.formats.quantize import MASK_LEVEL, is_real, round_to
 from sspu_golden.formats.text import parse_fixed
 from sspu_golden.spec import Rowwise, StreamSpec
@@ -51,7 +51,7 @@ class Calibration:
         return float(np.sqrt(np.mean(error**2))), float(error.max())
 
 
-def clipped_share(fmt: Any, values: Array) -> float:
+def clipped_share(fmt: Format, values: Array) -> float:
     return float(round_to(fmt, values[~np.isnan(values)])[1].sum() / values.size)
 
 
@@ -110,7 +110,7 @@ def calibration(
     if not np.isfinite(results).any():
         raise InputError(f"{kind} has no finite value for any of these inputs")
 
-    def end(fmt: Any, is_fixed: bool, masked: bool = False) -> End:
+    def end(fmt: Format, is_fixed: bool, masked: bool = False) -> End:
         given: Fixed = replace(parse_fixed(fmt.text), masked=masked)
         return End(bits, given if is_fixed else None, masked)
 

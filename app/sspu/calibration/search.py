@@ -107,8 +107,10 @@ class Search:
 
     def _descend(self, formats: Formats, *, aligned: bool = False) -> Formats:
         free = [i for i, end in enumerate(self._ends[: -1 if aligned else None]) if not end.given]
-        # An input clipped alone gains little while the result still has room for the outliers.
-        groups = [(free, 1)] * (len(free) > 1) + [([i], side) for i in free for side in (0, 1)]
+        # An input clipped alone gains little while the result can still hold the outliers.
+        groups = [([i], side) for i in free for side in (0, 1)]
+        if len(free) > 1:
+            groups.insert(0, (free, 1))
         is_rough = min(end.bits for end in self._ends) <= _ROUGH_BITS
         for moves in _MOVES + _FINE_MOVES * is_rough:
             for indices, side in groups:

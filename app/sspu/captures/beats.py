@@ -12,8 +12,10 @@ from .recording import Probes
 PAYLOAD = ("data", "keep", "last", "user")
 
 
-class Beats:
-    """With `latency`, a result comes that many enabled cycles after its input, and needs no valid.
+class RecordedBeats:
+    """The cycles of a recording in which each stream moved a beat.
+
+    With `latency`, a result comes that many enabled cycles after its input, and needs no valid.
 
     With `every_cycle`, an output that has no valid has a result in each cycle.
     """
@@ -34,7 +36,7 @@ class Beats:
 
     def fault(self, cycles: Array, what: str) -> None:
         if cycles.size:
-            more = f", and {cycles.size - 1} more times" * (cycles.size > 1)
+            more = f", and {cycles.size - 1} more times" if cycles.size > 1 else ""
             self.faults.append(f"{what} {self.probes.recording.when(int(cycles[0]))}{more}")
 
     def _high(self, role: str, matters: Array) -> Array:

@@ -44,7 +44,10 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 
 
 class IlaExport(Recording):
-    """`radix` is the base of the buses in an export that has no radix row."""
+    """A recording read from an ILA export.
+
+    `radix` is the base of the buses in an export that has no radix row.
+    """
 
     needs_clock = False
 

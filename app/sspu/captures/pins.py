@@ -13,7 +13,10 @@ _LEVELS = str.maketrans("LH", "01")
 
 
 class Pins:
-    """A role that is not among the `required` is absent if `dut` lacks its pin."""
+    """The pins of a simulated instance, by role.
+
+    A role that is not among the `required` is absent if `dut` lacks its pin.
+    """
 
     def __init__(self, dut: Any, wanted: Mapping[str, Pin], required: Collection[str]) -> None:
         self._dut, self.path = dut, dut._path

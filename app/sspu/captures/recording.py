@@ -30,7 +30,10 @@ def _path(name: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Signal:
-    """Signals with one `key` are one net under several names. `low` numbers the lowest bit."""
+    """A named signal of a recording.
+
+    Signals with one `key` are one net under several names. `low` numbers the lowest bit.
+    """
 
     name: str
     width: int
@@ -43,6 +46,8 @@ class Signal:
 
 
 class Recording(ABC):
+    """The values of signals over time, from a waveform file or a logic analyser."""
+
     signals: Sequence[Signal]
     needs_clock: bool
     """If so, call `clock_by` before sampling."""
@@ -117,9 +122,9 @@ class Probes:
     def missing(self, role: str) -> InputError:
         signals = self.recording.signals
         near = [s.name for s in signals if s.scope in self._scopes] or [s.name for s in signals]
-        listed = ", ".join(near[:_LISTED]) + f" and {len(near) - _LISTED} more" * (
-            len(near) > _LISTED
-        )
+        listed = ", ".join(near[:_LISTED])
+        if len(near) > _LISTED:
+            listed += f" and {len(near) - _LISTED} more"
         name = f" {self._pins[role].name}" if role in self._pins else ""
         return InputError(
             f"has no signal{name} for {role}; name one with --port {role}=NAME. "

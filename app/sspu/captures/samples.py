@@ -60,7 +60,7 @@ class Samples:
     def __len__(self) -> int:
         return len(self.value)
 
-    def __getitem__(self, chosen: Any) -> "Samples":
+    def __getitem__(self, chosen: Array | slice) -> "Samples":
         return Samples(self.width, self.value[chosen], self.unknown[chosen])
 
     def bits(self, low: int, width: int) -> "Samples":

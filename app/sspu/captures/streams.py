@@ -2,17 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
-from sspu_golden.formats import Array
+from sspu_golden.formats import Array, Format
 from sspu_golden.spec import Elementwise, Job, LaneSpec, StreamSpec
 from sspu_golden.spec.wire import Packet, Stream, carry_out
 
 from ..files.contents import Contents
-from .beats import Beats
+from .beats import RecordedBeats
 from .layout import Field, fields, kept_lanes
 from .rows import patience, row_ends
 
@@ -27,7 +26,9 @@ class _Side:
     last: Array | None
 
 
-def _side(beats: Beats, side: str, cycles: Array, found: list[Field], stream: Stream) -> _Side:
+def _side(
+    beats: RecordedBeats, side: str, cycles: Array, found: list[Field], stream: Stream
+) -> _Side:
     probes, kept = beats.probes, np.ones((cycles.size, stream.lanes), bool)
     if (keep := probes.get(f"{side}_keep")) is not None:
         name = probes.name(f"{side}_keep")
@@ -39,19 +40,21 @@ def _side(beats: Beats, side: str, cycles: Array, found: list[Field], stream: St
     return _Side(cycles, found, kept, None if last is None else last.is_high[cycles])
 
 
-def _data(beats: Beats, role: str, cycles: Array, stream: Stream, *formats: Any) -> list[Field]:
+def _data(
+    beats: RecordedBeats, role: str, cycles: Array, stream: Stream, *formats: Format
+) -> list[Field]:
     data = beats.probes.get(role)
     if data is None:
         raise beats.probes.missing(role)
     return fields(beats.probes.name(role), data[cycles], formats, stream)
 
 
-def _output(spec: StreamSpec, beats: Beats) -> _Side:
+def _output(spec: StreamSpec, beats: RecordedBeats) -> _Side:
     found = _data(beats, "out_data", beats.outputs, spec.output, *spec.output.fields)
     return _side(beats, "out", beats.outputs, found, spec.output)
 
 
-def _input(spec: LaneSpec, beats: Beats) -> _Side:
+def _input(spec: LaneSpec, beats: RecordedBeats) -> _Side:
     stream = spec.input
     if "a" not in beats.probes:
         if "in_data" not in beats.probes:
@@ -78,7 +81,7 @@ def _contents(output: _Side, chosen: Array) -> Contents:
     return Contents(result.elements[chosen], unknown=unknown, outside=outside)
 
 
-def _pair(spec: LaneSpec, beats: Beats, given: _Side, output: _Side) -> tuple[Array, ...]:
+def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> tuple[Array, ...]:
     """Which input beats count, which of those end a row, and which output beats count.
 
     A reset drops the beats that are inside the core, and with them a row that is partly out.
@@ -118,7 +121,9 @@ def _pair(spec: LaneSpec, beats: Beats, given: _Side, output: _Side) -> tuple[Ar
     return use_in, ends, use_out
 
 
-def _check_marks(beats: Beats, given: _Side, output: _Side, ins: Array, outs: Array) -> None:
+def _check_marks(
+    beats: RecordedBeats, given: _Side, output: _Side, ins: Array, outs: Array
+) -> None:
     """Each beat comes out with the tkeep, tlast and tuser that it went in with."""
     probes, cycles = beats.probes, output.cycles[outs]
     beats.fault(cycles[cycles < given.cycles[ins]], "a result comes out before its input goes in")
@@ -134,7 +139,7 @@ def _check_marks(beats: Beats, given: _Side, output: _Side, ins: Array, outs: Ar
         beats.fault(cycles[flags], f"{probes.name(role)} is not that of the input beat")
 
 
-def both_streams(spec: StreamSpec, beats: Beats) -> tuple[Job, Contents]:
+def both_streams(spec: StreamSpec, beats: RecordedBeats) -> tuple[Job, Contents]:
     """The job that a recording holds, and its output."""
     if not isinstance(spec, LaneSpec):
         raise InputError(f"{spec.kind}'s job is not taken from a capture; give its INPUT files")
@@ -161,7 +166,7 @@ def both_streams(spec: StreamSpec, beats: Beats) -> tuple[Job, Contents]:
     return spec.job_of_rows(operands, lengths[lengths > 0]), _contents(output, kept_out)
 
 
-def output_stream(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
+def output_stream(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:
     """A recording's output, for a job that is known already."""
     if not isinstance(spec, LaneSpec):
         return _replies(spec, beats, job)
@@ -180,7 +185,7 @@ def output_stream(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
     return _contents(output, kept)
 
 
-def _replies(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
+def _replies(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:
     """The result of a core whose packets have headers, as its driver would put it together."""
     output, data = _output(spec, beats), beats.probes.get("out_data")
     if output.last is None or data is None:
@@ -200,4 +205,4 @@ def _replies(spec: StreamSpec, beats: Beats, job: Job) -> Contents:
     except HardwareError as error:
         return Contents(np.empty(0, spec.result.dtype), faults=[str(error)])
     extra = bool(packets or rest.size)
-    return Contents(result, faults=["more beats follow the last reply"] * extra)
+    return Contents(result, faults=["more beats follow the last reply"] if extra else [])

@@ -44,7 +44,10 @@ def _reading() -> Iterator[None]:
 
 
 class Waveform(Recording):
-    """A cycle is a rising edge of the clock, and its values are those of the moment before."""
+    """A recording read from a VCD or FST file.
+
+    A cycle is a rising edge of the clock, and its values are those of the moment before.
+    """
 
     needs_clock = True
 

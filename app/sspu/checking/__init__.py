@@ -1,3 +1,3 @@
-"""Holding an output, simulated or captured, to the model and to the true function."""
+"""Checking an output, simulated or captured, against the model and the true function."""
 
 __all__: list[str] = []

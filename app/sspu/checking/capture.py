@@ -12,7 +12,7 @@ from sspu_verif.dut.roles import Pin, parse_pin
 
 from .. import files
 from ..captures import ila
-from ..captures.beats import Beats
+from ..captures.beats import RecordedBeats
 from ..captures.recording import Probes, Recording
 from ..captures.streams import both_streams, output_stream
 from ..files import source
@@ -24,14 +24,14 @@ _VCD_STARTS = ("$date", "$version", "$timescale", "$scope", "$comment", "$var")
 
 @dataclass(frozen=True)
 class Probing:
-    """The user's word on the signals of a recording."""
+    """The options that say which signals of a recording to read, and how."""
 
     pins: Mapping[str, Pin]
     latency: int | None = None
 
 
 def _recording(path: Path, reading: Reading) -> Recording | None:
-    """None for a plain file of results."""
+    """None for a data file of results."""
     suffix = path.suffix.lower()
     path.open("rb").close()  # pywellen would not say why a file cannot be opened.
     start = "" if suffix == ".fst" or files.is_binary(path) else next(source.blocks(path), "")
@@ -55,7 +55,7 @@ def _recorded(
     if column:
         pins.setdefault("out_data", parse_pin(column))
     probes = Probes(recording, ours, pins)
-    beats = Beats(probes, probing.latency, every_cycle=bool(column))
+    beats = RecordedBeats(probes, probing.latency, every_cycle=bool(column))
     if job is None:
         job, found = both_streams(spec, beats)
     else:

@@ -38,7 +38,9 @@ class Shift:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`actual` is flat and may have any length. The other arrays describe its elements.
+    """An output beside the model's.
+
+    `actual` is flat and may have any length. The other arrays describe its elements.
 
     `unknown`, `outside`, `excess` and `faults` are those of `Contents`.
     """

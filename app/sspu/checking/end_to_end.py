@@ -1,4 +1,4 @@
-"""What a user of real values loses in all: by rounding and clipping them, and in the core."""
+"""The total error on real values: from rounding and clipping them, and from the core."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,10 @@ from sspu_verif.compare.chunks import chunks
 
 @dataclass(frozen=True)
 class EndToEnd:
-    """In real units. `not_finite` counts the results whose error is infinite or NaN."""
+    """The error from real inputs to real results.
+
+    In real units. `not_finite` counts the results whose error is infinite or NaN.
+    """
 
     max_error: float
     mean_error: float
@@ -26,7 +29,7 @@ class EndToEnd:
             f"end to end, from the real values as given: at most {self.max_error:.3g} off, "
             f"mean {self.mean_error:.3g}, RMS {self.rms_error:.3g}"
         )
-        return line + f"; {self.not_finite} more cannot be measured" * bool(self.not_finite)
+        return f"{line}; {self.not_finite} more cannot be measured" if self.not_finite else line
 
 
 def end_to_end(

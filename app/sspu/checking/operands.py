@@ -27,7 +27,7 @@ def parse_shape(text: str) -> tuple[int, ...]:
 
 @dataclass(frozen=True)
 class Reading:
-    """The user's word on how the data files are meant."""
+    """The options that say how to read data files."""
 
     codes: bool = False
     shape: tuple[int, ...] | None = None
@@ -113,6 +113,8 @@ def shaped(spec: StreamSpec, name: str, path: Path, found: Contents, reading: Re
 
 @dataclass(frozen=True)
 class Inputs:
+    """The job that the input files make."""
+
     job: Job
     notes: list[str]
     """What the user should know of how the files were read."""

@@ -19,7 +19,7 @@ SHOWN = 8
 
 
 def _count(number: int, noun: str, plural: str = "s") -> str:
-    return f"{number} {noun}{plural * (number != 1)}"
+    return f"{number} {noun}{'' if number == 1 else plural}"
 
 
 def _json_number(value: Any) -> Any:
@@ -36,7 +36,7 @@ def _json_number(value: Any) -> Any:
 def _shown(fmt: Format | None, element: Any) -> str:
     """A code with its real value, or a float with its bits."""
     if np.ndim(element):
-        more = f", ... {len(element) - SHOWN} more" * (len(element) > SHOWN)
+        more = f", ... {len(element) - SHOWN} more" if len(element) > SHOWN else ""
         return f"[{', '.join(map(str, element[:SHOWN]))}{more}]"
     if isinstance(fmt, Float):
         return f"{float(element):.9g} (0x{int(fmt.to_bits(np.asarray(element))):0{fmt.bits // 4}x})"
@@ -49,7 +49,9 @@ def _shown(fmt: Format | None, element: Any) -> str:
 
 @dataclass(frozen=True)
 class Report:
-    """`cycles` is given for an output of the RTL, and None for a capture.
+    """The verdict on one output, with its mismatches and its error.
+
+    `cycles` is given for an output of the RTL, and None for a capture.
 
     With `within`, the true function gives the verdict, and the model none. `reals` are the
     inputs as they were given, before they were rounded.
@@ -203,7 +205,8 @@ class Report:
         wrong = found.mismatches.size
         details = [f"{_count(wrong, 'mismatch', 'es')} against the model, {check}"]
         details += map(self._mismatch_line, found.mismatches[:SHOWN].tolist())
-        details += [f"  and {wrong - SHOWN} more"] * (wrong > SHOWN)
+        if wrong > SHOWN:
+            details.append(f"  and {wrong - SHOWN} more")
         if found.tolerance or (wrong and found.is_complete):
             details.append(f"largest difference from the model {found.largest_distance():g} LSB")
         return details + self._faults() + ([self._error_line(self.grade)] if self.grade else [])
@@ -221,7 +224,9 @@ class Report:
     def lines(self) -> list[str]:
         found = self.comparison
         shape = " x ".join(map(str, found.expected.shape))
-        size = _count(found.expected.size, "element") + f" ({shape})" * (found.expected.ndim > 1)
+        size = _count(found.expected.size, "element")
+        if found.expected.ndim > 1:
+            size += f" ({shape})"
         details = self._against_model() if self.within is None else self._against_truth()
         if self.end_to_end:
             details.append(self.end_to_end.line())

@@ -13,7 +13,7 @@ from .report import Report
 
 
 @dataclass(frozen=True)
-class Results:
+class OutputFiles:
     """Where the output and the plot go. Make it before the work, as a name may be refused."""
 
     output: Path | None
@@ -25,7 +25,7 @@ class Results:
         if self.output:
             files.writer(self.output)
         if self.plot:
-            plot.picture_kind(self.plot)
+            plot.image_format(self.plot)
         targets = [path for path in (self.output, self.plot) if path and path.exists()]
         for source in self.sources:
             for target in targets:
@@ -40,7 +40,7 @@ class Results:
             write = files.writer(self.output)
             contents[self.output] = write(report.output, reading.encoding(spec, spec.result))
         if self.plot:
-            contents[self.plot] = plot.picture(report, plot.picture_kind(self.plot))
+            contents[self.plot] = plot.draw_report(report, plot.image_format(self.plot))
         save_together(contents)
         return list(contents)
 

@@ -5,7 +5,6 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import click
 
@@ -41,7 +40,7 @@ def _tell(kind: str, message: object) -> None:
     click.echo(f"{kind}: {' '.join(str(message).split())}", err=True)
 
 
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+def _show_warning(message: Warning | str, *where: object, **more: object) -> None:
     _tell("warning", message)
 
 

@@ -10,7 +10,7 @@ from sspu_hdl.design import Design
 from sspu_verif.cores.device.board import BOARDS, build_bitstream, sources
 
 from ..files.saving import save_together
-from .common.device_options import device_options
+from .common.core_command import device_options
 from .common.reporting import json_option, print_json, progress
 
 

@@ -21,9 +21,9 @@ from .common.selection import Selection, name_option
 
 
 def _real_values(path: Path, reading: Reading) -> Array:
-    meaning = reading.of(FP32)
-    found = files.read(path, meaning)
-    require_column(meaning.column, [(path, found)])
+    encoding = reading.of(FP32)
+    found = files.read(path, encoding)
+    require_column(encoding.column, [(path, found)])
     if found.reals is None or isinstance(found.elements, Entries):
         raise InputError(f"{path}: calibrate needs real values, in a .npy or text file")
     warn_of(found.notes)

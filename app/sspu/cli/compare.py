@@ -12,7 +12,7 @@ from ..checking.capture import Probing, read_capture
 from ..checking.comparison import Comparison
 from ..checking.operands import Reading
 from ..checking.report import Report
-from ..checking.results import Results
+from ..checking.results import OutputFiles
 from .common.core_command import JobCommand
 from .common.data import FILES_HELP, reading_options, within_option
 from .common.groups import option_group
@@ -86,7 +86,7 @@ def command(
         raise InputError(f"--tolerance must be a number from 0 up, not {tolerance:g}")
     if tolerance and within is not None:
         raise InputError("give --tolerance (from the model) or --within (from the truth), not both")
-    spec, results = selection.spec.for_jobs(), Results(None, plot, [*inputs, actual])
+    spec, results = selection.spec.for_jobs(), OutputFiles(None, plot, [*inputs, actual])
     reading = replace(reading, actual_codes=actual_codes)
     given, captured = read_capture(spec, inputs, actual, reading, probing, selection.arguments)
     notes = given.notes + captured.notes

@@ -54,7 +54,7 @@ def command(
     """
     require_extra()
     from ..onnx import emulation, report
-    from ..onnx.formats import Settings
+    from ..onnx.formats import ImportOptions
     from ..onnx.importer import import_model
 
     files: dict[Path, str | bytes] = {}
@@ -63,7 +63,7 @@ def command(
         def on_step(what: str, share: float) -> None:
             update(description=what, completed=share)
 
-        found = import_model(model, samples, Settings(bits, max_length, target), on_step)
+        found = import_model(model, samples, ImportOptions(bits, max_length, target), on_step)
         cores = [placed.core for placed in found.placed]
         for done, core in enumerate(cores):
             on_step(f"generating {core.name}", 1 + done / len(cores))

@@ -16,7 +16,7 @@ from sspu_verif.sim.compiled.disturbance import disturb
 from ..checking.comparison import Comparison
 from ..checking.operands import Inputs, Reading, read_inputs
 from ..checking.report import Report
-from ..checking.results import Results
+from ..checking.results import OutputFiles
 from ..files.contents import Contents
 from .common.core_command import JobCommand
 from .common.data import FILES_HELP, inputs_argument, reading_options, within_option
@@ -84,7 +84,7 @@ def command(
     It must equal the model's bit for bit, and keep the accuracy promise; or else be `--within`.
     """
     spec, limits = selection.spec.for_jobs(), selection.limits
-    results = Results(output, plot, [*inputs, *selection.files])
+    results = OutputFiles(output, plot, [*inputs, *selection.files])
     given = read_inputs(spec, inputs, reading, selection.arguments)
     given = _admitted(selection, given, limits) if limits else given
     warn_of(given.notes)

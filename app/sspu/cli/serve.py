@@ -14,7 +14,7 @@ from sspu_verif.sim import BACKENDS
 
 from ..cores import load
 from ..device import transport_opener
-from .common.device_options import device_options
+from .common.core_command import device_options
 from .common.reporting import progress
 
 _SECONDS_TO_NOTICE_A_SIGNAL = 0.1

@@ -7,18 +7,18 @@ import click
 from sspu_golden.errors import InputError
 from sspu_verif.signoff.mutation import FAULTS_DUE, MOST_FAULTS
 from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
-from sspu_verif.signoff.report import Report
+from sspu_verif.signoff.report import SignoffReport
 from sspu_verif.signoff.session import file_stem, sign_off
 from sspu_verif.signoff.workers import Workers
 
 from .common.core_command import CoreCommand
+from .common.groups import fresh_option, worker_options
 from .common.hardware import rtl_option
 from .common.reporting import json_option, progress
 from .common.selection import Selection, name_option
-from .common.workers import fresh_option, worker_options
 
 
-def _print(report: Report, output: Path) -> None:
+def _print(report: SignoffReport, output: Path) -> None:
     for part in report.parts:
         if not part.checks:
             click.echo(f"  --   {part.name}: not run. {part.note}")

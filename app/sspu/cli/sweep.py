@@ -12,13 +12,13 @@ from sspu_verif.dut.faults import FAULTS
 from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
 from sspu_verif.signoff.workers import Workers
 
+from ..plot import PlotFile
 from .common.core_command import CoreCommand
-from .common.data import within_option
+from .common.data import plot_option, within_option
+from .common.groups import fresh_option, worker_options
 from .common.hardware import hardware_options
-from .common.picture import Picture, plot_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, compiler_option, name_option
-from .common.workers import fresh_option, worker_options
 
 _DRAWN = 1 << 16  # Inputs.
 
@@ -40,7 +40,9 @@ def _details(tally: Tally) -> list[str]:
     if tally.grade:
         return [*tally.grade.lines(), *faults]
     examples = [example for example in tally.examples if example not in tally.handshake]
-    return [*examples, *[f"worst at {tally.worst_at}"] * bool(tally.worst_error), *faults]
+    if tally.worst_error:
+        examples.append(f"worst at {tally.worst_at}")
+    return examples + faults
 
 
 @click.command(cls=CoreCommand)
@@ -75,7 +77,7 @@ def command(
 
     A sweep that is stopped carries on from its last finished shard.
     """
-    design, picture = selection.design, Picture(plot)
+    design, plot_file = selection.design, PlotFile(plot)
     sweep = Sweep(design, backend=sim, sample=sample, state=state, within=within)
     shards = _share(sweep, shard)
     if fresh:
@@ -90,7 +92,7 @@ def command(
         )
     if plot:
         with suppress(HardwareError):  # The verdict names the fault, and there is nothing to draw.
-            picture.draw(sweep.spec, *sweep.sample(_DRAWN), within)
+            plot_file.draw(sweep.spec, *sweep.sample(_DRAWN), within)
     if as_json:
         with suppress(HardwareError):
             sim = sweep.backend or sweep.simulator().backend
@@ -108,7 +110,7 @@ def command(
         print_json("sweep", fields | ({"limits": sweep.limits.text} if sweep.limits else {}))
         return tally.clean
     click.echo(f"{'PASS' if tally.clean else 'FAIL'} {title}: {sweep.describe(tally)}")
-    lines = [*_details(tally), f"Verilog SHA-256: {design.sha256}", *picture.lines()]
+    lines = [*_details(tally), f"Verilog SHA-256: {design.sha256}", *plot_file.lines()]
     if resumed:
         lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")
     for line in lines:

@@ -17,10 +17,10 @@ from sspu_verif.sim.benches import SIMULATORS, BenchResult, NoSuchTestError, run
 from sspu_verif.sim.benches.build import UnreadableError
 from sspu_verif.sim.benches.results import ACCURACY, replay_of
 
+from ..plot import PlotFile
 from .common.core_command import CoreCommand
-from .common.data import within_option
+from .common.data import plot_option, within_option
 from .common.hardware import hardware_options
-from .common.picture import Picture, plot_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, name_option
 
@@ -144,7 +144,7 @@ def command(
 
     A CORE with no options stands for its typical configurations, and no CORE for those of all.
     """
-    chosen, picture = _choose(selection), Picture(plot)
+    chosen, plot_file = _choose(selection), PlotFile(plot)
     if plot and (within is None or len(chosen) > 1):
         raise InputError("--plot needs --within, and one core with its options")
     pattern = test and re.escape(test)
@@ -161,10 +161,10 @@ def command(
         scope = _scope(selection)
         reports.append(_fields(design, result) | {"scope": scope})
         if result.graded:
-            picture.draw(design.spec.for_jobs(), result.graded.job, result.graded.output, within)
+            plot_file.draw(design.spec.for_jobs(), result.graded.job, result.graded.output, within)
         if not as_json:
             _print(words, result, scope)
-            for line in picture.lines():
+            for line in plot_file.lines():
                 click.echo(f"  {line}")
     if not reports:
         raise InputError(f"--test: no test has {test!r} in its name")

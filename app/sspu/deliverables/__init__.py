@@ -1,4 +1,4 @@
-"""Everything that goes with a core into someone else's project."""
+"""The files that `sspu generate` writes: Verilog, manifest, bench, vectors and data sheet."""
 
 from functools import partial
 
@@ -64,7 +64,7 @@ def bundle(design: Design) -> dict[str, str]:
         "vectors": steps,
         "vectors_version": vectors.VERSION,
         "first_line": vectors.FIRST_LINE,
-        "ops": list(vectors.Op),
+        "ops": list(vectors.StepKind),
         "patience": _PATIENCE,
     }
     template = _templates().get_template

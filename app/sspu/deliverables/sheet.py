@@ -27,8 +27,10 @@ def _element(name: str, fmt: Format, port: str, offset: int) -> Element:
         )
     codes = fmt.min + fmt.masked, fmt.max
     span = " to ".join(str(code if fmt.is_whole else float(fmt.values(code))) for code in codes)
-    span += f"; code {fmt.min} is −∞" * fmt.masked
-    span += f"; code {fmt.zero} is 0" * bool(fmt.zero)
+    if fmt.masked:
+        span += f"; code {fmt.min} is −∞"
+    if fmt.zero:
+        span += f"; code {fmt.zero} is 0"
     step = f"2^{-fmt.fraction}".replace("-", "−") if fmt.fraction else f"{float(fmt.step):g}"
     return Element(name, fmt.name, span, step, bits)
 

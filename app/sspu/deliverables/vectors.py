@@ -1,4 +1,4 @@
-"""The steps that the plain Verilog bench plays, as a file for $readmemh."""
+"""The steps that the stand-alone Verilog bench plays, as a file for $readmemh."""
 
 import enum
 
@@ -19,7 +19,9 @@ _HEADING = """\
 FIRST_LINE = _HEADING.count("\n") + 1
 
 
-class Op(enum.IntEnum):
+class StepKind(enum.IntEnum):
+    """What one step of the Verilog bench does."""
+
     START = 1
     SEND = 2
     SEND_LAST = 3
@@ -31,7 +33,7 @@ class Op(enum.IntEnum):
 
 
 class Vectors:
-    """Steps in the order of a job. Each is an `Op`, a detail where the ports need one, and data.
+    """A job's steps, in order. Each is a `StepKind`, a detail if the ports need one, and data.
 
     A beat's detail is its count of bytes, and a register access's is the address.
     """
@@ -41,7 +43,7 @@ class Vectors:
         control = isinstance(spec, RegisterMapped)
         self.data_bytes = max(spec.input.beat_bytes, spec.output.beat_bytes, 4 * control)
         self._has_detail = control or spec.input.has_keep or spec.output.has_keep
-        self._rows = [self._word(Op.START, 0, VERSION)]
+        self._rows = [self._word(StepKind.START, 0, VERSION)]
         self.bytes_in = self.beats_out = 0
 
     @property
@@ -58,11 +60,11 @@ class Vectors:
         rows[:, -3], rows[:, -2], rows[:, -1] = details & 0xFF, details >> 8, ops
         return rows
 
-    def _word(self, op: Op, address: int, value: int) -> Array:
+    def _word(self, op: StepKind, address: int, value: int) -> Array:
         data = np.frombuffer(value.to_bytes(self.data_bytes, "little"), np.uint8)
         return self._steps(np.array([op]), np.array([address]), data[None])
 
-    def _packet(self, packet: Packet, stream: Stream, op: Op, last: Op) -> int:
+    def _packet(self, packet: Packet, stream: Stream, op: StepKind, last: StepKind) -> int:
         size = stream.beat_bytes
         beats = np.pad(packet, (0, -packet.size % size)).reshape(-1, size)
         ops, counts = np.full(len(beats), op), np.full(len(beats), size)
@@ -71,25 +73,27 @@ class Vectors:
         return len(beats)
 
     def send(self, packet: Packet) -> None:
-        self._packet(packet, self._spec.input, Op.SEND, Op.SEND_LAST)
+        self._packet(packet, self._spec.input, StepKind.SEND, StepKind.SEND_LAST)
         self.bytes_in += packet.size
 
     def expect(self, packet: Packet) -> None:
-        self.beats_out += self._packet(packet, self._spec.output, Op.EXPECT, Op.EXPECT_LAST)
+        self.beats_out += self._packet(
+            packet, self._spec.output, StepKind.EXPECT, StepKind.EXPECT_LAST
+        )
 
     def write(self, address: int, value: int) -> None:
-        self._rows.append(self._word(Op.WRITE, address, value))
+        self._rows.append(self._word(StepKind.WRITE, address, value))
 
     def poll(self, address: int, value: int) -> None:
-        self._rows.append(self._word(Op.POLL, address, value))
+        self._rows.append(self._word(StepKind.POLL, address, value))
 
     def text(self, name: str) -> str:
-        rows = np.concatenate([*self._rows, self._word(Op.STOP, 0, 0)])
+        rows = np.concatenate([*self._rows, self._word(StepKind.STOP, 0, 0)])
         fields = {"step": (rows[:, -1:], 1)}
         if self._has_detail:
             fields["bytes or address"] = rows[:, -3:-1], 2 * _DETAIL_BYTES
         fields["data"] = rows[:, :-3], 2 * self.data_bytes
         columns = [hex_lines(*field).splitlines() for field in fields.values()]
-        ops = ", ".join(f"{op.value} {op.name}" for op in Op)
+        ops = ", ".join(f"{op.value} {op.name}" for op in StepKind)
         heading = _HEADING.format(version=VERSION, name=name, fields=", ".join(fields), ops=ops)
         return heading + b"\n".join(map(b"_".join, zip(*columns, strict=True))).decode() + "\n"

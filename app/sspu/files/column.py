@@ -20,7 +20,7 @@ _SEARCHED_LINES = 2000
 
 
 @dataclass(frozen=True)
-class Header:
+class ColumnHeader:
     """The line that names the columns, and the place of the one that is wanted."""
 
     number: int
@@ -56,7 +56,7 @@ def _cells(dialect: Dialect, number: int, line: str) -> list[str]:
         raise InputError(f"line {number}: {error}") from error
 
 
-def find_header(path: Path, name: str) -> Header | None:
+def find_header(path: Path, name: str) -> ColumnHeader | None:
     """numpy.savetxt writes the names as a comment, so comments are searched too."""
     found = None
     for number, line in itertools.islice(
@@ -68,7 +68,7 @@ def find_header(path: Path, name: str) -> Header | None:
         if names.count(name) > 1:
             raise InputError(f"line {number}: two columns are called {quoted(name)}")
         if name in names:
-            found = Header(number, dialect, len(names), names.index(name))
+            found = ColumnHeader(number, dialect, len(names), names.index(name))
         if found and bare and bare == line.lstrip():
             break
     return found

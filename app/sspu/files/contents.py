@@ -1,4 +1,4 @@
-"""What every file format shares: how its numbers are meant, what it held, and the size limit."""
+"""What every file format shares: the encoding of its numbers, its contents, and the size limit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ BATCH = 1 << 16
 
 @dataclass(frozen=True)
 class Encoding:
-    """How to take a file's numbers."""
+    """How a file's numbers stand for elements."""
 
     fmt: Format
     codes: bool = False
@@ -46,7 +46,7 @@ class Entries:
     columns: Array
     values: Array
 
-    def sparse(self) -> Any:
+    def sparse(self) -> object:
         from scipy.sparse import coo_array  # Slow to import, and seldom needed.
 
         return coo_array((self.values, (self.rows, self.columns)), self.shape)
@@ -95,5 +95,5 @@ def require_within_limit(count: int, what: str = "holds") -> None:
 
 
 def quoted(text: str) -> str:
-    """A piece of a file, short enough for a one-line message."""
+    """An excerpt of a file, short enough for a one-line message."""
     return repr(text if len(text) <= 40 else text[:37] + "...")

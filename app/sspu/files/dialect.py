@@ -1,4 +1,4 @@
-"""How a text table is laid out: its comments, its headings, and what parts its values."""
+"""How a text table is laid out: its comments, its headings, and what separates its values."""
 
 import csv
 import re
@@ -77,6 +77,8 @@ def is_heading(line: str, encoding: Encoding) -> bool:
 
 @dataclass(frozen=True)
 class Dialect:
+    """The layout of one text table."""
+
     separator: str | None
     """None for runs of white space."""
 

@@ -113,7 +113,7 @@ def _from_codes(
 
 
 def _are_wire_values(patterns: Array, encoding: Encoding) -> bool:
-    """Whether these are codes as Verilog's %d prints a plain wire: without their sign."""
+    """Whether these are codes as Verilog's %d prints an unsigned wire: without their sign."""
     fmt, bits = encoding.fmt, encoding.container or encoding.fmt.bits
     codes = fmt.from_bits(patterns)
     return any(np.array_equal(patterns, wire.to_bits(codes)) for wire in (fmt, Fixed(bits)))

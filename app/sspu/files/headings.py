@@ -57,7 +57,9 @@ def split_top(lines: Iterator[Line], encoding: Encoding) -> tuple[list[Line], li
             break
     if headings and not (encoding.capture and len(headings) == 1):
         number, text = headings[0]
-        hint = "; for hexadecimal codes, give --radix hex" * radix.is_word(text.strip(), 16)
+        hint = (
+            "; for hexadecimal codes, give --radix hex" if radix.is_word(text.strip(), 16) else ""
+        )
         raise InputError(f"line {number}: {quoted(text.strip())} is not a row of numbers{hint}")
     return headings, []
 

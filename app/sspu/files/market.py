@@ -36,8 +36,8 @@ def _banner(line: str) -> list[str]:
 
 
 def _indices(words: Array, numbers: Array, size: int, name: str) -> Array:
-    plain = np.strings.isdecimal(words) & (np.strings.str_len(words) < 19)
-    indices = np.where(plain, words, "0").astype(np.int64) - 1
+    cleaned = np.strings.isdecimal(words) & (np.strings.str_len(words) < 19)
+    indices = np.where(cleaned, words, "0").astype(np.int64) - 1
     if (wrong := (indices < 0) | (indices >= size)).any():
         at = np.argmax(wrong)
         raise InputError(f"line {numbers[at]}: {quoted(words[at])} is no {name} from 1 to {size}")
@@ -59,12 +59,12 @@ def _negated(words: Array) -> Array:
     return np.where(np.strings.startswith(words, "-"), unsigned, np.strings.add("-", unsigned))
 
 
-def _with_plain_exponents(words: Array) -> Array:
+def _with_e_exponents(words: Array) -> Array:
     """Fortran writes a double's exponent with D."""
-    plain = words.copy()
+    cleaned = words.copy()
     for index in np.flatnonzero(np.strings.find(np.strings.lower(words), "d") >= 0).tolist():
-        plain[index] = re.sub(r"(?<=[\d.])[dD](?=[-+]?\d+$)", "e", words[index])
-    return plain
+        cleaned[index] = re.sub(r"(?<=[\d.])[dD](?=[-+]?\d+$)", "e", words[index])
+    return cleaned
 
 
 def has_banner(line: str) -> bool:
@@ -110,7 +110,7 @@ def read(path: Path, encoding: Encoding) -> Contents:
     else:
         columns, rows = np.triu_indices(height, int(skew))
     values = np.full(count, "1", TEXT) if field == "pattern" else words[:, -1]
-    values = _with_plain_exponents(values)
+    values = _with_e_exponents(values)
     if symmetry != "general":
         off = rows != columns
         rows, columns = np.append(rows, columns[off]), np.append(columns, rows[off])

@@ -29,7 +29,7 @@ def _blocks(path: Path) -> Iterator[str]:
         return " " + "\n" * comment[0].count("\n")
 
     for block in source.blocks(path):
-        block, inside = "/* " * inside + block, False
+        block, inside = f"/* {block}" if inside else block, False
         yield (_COMMENT.sub(blank, block) if "/" in block else block).replace("_", "").lower()
     if inside:
         raise InputError("a /* comment is never closed")
@@ -72,12 +72,12 @@ def read(path: Path, encoding: Encoding) -> Contents:
     words = radix.Words(encoding, partial(_find, path))
     addresses: list[tuple[int, int]] = []
     for block in _blocks(path):
-        for piece in _ADDRESS.split(block) if "@" in block else [block]:
-            if not piece.startswith("@"):
-                words.add(piece.split())
-            elif _HEX.fullmatch(piece[1:]):
-                addresses.append((int(piece[1:], 16), words.count))
-                require_within_limit(addresses[-1][0] + 1, f"{quoted(piece)} addresses")
+        for part in _ADDRESS.split(block) if "@" in block else [block]:
+            if not part.startswith("@"):
+                words.add(part.split())
+            elif _HEX.fullmatch(part[1:]):
+                addresses.append((int(part[1:], 16), words.count))
+                require_within_limit(addresses[-1][0] + 1, f"{quoted(part)} addresses")
             else:
                 where = _find(path, len(addresses), address=True)
                 raise InputError(f"{where} is not a hexadecimal address")

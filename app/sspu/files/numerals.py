@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -57,7 +56,7 @@ class Cells:
     def _ambiguous(self, index: int) -> InputError:
         return InputError(f"{self.locate(index)} may have decimals or thousands; {CHOOSE_MARK}")
 
-    def _plain(self, index: int, mark: str, encoding: Encoding) -> str:
+    def _cleaned(self, index: int, mark: str, encoding: Encoding) -> str:
         """One word as Python would write it, or the reason why it is no number."""
         word = " ".join(self.words.item(index).translate(_SPELLINGS).split())
         other = "," if mark == "." else "."
@@ -69,7 +68,7 @@ class Cells:
         if not word:
             raise InputError(f"{self.place(index)}: a value is missing")
         if not is_number(word):
-            hint = "; for hexadecimal codes, give --radix hex" * radix.is_word(word, 16)
+            hint = "; for hexadecimal codes, give --radix hex" if radix.is_word(word, 16) else ""
             raise InputError(f"{self.locate(index)} is not a number{hint}")
         if other in word:
             raise InputError(
@@ -83,26 +82,26 @@ class Cells:
             return radix.read_cells(self.words, encoding, self.locate)
         mark = encoding.decimal or self._decimal_mark(likely_mark)
         flat = self.words.reshape(-1)
-        plain = flat if mark == "." else np.strings.replace(flat, ",", ".")
+        cleaned = flat if mark == "." else np.strings.replace(flat, ",", ".")
         unusual = np.strings.find(flat, "," if mark == "." else ".") >= 0
         unknown = np.zeros(flat.size, bool)
         try:
-            doubles = None if unusual.any() else _to_doubles(plain)
+            doubles = None if unusual.any() else _to_doubles(cleaned)
         except ValueError:
             doubles = None
         if doubles is None:
-            plain = plain.copy()
-            for index in np.flatnonzero(unusual | _not_floats(plain)).tolist():
+            cleaned = cleaned.copy()
+            for index in np.flatnonzero(unusual | _not_floats(cleaned)).tolist():
                 unknown[index] = encoding.capture and bool(UNKNOWN.fullmatch(flat[index]))
-                plain[index] = "0" if unknown[index] else self._plain(index, mark, encoding)
-            doubles = _to_doubles(plain)
+                cleaned[index] = "0" if unknown[index] else self._cleaned(index, mark, encoding)
+            doubles = _to_doubles(cleaned)
         numbers = doubles.reshape(self.words.shape)
         found = to_elements(
             numbers,
             encoding,
             self.locate,
-            lambda index: _exactly(plain[index]),
-            lambda index: _last_digit(plain[index]),
+            lambda index: _exactly(cleaned[index]),
+            lambda index: _last_digit(cleaned[index]),
         )
         found.unknown = unknown.reshape(numbers.shape)
         return found
@@ -124,7 +123,7 @@ def _not_floats(words: Array) -> Array:
     return np.fromiter(map(fails, words), bool, words.size)
 
 
-def _exactly(word: str) -> Any:
+def _exactly(word: str) -> decimal.Decimal | float:
     try:
         return decimal.Decimal(word)
     except decimal.InvalidOperation:  # The exponent has more digits than even Decimal takes.

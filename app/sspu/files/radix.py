@@ -75,7 +75,7 @@ class Words:
     def __init__(self, encoding: Encoding, locate: Locate) -> None:
         self._meaning, self._locate, self._radix = encoding, locate, encoding.radix or 16
         self._digit_bits = self._radix.bit_length() - 1
-        self._not_plain = re.compile(f"[^{_DIGITS[self._radix]}]")
+        self._not_digit = re.compile(f"[^{_DIGITS[self._radix]}]")
         self._four_state = re.compile(f"[{_DIGITS[self._radix]}xz?]+")
         self.count = 0
         self._patterns = [np.empty(0, np.uint64)]
@@ -84,7 +84,7 @@ class Words:
 
     def add(self, words: list[str]) -> None:
         """The words are in lower case, and have no underscores."""
-        if "" in words or self._not_plain.search("".join(words)):
+        if "" in words or self._not_digit.search("".join(words)):
             words = self._without_prefixes(words)
             words = [self._digits(word, index) for index, word in enumerate(words, self.count)]
         values = list(map(int, words, itertools.repeat(self._radix)))
@@ -119,7 +119,7 @@ class Words:
         return [word[2:] for word in words]
 
     def _digits(self, word: str, index: int) -> str:
-        if word and not self._not_plain.search(word):
+        if word and not self._not_digit.search(word):
             return word
         if not self._four_state.fullmatch(word):
             hint = "; Intel HEX is not read" if word.startswith(":") else ""

@@ -1,4 +1,4 @@
-"""Files of plain real values, such as a layer's weights, which belong to no number format."""
+"""Files of real values, such as a layer's weights, which belong to no number format."""
 
 from pathlib import Path
 

@@ -17,7 +17,9 @@ def _spare_name(path: Path) -> Path:
 
 def _stage(target: Path, data: Iterable[bytes], cleanup: contextlib.ExitStack) -> Path:
     if target.exists() and not target.is_file():
-        raise OSError(errno.EEXIST, "it is a folder" if target.is_dir() else "it is no plain file")
+        raise OSError(
+            errno.EEXIST, "it is a folder" if target.is_dir() else "it is no regular file"
+        )
     if target.exists() and not os.access(target, os.W_OK):
         raise OSError(errno.EACCES, "it is read-only")
     if target.parent.is_file():

@@ -1,4 +1,4 @@
-"""CSV, TSV and plain text: rows of numbers, under any title and column names."""
+"""CSV, TSV and other text: rows of numbers, under any title and column names."""
 
 import array
 import csv
@@ -96,7 +96,7 @@ def read(path: Path, encoding: Encoding) -> Contents:
     else:
         found = _whole_table(path, lines, encoding)
     if skipped:
-        more = f", and {len(skipped) - 1} more" * (len(skipped) > 1)
+        more = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
         found.notes.append(f"skipped the simulator's own line {quoted(skipped[0])}{more}")
     return found
 
@@ -110,7 +110,7 @@ def _numbers(cells: Cells, encoding: Encoding, dialect: Dialect) -> Contents:
 
 def _empty_notes(empty: Iterable[Line], dialect: Dialect) -> list[str]:
     lost = [number for number, line in empty if (dialect.separator or "\t") in line]
-    more = f", and {len(lost) - 1} more like it" * (len(lost) > 1)
+    more = f", and {len(lost) - 1} more like it" if len(lost) > 1 else ""
     return [f"skipped line {number}, a row with no values{more}" for number in lost[:1]]
 
 
@@ -120,7 +120,7 @@ def _blank_notes(path: Path, numbers: Array, top: int) -> list[str]:
         return []
     among = itertools.islice(source.numbered_lines(source.blocks(path)), top, int(numbers[-1]))
     blank = [number for number, line in among if not line.strip()]
-    more = f", and {len(blank) - 1} more like it" * (len(blank) > 1)
+    more = f", and {len(blank) - 1} more like it" if len(blank) > 1 else ""
     return [f"skipped line {at}, which is blank and may be an empty cell{more}" for at in blank[:1]]
 
 
@@ -154,7 +154,9 @@ def _whole_table(path: Path, text: Iterable[Line], encoding: Encoding) -> Conten
 
     def place(index: int) -> str:
         row, column = divmod(index, columns.size)
-        return f"line {numbers[row]}" + (f", column {columns[column] + 1}" * (words.shape[1] > 1))
+        return f"line {numbers[row]}" + (
+            f", column {columns[column] + 1}" if words.shape[1] > 1 else ""
+        )
 
     cells = Cells(words if columns.size == words.shape[1] else words[:, columns], place)
     found = _numbers(cells, encoding, dialect)

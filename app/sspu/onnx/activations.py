@@ -30,8 +30,8 @@ def _values(kind: str, **options: str) -> Array:
 
 @cache
 def _named_functions() -> dict[str, Array]:
-    room = catalogue()["function"].family
-    kinds = (kind for kind, entry in catalogue().items() if entry.family == room)
+    family = catalogue()["function"].family
+    kinds = (kind for kind, entry in catalogue().items() if entry.family == family)
     return {kind: _values(kind) for kind in kinds if kind != "function"}
 
 

@@ -17,7 +17,7 @@ from sspu_golden.formats.quantize import round_to
 from ..cores import Core, load
 from .graph import Graph, attributes, load_model, reads
 from .runtime import checked_feeds, run_nodes
-from .sites import Rows, Site
+from .sites import RowAxes, Site
 
 FILE = "emulation.onnx"
 DOMAIN, VERSION = "sspu", 1
@@ -28,7 +28,7 @@ def with_cores(graph: Graph, placed: Sequence[tuple[Site, Core]]) -> ModelProto:
     """The model with one node in place of each site's nodes."""
     nodes = dict(enumerate(graph.nodes))
     for site, core in placed:
-        region, rows = site.region, vars(site.rows or Rows())
+        region, rows = site.region, vars(site.rows or RowAxes())
         for at in region.nodes:
             del nodes[at]
         # A Cast inside the site may have changed the type.
@@ -53,6 +53,8 @@ def _core_name(node: NodeProto) -> str:
 
 @dataclass(frozen=True)
 class Emulation:
+    """An imported model that runs with its cores' bit-exact models in it."""
+
     graph: Graph
     cores: Mapping[str, Core]
 
@@ -69,7 +71,7 @@ class Emulation:
 
     def _compute(self, node: NodeProto, tensor: Array) -> Array:
         given, core = attributes(node), self.cores[_core_name(node)]
-        rows = Rows(given["axis"], bool(given["onward"]))
+        rows = RowAxes(given["axis"], bool(given["onward"]))
         x, (fmt,) = np.atleast_1d(tensor), core._spec.for_jobs().operands.values()
         if np.isnan(x).any():
             raise InputError(f"the input of {core.name} holds NaN, which {fmt.name} cannot")

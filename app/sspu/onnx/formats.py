@@ -33,7 +33,9 @@ class NeedsSamplesError(InputError):
 
 
 @dataclass(frozen=True)
-class Settings:
+class ImportOptions:
+    """The options of `sspu import` that shape its cores."""
+
     bits: int = 16
     max_length: int | None = None
     target: str = "ecp5"
@@ -41,7 +43,10 @@ class Settings:
 
 @dataclass(frozen=True)
 class Placed:
-    """`clipped` has the share of the samples' inputs and results that saturate."""
+    """A site and the core that was chosen for it.
+
+    `clipped` has the share of the samples' inputs and results that saturate.
+    """
 
     site: Site
     core: Core
@@ -78,7 +83,7 @@ def stated_formats(graph: Graph, site: Site) -> dict[str, str]:
 
 
 def _row_options(
-    graph: Graph, site: Site, rows: Array | None, settings: Settings
+    graph: Graph, site: Site, rows: Array | None, settings: ImportOptions
 ) -> dict[str, Any]:
     if site.rows is None:
         return {}
@@ -95,7 +100,9 @@ def _row_options(
     return {"length": length} | {k: a.repeat(length) for k, a in arrays.items() if a.size == 1}
 
 
-def place(graph: Graph, site: Site, name: str, tensor: Array | None, settings: Settings) -> Placed:
+def place(
+    graph: Graph, site: Site, name: str, tensor: Array | None, settings: ImportOptions
+) -> Placed:
     """`tensor` is what the samples give the site."""
     values = site.rows.gathered(tensor) if site.rows and tensor is not None else tensor
     stated = stated_formats(graph, site)

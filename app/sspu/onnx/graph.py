@@ -87,7 +87,7 @@ class Graph:
                 self.varying.update(filter(None, node.output))
 
     def constant(self, name: str) -> Array | None:
-        """A tensor's value, if the model states it or plain arithmetic gives it."""
+        """A tensor's value, if the model states it or simple arithmetic gives it."""
         node = self.nodes[self.producer[name]] if name in self.producer else None
         if node is None:
             stored = self.initializers.get(name)

@@ -11,7 +11,7 @@ from sspu_golden.formats import Array
 from sspu_golden.formats.quantize import is_real
 
 from . import emulation
-from .formats import NeedsSamplesError, Placed, Settings, place
+from .formats import ImportOptions, NeedsSamplesError, Placed, place
 from .graph import Graph, load_model
 from .recognition import Left, find_sites, left_nodes
 from .runtime import checked_feeds, load_samples, run_nodes
@@ -36,6 +36,8 @@ class Movement:
 
 @dataclass
 class Imported:
+    """What the import of a model produced."""
+
     graph: Graph
     placed: list[Placed] = field(default_factory=list)
     left: list[Left] = field(default_factory=list)
@@ -59,7 +61,10 @@ def _samples(graph: Graph, path: Path) -> dict[str, Array]:
 
 
 def import_model(
-    path: Path, samples: Path | None, settings: Settings, on_step: Callable[[str, float], object]
+    path: Path,
+    samples: Path | None,
+    settings: ImportOptions,
+    on_step: Callable[[str, float], object],
 ) -> Imported:
     """`on_step` is told what is being done, and the share of the sites that are finished."""
     graph = Graph(load_model(path))
@@ -97,7 +102,7 @@ def import_model(
 
 
 def _require_room(
-    graph: Graph, sites: list[Site], tensors: dict[str, Array], settings: Settings
+    graph: Graph, sites: list[Site], tensors: dict[str, Array], settings: ImportOptions
 ) -> None:
     for site in sites:
         if site.kind != "softmax" or not site.rows or site.region.input not in tensors:

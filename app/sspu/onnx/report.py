@@ -15,8 +15,8 @@ from .importer import Imported
 def _text(words: object) -> str:
     """The user's text as a cell of a table, in which nothing is markup."""
     shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(words))
-    plain = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", shown)
-    return html.escape(plain, quote=False)
+    escaped = re.sub(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", shown)
+    return html.escape(escaped, quote=False)
 
 
 def node_name(node: NodeProto) -> str:

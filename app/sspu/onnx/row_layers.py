@@ -10,7 +10,7 @@ from sspu_golden.formats import Array
 from .graph import Graph, attributes, operands
 from .operators import REDUCTIONS, ROW_ARITHMETIC, WHOLE_NORMS
 from .regions import Region, regions
-from .sites import Rows, Site
+from .sites import RowAxes, Site
 
 _PROBE_LENGTH = 12
 _PROBE_SIZES = np.array([1, 1, 1, 1, 4, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8])[:, None]
@@ -32,7 +32,7 @@ def _single_node(graph: Graph, at: int) -> Site | None:
     if node.op_type == "Softmax":
         flattens = graph.opset < 13
         return _SoftmaxSite(
-            region, "softmax", rows=Rows(given.get("axis", 1 if flattens else -1), flattens)
+            region, "softmax", rows=RowAxes(given.get("axis", 1 if flattens else -1), flattens)
         )
     named = {
         key: name for key, name in zip(("weight", "bias"), node.input[1:], strict=False) if name
@@ -43,7 +43,7 @@ def _single_node(graph: Graph, at: int) -> Site | None:
         return None
     options: dict[str, Any] = {key: np.asarray(a, np.float64).ravel() for key, a in arrays.items()}
     options["eps"] = given.get("epsilon", 1e-5)
-    return Site(region, WHOLE_NORMS[node.op_type], options, Rows(given.get("axis", -1), True))
+    return Site(region, WHOLE_NORMS[node.op_type], options, RowAxes(given.get("axis", -1), True))
 
 
 def _reduces_last_axis(graph: Graph, at: int) -> bool:
@@ -104,7 +104,7 @@ def _expansion(graph: Graph, region: Region) -> Site | None:
     lengths = {value.size for value in (constants or {}).values()} - {1}
     if constants is None or len(lengths) > 1:
         return None
-    known = max(lengths, default=Rows().length(graph.shape(region.input)))
+    known = max(lengths, default=RowAxes().length(graph.shape(region.input)))
     length = known or _PROBE_LENGTH
     x = (np.random.default_rng(0).normal(size=(_PROBE_SIZES.size, length)) + 1) * _PROBE_SIZES
     x[0], x[2] = 0, -x[1]
@@ -112,7 +112,7 @@ def _expansion(graph: Graph, region: Region) -> Site | None:
     if y.shape != x.shape:
         return None
     if np.allclose(y, np.exp(x) / np.exp(x).sum(axis=1, keepdims=True), _TOLERANCE, 0):
-        return _SoftmaxSite(region, "softmax", rows=Rows())
+        return _SoftmaxSite(region, "softmax", rows=RowAxes())
     if not known and any(graph.nodes[at].op_type == "ReduceSum" for at in region.nodes):
         return None  # As a norm, its weight would depend on the length.
     scalars = [value.item() for value in constants.values() if value.size == 1 and value > 0]
@@ -121,7 +121,7 @@ def _expansion(graph: Graph, region: Region) -> Site | None:
             if options := _as_norm(kind, eps, x, y):
                 if not lengths:  # One weight and one bias serve a row of any length.
                     options |= {k: v[:1] for k, v in options.items() if k != "eps"}
-                return Site(region, kind, options, Rows())
+                return Site(region, kind, options, RowAxes())
     return None
 
 

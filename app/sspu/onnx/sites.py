@@ -11,7 +11,7 @@ from .regions import Region
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowAxes:
     """Where a tensor's rows lie: along `axis`, or with `onward` along it and all later axes."""
 
     axis: int = -1
@@ -43,7 +43,7 @@ class Site:
     region: Region
     kind: str
     options: dict[str, Any] = field(default_factory=dict)
-    rows: Rows | None = None
+    rows: RowAxes | None = None
 
     TAKES_SHORTER_ROWS: ClassVar[bool] = False
     """Whether the core's `length` is only an upper limit."""

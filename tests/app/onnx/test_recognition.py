@@ -3,7 +3,7 @@ import pytest
 
 from sspu.onnx.graph import Graph
 from sspu.onnx.recognition import find_sites, left_nodes
-from sspu.onnx.sites import Rows
+from sspu.onnx.sites import RowAxes
 from support.onnx_models import BIAS, WEIGHT, model
 
 CENTRED = "m = ReduceMean(x, last) c = Sub(x, m) p = Pow(c, two) v = ReduceMean(p, last) "
@@ -101,7 +101,7 @@ def test_an_old_softmax_flattens_its_later_axes():
     signature = "(float[2, 3, 4] x) => (float[2, 3, 4] y)"
     (old,), _ = survey("y = Softmax(x)", signature=signature, opset=11)
     (new,), _ = survey("y = Softmax<axis = 1>(x)", signature=signature)
-    assert (old.rows, new.rows) == (Rows(1, onward=True), Rows(1))
+    assert (old.rows, new.rows) == (RowAxes(1, onward=True), RowAxes(1))
     assert (old.rows.length((2, 3, 4)), new.rows.length((2, 3, 4))) == (12, 3)
 
 

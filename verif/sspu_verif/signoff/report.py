@@ -28,8 +28,10 @@ class Section(msgspec.Struct, frozen=True):
         return all(check.passed for check in self.checks)
 
 
-class Report(msgspec.Struct, frozen=True, kw_only=True):
-    """`complete` is false if `shortfalls` names anything that was left out on request.
+class SignoffReport(msgspec.Struct, frozen=True, kw_only=True):
+    """All that a sign-off found.
+
+    `complete` is false if `shortfalls` names anything that was left out on request.
 
     `manifest_sha256` is that of the Verilog which the manifest, if one was given, was written for.
     """

@@ -1,13 +1,15 @@
-"""A command that takes a core: its flags and their help come from the specs' declarations."""
+"""Commands that take a core. Their flags and help come from the specs' declarations."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from sspu_golden.spec.catalogue import catalogue
+from sspu_golden.spec.catalogue import catalogue, entry
 from sspu_golden.spec.options import Option
 
+from .groups import Function
 from .hardware import take_hardware
 from .selection import Selection
 
@@ -36,7 +38,7 @@ class CoreCommand(click.Command):
 
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
-        specs = [entry.spec for entry in catalogue().values()]
+        specs = [listed.spec for listed in catalogue().values()]
         self._options = _by_name(o for spec in specs for o in spec.offered().values())
         self._arguments = _by_name(o for spec in specs for o in spec.ARGUMENTS if self.takes_jobs)
         self.params.insert(0, click.Argument(["core"], required=self.needs_core))
@@ -49,19 +51,19 @@ class CoreCommand(click.Command):
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         super().format_options(ctx, formatter)
-        entry = catalogue().get(ctx.meta.get(_NAMED, ""))
-        if entry is None:
+        named = catalogue().get(ctx.meta.get(_NAMED, ""))
+        if named is None:
             formatter.write_paragraph()
             formatter.write_text(
                 f"CORE is a manifest, or one of these with its options: {', '.join(catalogue())}. "
                 f"`{ctx.command_path} CORE --help` lists that core's options."
             )
             return
-        rows = []
-        for option in (*entry.spec.offered().values(), *entry.spec.ARGUMENTS * self.takes_jobs):
+        rows, arguments = [], named.spec.ARGUMENTS if self.takes_jobs else ()
+        for option in (*named.spec.offered().values(), *arguments):
             values = f"  [{option.values}]" if option.values else ""
             rows.append(_flag(option, help=option.help + values).get_help_record(ctx))
-        with formatter.section(f"Options of {entry.kind}"):
+        with formatter.section(f"Options of {named.kind}"):
             formatter.write_dl(filter(None, rows))
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -81,3 +83,19 @@ class JobCommand(CoreCommand):
     """Also takes the settings that a core has at run time."""
 
     takes_jobs = True
+
+
+def device_options(command: Function) -> Function:
+    """Give a command the device's flags, and pass it those that were given as `options`."""
+    declared = entry("device").spec.declared()
+
+    @functools.wraps(command)
+    def call(**given: Any) -> Any:
+        values = {name: given.pop(name) for name in declared}
+        return command(**given, options={k: v for k, v in values.items() if v is not None})
+
+    decorated: Function = call
+    for option in reversed(declared.values()):
+        kind: dict[str, Any] = {"is_flag": True} if option.type is bool else {"type": option.type}
+        decorated = click.option(option.flag, default=None, help=option.help, **kind)(decorated)
+    return decorated

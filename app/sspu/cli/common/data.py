@@ -1,4 +1,4 @@
-"""The command-line options that say how data files are meant."""
+"""The command-line options for data files and for judging and drawing results."""
 
 from pathlib import Path
 
@@ -31,6 +31,9 @@ within_option = click.option(
     type=float,
     callback=lambda context, option, value: None if value is None else require_bound(value),
     help="Pass results less than this far from the true function, whatever the model says.",
+)
+plot_option = click.option(
+    "--plot", metavar="FILE", type=Path, help="Draw the results and their error: .png, .svg, .pdf."
 )
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=Path)
 reading_options = option_group(

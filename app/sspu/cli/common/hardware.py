@@ -14,7 +14,7 @@ from sspu_golden.errors import InputError
 from sspu_verif.dut.roles import parse_ports
 from sspu_verif.dut.wiring import MOST_CYCLES, Sources, Wiring
 
-from .groups import Function
+from .groups import Decorator, Function
 
 _SIZED = re.compile(r"\d*'s?([bodh])([0-9a-f_]+)", re.IGNORECASE)
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
@@ -22,6 +22,8 @@ _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
 
 @dataclass(frozen=True)
 class Hardware:
+    """The user's own Verilog, and how its ports are to be driven."""
+
     sources: Sources = field(default_factory=Sources)
     wiring: Wiring = field(default_factory=Wiring)
 
@@ -91,7 +93,7 @@ def take_hardware(given: dict[str, Any]) -> Hardware:
     return hardware
 
 
-def _repeated(flag: str, name: str, metavar: str, help: str, **more: Any) -> Any:
+def _repeated(flag: str, name: str, metavar: str, help: str, **more: Any) -> Decorator:
     return click.option(flag, f"rtl_{name}", metavar=metavar, multiple=True, help=help, **more)
 
 

@@ -1,7 +1,8 @@
-"""From the words that name a core to its spec and its design."""
+"""The core that a command line selects, as a spec and as a design."""
 
+import os
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,10 +14,9 @@ from sspu_golden import manifest
 from sspu_golden.errors import InputError
 from sspu_golden.spec import Spec
 from sspu_golden.spec.catalogue import catalogue, entry, make_spec
-from sspu_golden.spec.options import flag_of
+from sspu_golden.spec.options import Option, RealsOption, flag_of
 from sspu_verif.sim import BACKENDS
 
-from .arrays import flags_as_given, with_arrays
 from .hardware import Hardware
 
 if TYPE_CHECKING:
@@ -34,7 +34,10 @@ compiler_option = click.option(
 
 @dataclass(frozen=True)
 class Selection:
-    """CORE, with the options and the run-time `arguments` that were given, --name and any --rtl."""
+    """What the user typed to select a core: CORE, its options, --name and any --rtl.
+
+    `arguments` are the settings that the core takes at run time.
+    """
 
     core: str
     options: dict[str, Any]
@@ -57,7 +60,7 @@ class Selection:
         """The options as `make_spec` takes them, with any files of theirs read."""
         declared = entry(self.core).spec.offered()
         _require_among(self.core, self.options, declared)
-        return with_arrays(declared, self.options)
+        return _with_arrays(declared, self.options)
 
     @cached_property
     def spec(self) -> Spec:
@@ -105,7 +108,7 @@ class Selection:
     @property
     def words(self) -> list[str]:
         """The words that would choose the same design again."""
-        words = [self.core] if self.stored else flags_as_given(self.spec, self.options)
+        words = [self.core] if self.stored else _flags_as_given(self.spec, self.options)
         return words + self.hardware.words + (["--name", self.name] if self.name else [])
 
 
@@ -113,3 +116,42 @@ def _require_among(kind: str, given: Collection[str], offered: Collection[str]) 
     for name in given:
         if name not in offered:
             raise InputError(f"{kind} has no option {flag_of(name)}")
+
+
+def _array(option: RealsOption, word: str) -> Sequence[float] | None:
+    """An option that is an array in Python is here a file, or a list with commas."""
+    if "," in word and not os.path.exists(word):  # noqa: PTH110 (Path raises at a long list)
+        try:
+            return [float(number) for number in word.split(",")]
+        except ValueError:
+            raise InputError(
+                f"{option.flag} {word[:60]!r} is neither a file nor a list of numbers"
+            ) from None
+    from ...files.reals import read_reals  # Most commands read no data, and need not load this.
+
+    values, notes = read_reals(Path(word))
+    for note in notes:
+        warnings.warn(note, stacklevel=1)
+    try:
+        return option.check(values)
+    except InputError as error:
+        raise InputError(f"{word}: {error}") from error
+
+
+def _with_arrays(declared: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options as Python takes them."""
+    return {
+        name: _array(option, word)
+        if isinstance(option := declared.get(name), RealsOption)
+        else word
+        for name, word in given.items()
+    }
+
+
+def _flags_as_given(spec: Spec, given: Mapping[str, Any]) -> list[str]:
+    """The words that choose this core, with each array's file as the user named it."""
+    words = spec.flags
+    for name, option in spec.declared().items():
+        if isinstance(option, RealsOption) and name in given:
+            words[words.index(option.flag) + 1] = given[name]
+    return words
