@@ -19,8 +19,9 @@ from .parts.streams import Engine
 
 
 class Design:
-    """With `own_verilog`, that text is the hardware, and the spec says what it should do.
+    """A named core, which gives its Amaranth component, its Verilog and its manifest.
 
+    With `own_verilog`, that text is the hardware, and the spec says what it should do.
     `shipped_sha256` is the hash of the Verilog that a manifest recorded, if one was loaded.
     """
 

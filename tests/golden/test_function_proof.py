@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from sspu_golden.cores.function.plan import Line
+from sspu_golden.cores.function.plan import LinearMap
 from sspu_golden.cores.function.proof import UnprovedError
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
@@ -79,7 +79,7 @@ def test_no_small_damage_is_proved_unless_it_is_harmless():
 
 @pytest.mark.parametrize(
     ("kind", "damage"),
-    [("gelu", {"below": Line(1)}), ("tanh", {"clamp_high": False})],
+    [("gelu", {"below": LinearMap(1)}), ("tanh", {"clamp_high": False})],
     ids=["a tail", "a clamp"],
 )
 def test_a_damaged_layout_is_rejected(kind, damage):

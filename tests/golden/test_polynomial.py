@@ -13,10 +13,10 @@ from sspu_golden.polynomial import (
     EXP,
     EXP2,
     RECIPROCAL,
-    Band,
     Curve,
     Polynomial,
     Resources,
+    ToleranceBand,
     cached_plan,
     evaluate,
     fit,
@@ -135,7 +135,7 @@ def test_top_bits_choose_among_curves():
 def test_a_table_can_follow_a_clamp():
     x = np.arange(1 << 13)
     ideal = np.minimum(np.tanh(x / 1024) * 1024, 1023)
-    band = Band.between(
+    band = ToleranceBand.between(
         ideal, np.ceil(ideal - 0.98).astype(int), np.floor(ideal + 0.98).astype(int)
     )
     plan = fit_band(band, error=0.98, resources=Resources(block_ram=False))

@@ -220,7 +220,7 @@ def test_every_vendor_format_fixed_and_at_run_time(d, record_property):
         rows = hostile(n, b, n, 1 << d, 40_000)
         plans = {
             "fixed": make_spec("softmax", n=n, b=b, d=d).plan,
-            "plain": softmax_plan(out_bits=n, d=d),
+            "general": softmax_plan(out_bits=n, d=d),
             "any": softmax_plan(out_bits=32, d=MAX_D),
         }
         for name, plan in plans.items():

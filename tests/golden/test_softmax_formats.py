@@ -32,7 +32,9 @@ def check_rows(spec, rows):
     output = spec.result.check("the result", spec.model(job))
     worst = np.abs(spec.error(job, output)).max()
     kind = direct if isinstance(spec.plan, direct.DirectPlan) else tailored
-    assert worst <= sum(kind.error_budget(spec.plan, spec.demands).values()) < spec.max_error, spec
+    assert (
+        worst <= sum(kind.error_budget(spec.plan, spec.requirements).values()) < spec.max_error
+    ), spec
 
     order = np.argsort(rows, axis=1)
     inputs, outputs = (np.take_along_axis(array, order, axis=1) for array in (rows, output))
@@ -97,7 +99,7 @@ def test_random_direct_plans_keep_the_promises(seed, count):
 @pytest.mark.parametrize(
     "options", [{"out_bits": 2}, {"out_bits": 17}, {"n": 24, "b": 19}, {"out_bits": 16, "d": 13}]
 )
-def test_what_no_direct_plan_serves_takes_the_plain_one(options):
+def test_what_no_direct_plan_serves_takes_the_general_one(options):
     spec = make_spec("softmax", **{"n": 16, "b": 12, "d": 3, "out_bits": 8} | options)
     assert spec.plan == softmax_plan(out_bits=spec.result.bits, d=spec.length_bits)
 

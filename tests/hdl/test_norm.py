@@ -8,7 +8,7 @@ from amaranth.sim import Simulator as AmaranthSimulator
 import sspu
 from sspu_golden.errors import HardwareError
 from sspu_golden.spec.catalogue import catalogue
-from sspu_hdl.cores.norm.constants import ConstantMultiplier
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_verif.cores.norm.short_rows import short_rows
 from sspu_verif.cores.norm.stimulus import some_rows
 from sspu_verif.signoff.lint import check_structure, check_verilator

@@ -1,11 +1,15 @@
 # amaranth: UnusedElaboratable=no
+import re
+
 import pytest
 from amaranth import Module, Signal
+from amaranth.back import rtlil
 from amaranth.lib.memory import Memory
 from amaranth.sim import Simulator
 
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.streams import Lanes
+from support import ROOT
 
 
 class Double(Datapath):
@@ -101,3 +105,33 @@ def test_a_value_cannot_shadow_the_pipeline():
 def test_a_lane_with_no_register_is_refused():
     with pytest.raises(ValueError, match="register"):
         Lanes(lambda: Double(0))
+
+
+def test_a_nested_datapath_is_built_once_and_can_be_elaborated_again():
+    builds = []
+
+    class Nest(Datapath):
+        def __init__(self, depth):
+            self.inner = Nest(depth - 1) if depth else Double(1)
+            super().__init__({"x": 4}, 5)
+
+        def build(self, m, p):
+            builds.append(self)
+            p.start("y", self.inner, x=p.x)
+            p.wait("y")
+            return p.y
+
+    engine = Lanes(lambda: Nest(3))
+    first = rtlil.convert(engine)
+    assert len(builds) == 4
+    assert rtlil.convert(engine) == first
+
+
+def test_only_one_module_uses_private_names_of_amaranth():
+    private = re.compile(
+        r"amaranth[\w.]*\._|(?<!self)(?<!super\(\))\._(?!replace)[a-zA-Z]|vars\((?!self)"
+    )
+    sources = (ROOT / "hdl").rglob("*.py")
+    assert [path.name for path in sources if private.search(path.read_text())] == [
+        "amaranth_private.py"
+    ]

@@ -146,7 +146,7 @@ def test_results_do_not_depend_on_lanes():
 
 
 @pytest.mark.long
-def test_a_plain_plan_gives_its_own_bits_from_a_table_of_terms():
+def test_a_general_plan_gives_its_own_bits_from_a_table_of_terms():
     spec = design("softmax", **PAIRS).spec.with_plan(softmax_plan(out_bits=8, d=1))
     pairs = np.column_stack([np.full(256, 127), np.arange(-128, 128)])
     assert_jobs_match(Simulator(Design(spec)), spec, [spec.job(pairs)])

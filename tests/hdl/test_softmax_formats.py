@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from amaranth import unsigned
 from amaranth.sim import Simulator as Interpreter
 
 from sspu_golden import manifest
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.spec.wire import interleave
-from sspu_hdl.cores.softmax.arithmetic import DirectExponential
-from sspu_hdl.cores.softmax.constant import ConstantMultiplier
+from sspu_golden.target import ECP5
+from sspu_hdl.cores.softmax.fraction import DirectExponential
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.polynomial import Evaluator
 from sspu_verif.cores.softmax.stimulus import rows_for
 from sspu_verif.sim.compiled import Simulator
@@ -122,11 +124,11 @@ def test_a_sweep_tries_every_row():
 
 @pytest.mark.parametrize("factor", [1, 3, 4, 5, 7, 11, 23, 40, 65, 2955, 0x55555])
 def test_a_constant_multiplier_is_exact(factor):
-    unit = ConstantMultiplier(bits=4, factor=factor)
+    unit = ConstantMultiplier(unsigned(4), factor, ECP5)
 
     async def bench(context):
         for x in range(16):
-            context.set(unit.x, x)
+            context.set(unit.a, x)
             await context.delay(20e-6)
             assert context.get(unit.result) == x * factor
 

@@ -1,4 +1,4 @@
-"""An expression in plain doubles, as numpy would evaluate it."""
+"""An expression in double precision, as numpy would evaluate it."""
 
 from collections.abc import Callable
 from importlib import import_module

@@ -23,7 +23,7 @@ class _Large(NamedTuple):
     factor: Span | Ball
 
 
-def _plain(a: Any) -> Span | Ball:
+def _unscaled(a: Any) -> Span | Ball:
     return _mul(a.factor, _exp(a.exponent)) if isinstance(a, _Large) else a
 
 
@@ -48,7 +48,7 @@ def _apply(name: str, *operands: Any) -> Any:
         return _Large(exponent, rule(*(factor if a is large[0] else a for a in operands)))
     if name == "log":
         return _add(exponent, rule(factor))
-    return rule(*map(_plain, operands))
+    return rule(*map(_unscaled, operands))
 
 
 _RULES: dict[str, Callable[..., Any]] = {name: partial(_apply, name) for name in SPAN_RULES}
@@ -73,6 +73,6 @@ def enclose(
 
     Call it inside `ball_arithmetic`.
     """
-    y = as_span(_plain(expression.value(_RULES, variable(middle, reach, ends))))
+    y = as_span(_unscaled(expression.value(_RULES, variable(middle, reach, ends))))
     terms = [y.about_middle[k] for k in range(TERMS)]
     return Enclosure(y.low, y.high, terms, abs(y.about_any[TERMS]))

@@ -20,7 +20,7 @@ Series = Any
 
 
 class Span(NamedTuple):
-    """A value that varies over the stretch. A constant stays a plain ball."""
+    """A value that varies over the stretch. A constant stays a ball."""
 
     low: Ball
     high: Ball

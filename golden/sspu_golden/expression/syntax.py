@@ -5,7 +5,6 @@ import re
 import warnings
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -50,7 +49,7 @@ def _softplus_operand(node: ast.expr) -> ast.expr | None:
     return None
 
 
-class _Reader:
+class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
 
@@ -150,10 +149,10 @@ class _Reader:
 
 @lru_cache(maxsize=256)
 def _parsed(text: str) -> Expression:
-    return _Reader(text).expression()
+    return _Parser(text).expression()
 
 
-def parse(text: Any) -> Expression:
+def parse(text: object) -> Expression:
     """The expression, or an InputError that points at its fault."""
     if not isinstance(text, str):
         raise InputError(f"an expression is text such as 'x * sigmoid(x)', not {text!r}")

@@ -1,23 +1,23 @@
 """Piecewise polynomials in fixed point: fitting them, and evaluating them bit-exactly."""
 
-from .band import Band
+from .band import ToleranceBand
 from .cache import cached_plan
 from .cost import Resources
 from .curve import EXP, EXP2, RECIPROCAL, Curve
 from .exhaustive import fit_band
 from .model import evaluate
-from .plan import Polynomial, Step
+from .plan import HornerStep, Polynomial
 from .search import fit
 
 __all__ = [
     "EXP",
     "EXP2",
     "RECIPROCAL",
-    "Band",
     "Curve",
+    "HornerStep",
     "Polynomial",
     "Resources",
-    "Step",
+    "ToleranceBand",
     "cached_plan",
     "evaluate",
     "fit",

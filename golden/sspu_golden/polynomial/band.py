@@ -1,4 +1,4 @@
-"""What each input's result may be, where there are few enough inputs to list them."""
+"""Tolerance bands: the lowest and highest acceptable result for every input of a narrow format."""
 
 import math
 from dataclasses import dataclass
@@ -8,14 +8,16 @@ import numpy as np
 
 from sspu_golden.formats import Array
 
+from .model import last_total, locate
 from .pieces import MAX_DEGREE, Pieces
+from .plan import Polynomial
 
 FREE = 1 << 40
 """A limit that is no limit."""
 
 
 @dataclass(frozen=True)
-class Band:
+class ToleranceBand:
     """The result for input i is from `low[i]` to `high[i]`, and best is `ideal[i]`.
 
     The step from it to the next result is from `least_step[i]` to `most_step[i]`.
@@ -28,10 +30,10 @@ class Band:
     most_step: Array
 
     @staticmethod
-    def between(ideal: Array, low: Array, high: Array) -> "Band":
+    def between(ideal: Array, low: Array, high: Array) -> "ToleranceBand":
         """With no rule for the steps."""
         free = np.full(len(ideal) - 1, FREE)
-        return Band(ideal, low, high, -free, free)
+        return ToleranceBand(ideal, low, high, -free, free)
 
     def __len__(self) -> int:
         return len(self.ideal)
@@ -41,23 +43,25 @@ class Band:
         """Which results have both limits."""
         return np.asarray((self.low > -FREE // 2) & (self.high < FREE // 2))
 
-    def part(self, first: int, count: int) -> "Band":
+    def part(self, first: int, count: int) -> "ToleranceBand":
         points, steps = slice(first, first + count), slice(first, first + count - 1)
         limits = self.low[points], self.high[points], self.least_step[steps], self.most_step[steps]
-        return Band(self.ideal[points], *limits)
+        return ToleranceBand(self.ideal[points], *limits)
 
-    def reversed(self) -> "Band":
+    def reversed(self) -> "ToleranceBand":
         points = self.ideal[::-1], self.low[::-1], self.high[::-1]
-        return Band(*points, -self.most_step[::-1], -self.least_step[::-1])
+        return ToleranceBand(*points, -self.most_step[::-1], -self.least_step[::-1])
 
-    def coarsened(self, shift: int) -> "Band":
+    def coarsened(self, shift: int) -> "ToleranceBand":
         """For results that count in units of `2**shift`."""
 
         def inward(limits: Array, sign: int) -> Array:
             return np.where(np.abs(limits) > FREE // 2, limits, sign * (sign * limits >> shift))
 
         steps = inward(self.least_step, -1), inward(self.most_step, 1)
-        return Band(self.ideal / (1 << shift), inward(self.low, -1), inward(self.high, 1), *steps)
+        return ToleranceBand(
+            self.ideal / (1 << shift), inward(self.low, -1), inward(self.high, 1), *steps
+        )
 
     def faults(self, results: Array) -> Array:
         """Which results are out of range, or at either end of a step that is."""
@@ -90,7 +94,7 @@ def _basis(bits: int) -> list[tuple[Array, Array, Array]]:
 class BandSegments:
     """Segments fitted to a band's ideal by least squares, with errors measured at every input."""
 
-    def __init__(self, band: Band, error: float) -> None:
+    def __init__(self, band: ToleranceBand, error: float) -> None:
         self.input_bits = len(band).bit_length() - 1
         self._ideal = band.ideal
         open_above, open_below = band.high > FREE // 2, band.low < -FREE // 2
@@ -128,3 +132,26 @@ class BandSegments:
         level = np.where(over_the_top, (ideal - below).max(axis=1), (ideal + above).min(axis=1))
         level = np.rint(np.where(np.isfinite(level), level, base))
         return [pieces.levelled(~closed, level) for pieces in found]
+
+
+class Trial:
+    """Runs every input of a band through plans that share their segments.
+
+    `row` is each input's row of the table, and `starts` is each row's first input.
+    """
+
+    def __init__(self, plan: Polynomial, band: ToleranceBand) -> None:
+        self.band = band
+        self.row, self._offset = locate(plan, np.arange(len(band)))
+        self.starts = np.flatnonzero(np.diff(self.row, prepend=-1))
+
+    def totals(self, plan: Polynomial, nudge: tuple[int, ...] = ()) -> Array:
+        """The results with their guard bits, if the columns from the slopes up are nudged."""
+        nudged = plan.moved((0, *nudge)) if any(nudge) else plan
+        return last_total(nudged, self.row, self._offset)
+
+    def slack(self, plan: Polynomial, totals: Array) -> tuple[Array, Array]:
+        """The least and the most that each row's constant can move with its results in range."""
+        least, most = self.band.low << plan.guard_bits, (self.band.high + 1 << plan.guard_bits) - 1
+        up = np.maximum.reduceat(least - totals, self.starts)
+        return up, np.minimum.reduceat(most - totals, self.starts)

@@ -17,9 +17,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .cost import Resources, product_cost, table_cost
-from .cuts import Cut
+from .cuts import Segmentation
 from .pieces import Pieces, economise
-from .plan import Polynomial, Step, bits_for
+from .plan import HornerStep, Polynomial, bits_for
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def weight(fraction_bits: int) -> float:
 
 
 def quantise(
-    input_bits: int, cut: Cut, pieces: Pieces, widths: Widths, resources: Resources
+    input_bits: int, cut: Segmentation, pieces: Pieces, widths: Widths, resources: Resources
 ) -> Polynomial:
     """Round the coefficients, highest power first, and add up the budget for what comes out."""
     series, error = pieces.series.copy(), pieces.error.copy()
@@ -75,7 +75,7 @@ def quantise(
             error += largest * np.maximum(dropped, 0)
             total_bits = int(largest.max() / weight(widths.fractions[k + 1])).bit_length() + 1
             _, dsp = product_cost(total_bits, widths.offsets[k], resources)
-            steps.append(Step(widths.offsets[k], widths.shift(k), dsp))
+            steps.append(HornerStep(widths.offsets[k], widths.shift(k), dsp))
         largest += np.abs(rounded) * unit + 2 * slack
         columns.append(rounded.astype(np.int64))
     columns[-1] += pieces.base.astype(np.int64) << widths.fractions[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..target import ECP5, Factor, Target
-from .cuts import Cut
+from .cuts import Segmentation
 from .plan import Polynomial, bits_for
 
 REGISTER_COST = 1 / 16
@@ -52,7 +52,7 @@ def table_cost(rows: int, word: int, resources: Resources) -> tuple[float, bool]
 
 
 def evaluator_cost(
-    cut: Cut,
+    cut: Segmentation,
     rows: int,
     columns: Sequence[int],
     totals: Sequence[int],
@@ -77,7 +77,7 @@ def plan_cost(plan: Polynomial, resources: Resources) -> float:
     columns = [bits_for(*span) for span in plan.column_ranges]
     totals = [bits_for(min(low, -1), high) for low, high in plan.total_ranges]
     offsets = [step.offset_bits for step in plan.steps]
-    cut = Cut(plan.zones, plan.spans)
+    cut = Segmentation(plan.zones, plan.spans)
     return evaluator_cost(cut, sum(plan.zone_rows), columns, totals, offsets, resources)
 
 

@@ -18,7 +18,7 @@ EXP, EXP2, RECIPROCAL = parse("exp(x)"), parse("2 ** x"), parse("1 / x")
 
 _OPERATION_WORK = {"erf": 10, "softplus": 3, "pow": 3, "sigmoid": 2, "number": 0, "x": 0}
 _SERIES_WORK = 12
-"""Beside a plain operation at one point, which takes a few microseconds."""
+"""Beside a simple operation at one point, which takes a few microseconds."""
 
 
 class Effort:

@@ -25,8 +25,8 @@ class Segments(Protocol):
         """The segments of `2**bits` inputs with these numbers, at each degree from 0 up."""
 
 
-class Cut(NamedTuple):
-    """As a `Polynomial` has them."""
+class Segmentation(NamedTuple):
+    """The zones and segment sizes of an input range, in the form that a `Polynomial` stores."""
 
     zones: tuple[int, ...]
     spans: tuple[int, ...] = ()
@@ -79,7 +79,7 @@ class Tree:
         start, stop = self._numbers.searchsorted([number, number + count]).tolist()
         return range(start, stop) if stop - start == count else None
 
-    def _all_rows(self, cut: Cut) -> list[range | None]:
+    def _all_rows(self, cut: Segmentation) -> list[range | None]:
         equal = self.input_bits - (len(cut.zones).bit_length() - 1)
         found, first = [], 0
         for bits, span in zip(cut.zones, cut.spans or [equal] * len(cut.zones), strict=True):
@@ -87,22 +87,22 @@ class Tree:
             first += 1 << span
         return found
 
-    def pieces(self, cut: Cut, degree: int) -> Pieces:
+    def pieces(self, cut: Segmentation, degree: int) -> Pieces:
         rows = [np.arange(kept.start, kept.stop) for kept in self._all_rows(cut) if kept]
         return self._pieces[degree][np.concatenate(rows)]
 
-    def _equal_zones(self, first: Array, bits: Array) -> Iterator[Cut]:
+    def _equal_zones(self, first: Array, bits: Array) -> Iterator[Segmentation]:
         for count in sorted({1, *(count * self._curves for count in ZONE_COUNTS)}):
             if (span := self.input_bits - (count.bit_length() - 1)) >= 0:
                 starts = first.searchsorted(np.arange(count) << span, "right") - 1
                 zones = np.minimum(np.minimum.reduceat(bits, starts), span).tolist()
                 # The longest segments may save fewer rows than their own size costs.
                 for longest in sorted(set(zones))[-2:]:
-                    cut = Cut(tuple(min(size, longest) for size in zones))
+                    cut = Segmentation(tuple(min(size, longest) for size in zones))
                     if (count == 1 or len(set(cut.zones)) > 1) and all(self._all_rows(cut)):
                         yield cut
 
-    def _unequal_zones(self, first: Array, bits: Array, waste: float) -> Cut | None:
+    def _unequal_zones(self, first: Array, bits: Array, waste: float) -> Segmentation | None:
         zones: list[tuple[int, int]] = []
         waiting = [(0, self.input_bits, 0, len(first))]
         while waiting and len(zones) < MAX_ZONES:
@@ -114,9 +114,9 @@ class Tree:
                 middle = start + (1 << (span - 1))
                 split = int(first.searchsorted(middle))
                 waiting += [(middle, span - 1, split, high), (start, span - 1, low, split)]
-        return None if waiting or len(zones) == 1 else Cut(*zip(*zones, strict=True))
+        return None if waiting or len(zones) == 1 else Segmentation(*zip(*zones, strict=True))
 
-    def cuts(self, degree: int, error: float) -> Iterator[Cut]:
+    def cuts(self, degree: int, error: float) -> Iterator[Segmentation]:
         """Cuts with the longest segments that approximate within `error`."""
         longest = (self._errors[degree] <= error) & (self._best_coarser[degree] > error)
         first, bits = self._first[longest], self._bits[longest]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sspu_golden.formats import Array
 
-from .band import Band, BandSegments
+from .band import BandSegments, ToleranceBand, Trial
 from .budget import Widths
 from .cost import Resources, table_cost
 from .cuts import Tree
@@ -16,7 +16,6 @@ from .model import evaluate
 from .order import in_order
 from .plan import Polynomial, bits_for
 from .search import Architecture, cost_of, designs
-from .trial import Trial
 
 MAX_EXHAUSTIVE_BITS = 16
 _HOPEFUL_BUDGETS = (1.0, 1.25, 1.6)
@@ -32,7 +31,7 @@ def _in_range(plan: Polynomial, trial: Trial) -> Polynomial | None:
     moves = np.zeros((2, len(trial.starts)), np.int64)
     unsettled = np.ones(len(trial.starts), bool)
     for nudge in _SLOPE_NUDGES if plan.steps else (0,):
-        up, down = trial.room(plan, trial.totals(plan, (nudge,)))
+        up, down = trial.slack(plan, trial.totals(plan, (nudge,)))
         now = unsettled & (up <= down)
         moves[0, now], moves[1, now] = np.clip(0, up, down)[now], nudge
         unsettled &= ~now
@@ -61,7 +60,7 @@ def _narrowest(
     return plan
 
 
-def _settled(architecture: Architecture, widths: Widths, band: Band) -> Polynomial | None:
+def _settled(architecture: Architecture, widths: Widths, band: ToleranceBand) -> Polynomial | None:
     trial = Trial(architecture.plan(widths), band)
 
     def ordered(plan: Polynomial) -> Polynomial | None:
@@ -75,13 +74,13 @@ def _settled(architecture: Architecture, widths: Widths, band: Band) -> Polynomi
     return plan and (in_order(plan, trial) or _narrowest(architecture, widths, ordered, places))
 
 
-def _with_error(plan: Polynomial, band: Band) -> Polynomial:
+def _with_error(plan: Polynomial, band: ToleranceBand) -> Polynomial:
     results = evaluate(plan, np.arange(len(band)))
     return replace(plan, error=float(np.abs(results - band.ideal)[band.is_closed].max(initial=0)))
 
 
 def fit_band(
-    band: Band, *, error: float, resources: Resources, cheaper_than: float = math.inf
+    band: ToleranceBand, *, error: float, resources: Resources, cheaper_than: float = math.inf
 ) -> Polynomial | None:
     """The cheapest plan found that keeps to the band, which lies about `error` around its ideal.
 

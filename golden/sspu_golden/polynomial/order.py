@@ -4,8 +4,8 @@ import numpy as np
 
 from sspu_golden.formats import Array
 
+from .band import Trial
 from .plan import Polynomial, bits_for
-from .trial import Trial
 
 _SLOPE_NUDGES = (0, -1, 1, -2, 2, -3, 3)
 _CONSTANT_CHOICES = 6
@@ -26,7 +26,7 @@ def _choices(plan: Polynomial, trial: Trial, nudge: tuple[int, ...]) -> Array:
     The price is infinite if the row's own results would leave the band.
     """
     band, guard, total = trial.band, plan.guard_bits, trial.totals(plan, nudge)
-    up, down = trial.room(plan, total)
+    up, down = trial.slack(plan, total)
     reach = 2 * (int(plan.error) + 1) << guard
     least_move = np.clip(0, up, down)
     low, high = np.maximum(up, least_move - reach), np.minimum(down, least_move + reach)

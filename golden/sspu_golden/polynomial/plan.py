@@ -29,7 +29,7 @@ def _require(condition: bool, problem: str) -> None:
         raise ValueError(f"a polynomial's {problem}")
 
 
-class Step(Plan, frozen=True):
+class HornerStep(Plan, frozen=True):
     """One step of Horner's rule: `total = coefficient + (total * t >> shift)`.
 
     `t` is the top `offset_bits` bits of the offset in the segment, less half their range, so it
@@ -53,7 +53,7 @@ class Polynomial(Plan, frozen=True, dict=True):
     input_bits: int
     zones: tuple[int, ...]
     coefficients: tuple[tuple[int, ...], ...]
-    steps: tuple[Step, ...]
+    steps: tuple[HornerStep, ...]
     guard_bits: int
     block_ram: bool
     error: float

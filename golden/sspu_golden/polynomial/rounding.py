@@ -1,4 +1,4 @@
-"""A finished plan as real polynomials, with bounds on what its truncations lose.
+"""A fitted plan as real polynomials, with bounds on its truncation error.
 
 A step makes `coefficient + floor(total * T / 2**shift)`, where T is the offset t cut to fewer
 bits. Against real arithmetic it passes on the error in `total`, scaled; it loses the cut bits of t,

@@ -12,7 +12,7 @@ from .blocks import BlockSegments, cut_into_blocks
 from .budget import Widths, quantise, weight
 from .cost import Resources, evaluator_cost
 from .curve import Curve
-from .cuts import Cut, Tree
+from .cuts import Segmentation, Tree
 from .pieces import MAX_DEGREE
 from .plan import Polynomial, bits_for
 
@@ -25,7 +25,7 @@ RUNNERS_UP = 3
 class Architecture:
     """A degree and a cut into segments. It foresees the error and cost of any widths quickly."""
 
-    def __init__(self, tree: Tree, cut: Cut, degree: int, resources: Resources) -> None:
+    def __init__(self, tree: Tree, cut: Segmentation, degree: int, resources: Resources) -> None:
         self.cut, self.degree, self._offset_bits = cut, degree, max(cut.zones)
         self._input_bits, self._resources = tree.input_bits, resources
         self._pieces = pieces = tree.pieces(cut, degree)

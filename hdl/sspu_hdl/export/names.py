@@ -1,4 +1,4 @@
-"""Plain, telling names for the signals in the Verilog that Yosys writes."""
+"""Readable, unescaped names for the signals in the Verilog that Yosys writes."""
 
 import re
 

@@ -1,13 +1,19 @@
-"""Small pieces of fixed-point arithmetic."""
+"""Fixed-point helpers: shapes, saturation and shifts."""
 
 from collections.abc import Sequence
 
 from amaranth import Cat, Const, Mux, Shape, Value
 from amaranth.hdl import ValueLike
 
+from sspu_golden.formats import Fixed
+
 from .pipeline import Pipeline
 
-_SHIFT_BITS_A_STAGE = 2  # Synthesis packs a larger multiplexer badly.
+SHIFT_BITS_A_STAGE = 2  # Synthesis packs a larger multiplexer badly.
+
+
+def code_shape(fmt: Fixed) -> Shape:
+    return Shape(fmt.bits, fmt.signed)
 
 
 def resized(value: Value, shape: Shape) -> Value:
@@ -58,9 +64,9 @@ def shift_right(
     def places() -> Value:
         return p[amount] if isinstance(amount, str) else amount
 
-    lows = range(0, len(places()), _SHIFT_BITS_A_STAGE)
+    lows = range(0, len(places()), SHIFT_BITS_A_STAGE)
     for low in reversed(lows) if coarse_first else lows:
-        step = places()[low : low + _SHIFT_BITS_A_STAGE].shift_left(low)
+        step = places()[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
         for name in names:
             p[name] = p[name] >> step
         p.stage(f"shifted{p.depth}")

@@ -1,4 +1,4 @@
-"""The two kinds of memory: tables, and room for work in progress."""
+"""The two kinds of memory: read-only tables, and scratch RAM."""
 
 import itertools
 from collections.abc import Iterable, Sequence

@@ -12,7 +12,7 @@ from .pipeline import Datapath, Pipeline
 _LONGEST_SUM_IN_LOGIC = 7
 
 
-class Term(NamedTuple):
+class PartialProduct(NamedTuple):
     """`(value + carry) * 2**weight`. The carry waits for an adder, which takes it for nothing."""
 
     weight: int
@@ -26,7 +26,7 @@ def _extended(value: Value, bits: int) -> Value:
     return Cat(value, fill.replicate(bits))[:bits]
 
 
-def _add(lower: Term, upper: Term) -> Term:
+def _add(lower: PartialProduct, upper: PartialProduct) -> PartialProduct:
     """Bits below the upper term need no adder."""
     if upper.weight < lower.weight:
         lower, upper = upper, lower
@@ -35,41 +35,46 @@ def _add(lower: Term, upper: Term) -> Term:
     if upper.carry is not None:
         top = (top + upper.carry)[: len(top)].as_signed()
     whole = Cat(_extended(lower.value, gap), top)
-    return Term(lower.weight, whole.as_signed() if top.shape().signed else whole, lower.carry)
+    return PartialProduct(
+        lower.weight, whole.as_signed() if top.shape().signed else whole, lower.carry
+    )
 
 
-def _add_pairs(terms: list[Term]) -> list[Term]:
+def _add_pairs(terms: list[PartialProduct]) -> list[PartialProduct]:
     pairs = [_add(*pair) for pair in zip(terms[::2], terms[1::2], strict=False)]
     return pairs + terms[2 * len(pairs) :]
 
 
-def _pieces(value: Value, cuts: range) -> list[Term]:
+def _pieces(value: Value, cuts: range) -> list[PartialProduct]:
     *lower, top = cuts
     highest = value[top:].as_signed() if value.shape().signed else value[top:]
-    return [*(Term(low, value[low : low + cuts.step]) for low in lower), Term(top, highest)]
+    return [
+        *(PartialProduct(low, value[low : low + cuts.step]) for low in lower),
+        PartialProduct(top, highest),
+    ]
 
 
-def _tile_products(a: Value, b: Value, target: Target) -> list[Term]:
+def _tile_products(a: Value, b: Value, target: Target) -> list[PartialProduct]:
     """A product for each block, and a row for each top bit that is not worth one."""
     factors = target.without_slivers(*(Factor(len(x), x.shape().signed) for x in (a, b)))
     low_a, low_b = (resized(x, Shape(*factor)) for x, factor in zip((a, b), factors, strict=True))
     a_cuts, b_cuts = target.tiles(*factors)
     tiles = [
-        Term(x.weight + y.weight, x.value * y.value)
+        PartialProduct(x.weight + y.weight, x.value * y.value)
         for x in _pieces(low_a, a_cuts)
         for y in _pieces(low_b, b_cuts)
     ]
-    a_rows = [Term(bit, Mux(a[bit], b, 0)) for bit in range(len(low_a), len(a))]
-    b_rows = [Term(bit, Mux(b[bit], low_a, 0)) for bit in range(len(low_b), len(b))]
+    a_rows = [PartialProduct(bit, Mux(a[bit], b, 0)) for bit in range(len(low_a), len(a))]
+    b_rows = [PartialProduct(bit, Mux(b[bit], low_a, 0)) for bit in range(len(low_b), len(b))]
     return a_rows + b_rows + tiles
 
 
-def _row(weight: int, a: Value, digit: Value) -> Term:
+def _row(weight: int, a: Value, digit: Value) -> PartialProduct:
     """`a` times a signed digit from -2 to 2. A negative row is a complement and a carry."""
     bits = len(a) + 1 + (not a.shape().signed)
     once, twice = _extended(a, bits), _extended(a.shift_left(1), bits)
     size = Mux(digit[0], once, Mux(digit[1], twice, 0))
-    return Term(weight, (size ^ digit[-1].replicate(bits)).as_signed(), digit[-1])
+    return PartialProduct(weight, (size ^ digit[-1].replicate(bits)).as_signed(), digit[-1])
 
 
 def _plus(value: Value, constant: int) -> Value:
@@ -85,7 +90,7 @@ def _plus(value: Value, constant: int) -> Value:
     return Cat(total).as_signed()
 
 
-def _rows(p: Pipeline, long: str, short: str) -> list[Term]:
+def _rows(p: Pipeline, long: str, short: str) -> list[PartialProduct]:
     """A row for the lowest bit of the short operand, and one for each two bits above it.
 
     A base-4 digit from 0 to 3 would need an adder for 3a. Adding 2 to every digit, with carries,
@@ -101,10 +106,10 @@ def _rows(p: Pipeline, long: str, short: str) -> list[Term]:
     digits = [p.digits[2 * place :][:2] for place in range(lower_digits)]
     digits.append(_extended(p.digits.shift_right(2 * lower_digits), 3))
     rows = [_row(1 + 2 * place, p[long], digit) for place, digit in enumerate(digits)]
-    return [Term(0, Mux(p[short][0], p[long], 0)), *rows]
+    return [PartialProduct(0, Mux(p[short][0], p[long], 0)), *rows]
 
 
-def _registered(p: Pipeline, terms: list[Term]) -> list[Term]:
+def _registered(p: Pipeline, terms: list[PartialProduct]) -> list[PartialProduct]:
     names = [f"part{p.depth}_{index}" for index in range(len(terms))]
     for name, term in zip(names, terms, strict=True):
         p[name] = term.value
@@ -112,23 +117,23 @@ def _registered(p: Pipeline, terms: list[Term]) -> list[Term]:
             p[f"{name}_carry"] = term.carry
     p.stage(f"sum{p.depth + 1}")
     return [
-        Term(term.weight, p[name], None if term.carry is None else p[f"{name}_carry"])
+        PartialProduct(term.weight, p[name], None if term.carry is None else p[f"{name}_carry"])
         for name, term in zip(names, terms, strict=True)
     ]
 
 
-def _four_tiles(p: Pipeline, long: str, short: str, target: Target) -> list[Term]:
+def _four_tiles(p: Pipeline, long: str, short: str, target: Target) -> list[PartialProduct]:
     """The cross products, and a cycle later the outer ones, which side by side need no adder.
 
     Each register then feeds one block, so the blocks need not lie near one another.
     """
 
-    def tiles() -> list[Term]:
+    def tiles() -> list[PartialProduct]:
         return _tile_products(p[long], p[short], target)
 
     cross = _add(*_registered(p, tiles()[1:3]))
     low, _, _, high = tiles()
-    return _registered(p, [Term(0, Cat(low.value, high.value)), cross])
+    return _registered(p, [PartialProduct(0, Cat(low.value, high.value)), cross])
 
 
 def _takes_four_tiles(a: Value, b: Value, target: Target) -> bool:

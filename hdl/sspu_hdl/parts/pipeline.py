@@ -1,7 +1,6 @@
 """The one way to write a pipeline: name values, and say where the stages begin."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -11,10 +10,11 @@ from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
+from .amaranth_private import Scope, fragment_for_later
 from .memory import Rom
 
 
-def _plain(value: ValueLike) -> Any:
+def _signal(value: ValueLike) -> Any:
     """The signal under a view."""
     return Value.cast(value)
 
@@ -36,26 +36,15 @@ class Pipeline:
     """
 
     _m: Module
-    _outermost: dict[str, list[Any]]
+    _outermost: Scope
     _stages: list[str]
     _values: dict[str, tuple[int, ValueLike]]
     enable: ValueLike
 
     def __init__(self, m: Module, enable: ValueLike = 1) -> None:
         vars(self).update(_m=m, enable=enable, _stages=["input"], _values={})
-        vars(self)["_outermost"] = vars(m)["_statements"]
-
-    @contextmanager
-    def _unconditionally(self) -> Iterator[Module]:
-        """A module whose statements join ours outside any `m.If` that the caller has open.
-
-        A register is made where its value is first read, and must not inherit that condition.
-        Amaranth has no public way to do this without a submodule; its version is pinned.
-        """
-        aside = Module()
-        yield aside
-        for domain, statements in Fragment.get(aside, None).statements.items():
-            self._outermost.setdefault(domain, []).extend(statements)
+        # A register is made where its value is first read, and must not inherit a condition there.
+        vars(self).update(_outermost=Scope(m))
 
     @property
     def depth(self) -> int:
@@ -82,7 +71,7 @@ class Pipeline:
         # Amaranth copies an expression wherever it is used; a signal is built once.
         if not isinstance(Value.cast(value), Signal):
             wire = Signal(_shape_of(value), name=name, src_loc_at=2)
-            with self._unconditionally() as m:
+            with self._outermost.reopened() as m:
                 m.d.comb += wire.eq(value)
             value = wire
         self._values[name] = (self.depth, value)
@@ -94,8 +83,8 @@ class Pipeline:
         for stage in self._stages[depth + 1 :]:
             register = Signal(_shape_of(value), name=f"{stage}__{name}", reset_less=True)
             # Timing reports then point at the line that named the value.
-            _plain(register).src_loc = _plain(value).src_loc
-            with self._unconditionally() as m, m.If(self.enable):
+            _signal(register).src_loc = _signal(value).src_loc
+            with self._outermost.reopened() as m, m.If(self.enable):
                 m.d.sync += register.eq(value)
             value = register
         self._values[name] = (self.depth, value)
@@ -105,7 +94,7 @@ class Pipeline:
         """Read a memory: the word is the value `name` from the next stage on."""
         port = table.read_port()
         self._m.d.comb += [port.addr.eq(address), port.en.eq(self.enable)]
-        _plain(port.addr).name, _plain(port.data).name = f"{name}_address", f"read__{name}"
+        _signal(port.addr).name, _signal(port.data).name = f"{name}_address", f"read__{name}"
         word = table.word(port.data) if isinstance(table, Rom) else port.data
         self._values[name] = (self.depth + 1, word)
 
@@ -126,7 +115,7 @@ class Pipeline:
         flag = Value.cast(first)
         for stage in self._stages[1:]:
             register = Signal(name=f"{stage}__valid")
-            with self._unconditionally() as m, m.If(self.enable):
+            with self._outermost.reopened() as m, m.If(self.enable):
                 m.d.sync += register.eq(flag)
             flag = register
         return flag
@@ -148,6 +137,7 @@ class Datapath(wiring.Component):
 
     en: Signal
     result: Signal
+    _built: Fragment | None = None
 
     def __init__(self, operands: Mapping[str, ShapeLike], result: ShapeLike) -> None:
         self.operand_shapes, self.result_shape = dict(operands), result
@@ -160,15 +150,20 @@ class Datapath(wiring.Component):
 
     @cached_property
     def latency(self) -> int:
-        Fragment.get(self, None)
+        """Only building the stages tells, so what was built is kept for `elaborate`."""
+        self._built = fragment_for_later(self)
         return self._depth
 
-    def elaborate(self, platform: object) -> Module:
+    def elaborate(self, platform: object) -> Module | Fragment:
+        if self._built is not None:
+            # A design changes the fragments that it takes in, so each is handed out only once.
+            fragment, self._built = self._built, None
+            return fragment
         m = Module()
         p = Pipeline(m, self.en)
         code = self.build.__code__
         for name in self.operand_shapes:
-            _plain(getattr(self, name)).src_loc = (code.co_filename, code.co_firstlineno)
+            _signal(getattr(self, name)).src_loc = (code.co_filename, code.co_firstlineno)
             p[name] = getattr(self, name)
         m.d.comb += self.result.eq(self.build(m, p))
         self._depth = p.depth

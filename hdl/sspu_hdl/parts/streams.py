@@ -1,6 +1,6 @@
 """The streams between engines, and the parts that give a pipeline its handshake."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol, Self, TypeVar
 
 from amaranth import Module, Mux, Signal, Value
@@ -100,6 +100,19 @@ class BeatLayout(StructLayout):
         return Beat(self, target)
 
 
+def lane_names(name: str, lanes: int) -> list[str]:
+    """The names in a `Pipeline` of a value that each lane has."""
+    return [f"{name}{lane}" for lane in range(lanes)]
+
+
+def send_beat(
+    m: Module, p: Pipeline, o: Stream[Beat], *, lanes: Sequence[str], sideband: Value, valid: Value
+) -> None:
+    """Drive `o` from the last stage, whose values `lanes` names. `valid` is the first stage's."""
+    m.d.comb += [lane.eq(p[name]) for lane, name in zip(o.payload.data, lanes, strict=True)]
+    m.d.comb += [o.payload.sideband.eq(sideband), o.valid.eq(p.valid(valid))]
+
+
 class Engine(wiring.Component):
     """Beats in, beats out. No output depends combinationally on an input.
 
@@ -121,7 +134,7 @@ class Engine(wiring.Component):
         i_lane: ShapeLike,
         o_lane: ShapeLike,
         lanes: int,
-        user_bits: Any = 0,
+        user_bits: int = 0,
         **ports: wiring.Member,
     ) -> None:
         self.lanes = lanes
@@ -219,13 +232,9 @@ class Lanes(Engine):
 
         p = Pipeline(m, results.ready)
         p.sideband = self.i.payload.sideband
-        names = [f"lane{index}" for index in range(self.lanes)]
+        names = lane_names("lane", self.lanes)
         for name, unit, lane in zip(names, self._units, self.i.payload.data, strict=True):
             p.start(name, unit, **{port: lane[port] for port in unit.operand_shapes})
         p.wait(*names)
-
-        done = results.payload
-        m.d.comb += [lane.eq(p[name]) for lane, name in zip(done.data, names, strict=True)]
-        m.d.comb += done.sideband.eq(p.sideband)
-        m.d.comb += results.valid.eq(p.valid(self.i.valid))
+        send_beat(m, p, results, lanes=names, sideband=p.sideband, valid=self.i.valid)
         return m

@@ -10,7 +10,7 @@ from .pipeline import Datapath, Pipeline
 from .polynomial import Evaluator
 
 
-class _Reader(Datapath):
+class _HalfReader(Datapath):
     """The word `x` of one half of a memory. Latency 2. The first half's reader holds the memory."""
 
     def __init__(self, rom: Rom, half: int, table: Polynomial) -> None:
@@ -48,4 +48,4 @@ def evaluator_pair(first: Polynomial, second: Polynomial, target: Target) -> lis
         return [Evaluator(plan, target) for plan in plans]
     halves = [plan.coefficients[0] + (0,) * (rows - (1 << plan.input_bits)) for plan in plans]
     rom = Rom(width, halves[0] + halves[1], block_ram=True)
-    return [_Reader(rom, half, plan) for half, plan in enumerate(plans)]
+    return [_HalfReader(rom, half, plan) for half, plan in enumerate(plans)]

@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from sspu_golden.cores.softmax import model as softmax_model
+from sspu_golden.cores.softmax import fraction as softmax_model
 from sspu_golden.cores.softmax import softmax_codes, softmax_plan
 from sspu_golden.formats import Fixed
 from sspu_hdl.design import Design

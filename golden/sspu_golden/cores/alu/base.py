@@ -86,7 +86,7 @@ class Rescaling(Elementwise[AluPlan]):
         values = [codes - self.fixed_ends[name].zero for name, codes in named]
         if not self.multiplies:
             return values
-        dtype: Any = integers_for(magnitude(self.ideal.spans[0]))
+        dtype = integers_for(magnitude(self.ideal.spans[0]))
         return [values[0].astype(dtype) * values[1].astype(dtype)]
 
     def model(self, job: Job) -> Array:

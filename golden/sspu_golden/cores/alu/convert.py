@@ -79,7 +79,7 @@ class Convert(Rescaling):
     @property
     def summary(self) -> str:
         accuracy = self.accuracy if self.needs_plan else "rounded to nearest even"
-        saturated = " and saturated" * isinstance(self.result, Fixed)
+        saturated = " and saturated" if isinstance(self.result, Fixed) else ""
         return f"Conversion from {self.operand.name} to {self.result.name}, {accuracy}{saturated}."
 
     def true_values(self, *reals: ArrayLike, **arguments: Any) -> Array:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from sspu_golden.formats import Array, Fixed
 
@@ -29,7 +30,7 @@ def magnitude(span: Span) -> int:
     return max(-span[0], span[1])
 
 
-def integers_for(largest: int) -> Any:
+def integers_for(largest: int) -> DTypeLike:
     """The type of array in which sums up to this size cannot wrap."""
     return np.int64 if largest < 1 << 62 else object
 
@@ -127,7 +128,9 @@ class Ideal:
         error[close] = [_quotient(numerator, divisor) for numerator in scaled]
         return np.asarray(error)
 
-    def _scaled_error(self, terms: Sequence[Array], steps: Array, scale: int, dtype: Any) -> Array:
+    def _scaled_error(
+        self, terms: Sequence[Array], steps: Array, scale: int, dtype: DTypeLike
+    ) -> Array:
         pairs = zip(self.ratios, terms, strict=True)
         total = sum(int(ratio * scale) * term.astype(dtype) for ratio, term in pairs)
         low, high = (np.array(limit * scale, dtype) for limit in self.limits)

@@ -53,7 +53,7 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class AluPlan(Plan, frozen=True):
     """The sum of the terms has `shift` fraction bits, and is rounded to nearest even.
 
-    A core on plain integers, or with a float at one end, needs no plan and has no terms.
+    A core on integers, or with a float at one end, needs no plan and has no terms.
     """
 
     KIND = "gains"

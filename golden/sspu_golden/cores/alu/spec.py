@@ -1,4 +1,4 @@
-"""The saturating ALU: add, sub and mul, on plain integers or between any fixed formats."""
+"""The saturating ALU: add, sub and mul, on integers or between any fixed formats."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
@@ -40,7 +40,7 @@ class _PairOption(FormatOption):
 class Alu(Rescaling):
     """The real result, clamped to the output's range.
 
-    A core on plain integers, which `n` and `k` can describe, has nothing to round or to plan.
+    A core on integers, which `n` and `k` can describe, has nothing to round or to plan.
     """
 
     in_format: Annotated[

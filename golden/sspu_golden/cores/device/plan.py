@@ -10,7 +10,7 @@ from sspu_golden.spec.wire import Packet, pack, unpack
 from sspu_golden.target import Target
 
 from .. import gbmv
-from ..softmax import SoftmaxPlan, softmax_codes, softmax_plan
+from ..softmax import GeneralPlan, softmax_codes, softmax_plan
 from ..sum import any_type_reply
 from .codes import ACTIVATION_OPS, ALU_OPS, Op
 from .limits import LANE_COUNTS, Limits
@@ -24,7 +24,7 @@ class DevicePlan(Plan, frozen=True):
     KIND = "device"
 
     activation: RuntimeActivationPlan | None
-    softmax: SoftmaxPlan | None
+    softmax: GeneralPlan | None
 
     def check(self, limits: Limits) -> None:
         wanted = _functions(limits)
@@ -77,7 +77,7 @@ def compute(plan: DevicePlan, task: Task, packets: Sequence[Packet], *, lanes: i
     return pack(task.result, codes)
 
 
-def _softmax(plan: SoftmaxPlan, task: Task, codes: Array) -> Array:
+def _softmax(plan: GeneralPlan, task: Task, codes: Array) -> Array:
     whole, rest = np.split(codes, [codes.size - codes.size % task.length])
     results = [
         softmax_codes(plan, rows, n=task.n, b=task.b, mask=task.mask, out_bits=task.k)

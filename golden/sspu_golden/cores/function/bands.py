@@ -1,8 +1,8 @@
-"""From what a core's results may be, to what its polynomial's may be in some layout."""
+"""Turning the tolerance band of a core's results into that of its polynomial, for one layout."""
 
 import numpy as np
 
-from sspu_golden.polynomial import Band
+from sspu_golden.polynomial import ToleranceBand
 from sspu_golden.polynomial.band import FREE
 
 from .goal import Goal
@@ -10,7 +10,7 @@ from .plan import Layout, Mirror
 from .survey import Survey
 
 
-def _beside_tails(band: Band, first: int, layout: Layout, survey: Survey) -> Band:
+def _beside_tails(band: ToleranceBand, first: int, layout: Layout, survey: Survey) -> ToleranceBand:
     """The two outermost results must also keep their order with the tails' nearest ones."""
     goal = survey.goal
     if not goal.is_narrow:
@@ -23,10 +23,10 @@ def _beside_tails(band: Band, first: int, layout: Layout, survey: Survey) -> Ban
         pair = pair if outer < inner else pair.reversed()
         low[inner - first] = max(low[inner - first], value + pair.least_step[0])
         high[inner - first] = min(high[inner - first], value + pair.most_step[0])
-    return Band(band.ideal, low, high, band.least_step, band.most_step)
+    return ToleranceBand(band.ideal, low, high, band.least_step, band.most_step)
 
 
-def _before_clamps(band: Band, layout: Layout, goal: Goal) -> Band:
+def _before_clamps(band: ToleranceBand, layout: Layout, goal: Goal) -> ToleranceBand:
     """Where logic clamps, anything beyond the limit will do. Elsewhere the table must clamp."""
     least, most = goal.result.min, goal.result.max
     ideal, low, high, held = band.ideal, band.low, band.high, np.zeros(len(band), bool)
@@ -37,7 +37,7 @@ def _before_clamps(band: Band, layout: Layout, goal: Goal) -> Band:
         high = np.where((ideal <= least - goal.error) & (low == least), least, high)
         held |= high == least
     level = held[1:] & held[:-1] & (low[1:] == low[:-1])
-    return Band(
+    return ToleranceBand(
         ideal.clip(-FREE if layout.clamp_low else least, FREE if layout.clamp_high else most),
         np.where(layout.clamp_low & (low == least), -FREE, low),
         np.where(layout.clamp_high & (high == most), FREE, high),
@@ -46,7 +46,7 @@ def _before_clamps(band: Band, layout: Layout, goal: Goal) -> Band:
     )
 
 
-def _folded(band: Band, origin: int, mirror: Mirror) -> Band:
+def _folded(band: ToleranceBand, origin: int, mirror: Mirror) -> ToleranceBand:
     """What suits both halves of a band whose middle is the origin."""
     count = len(band) // 2
     left, right = band.part(1, count).reversed(), band.part(count, count)
@@ -54,7 +54,7 @@ def _folded(band: Band, origin: int, mirror: Mirror) -> Band:
     low, high = (sign * (limit - line) for limit in (right.low, right.high)[::sign])
     steps = (right.least_step, right.most_step)[::sign]
     least_step, most_step = (sign * (step - mirror.line.gain) for step in steps)
-    return Band(
+    return ToleranceBand(
         np.where(left.is_closed, left.ideal, sign * (right.ideal - line)),
         np.maximum(left.low, low),
         np.minimum(left.high, high),
@@ -63,7 +63,7 @@ def _folded(band: Band, origin: int, mirror: Mirror) -> Band:
     )
 
 
-def polynomial_band(survey: Survey, layout: Layout) -> Band | None:
+def polynomial_band(survey: Survey, layout: Layout) -> ToleranceBand | None:
     """None if no polynomial could serve."""
     first = layout.origin - (1 << layout.bits) if layout.mirror else layout.origin
     band = survey.band(first, layout.bits + bool(layout.mirror))

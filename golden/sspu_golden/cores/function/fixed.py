@@ -1,4 +1,4 @@
-"""A function between fixed formats: all that its spec needs which depends on them."""
+"""A function between fixed formats: its plan, its model and its error."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,32 +8,46 @@ import numpy as np
 from sspu_golden.expression.truth import precise_value, true_values
 from sspu_golden.formats import Array
 from sspu_golden.polynomial import Resources
+from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
+from sspu_golden.spec import Plan
 
 from .goal import NEAREST, Goal
+from .implementation import Implementation
 from .plan import ActivationPlan
 from .planner import Planner
+from .proof import prove
 
 _TOLERANCE = 2.0**-12
 """Of a true value, in LSB. An error that comes this near to the bound is worked out again."""
 
 
 @dataclass(frozen=True)
-class FixedFunction:
+class FixedFunction(Implementation[ActivationPlan]):
     goal: Goal
     resources: Resources
+    plan_type = ActivationPlan
+
+    @property
+    def input_name(self) -> str:
+        return self.goal.operand.name
 
     def make_plan(self) -> ActivationPlan:
         return Planner(self.goal, self.resources).plan()
 
-    def check_plan(self, plan: ActivationPlan) -> None:
+    def check_plan(self, plan: Plan) -> None:
+        plan = self.own(plan)
         plan.layout.check(self.goal.operand)
         if not self.resources.dsp and any(step.dsp for step in plan.polynomial.steps):
             raise ValueError("it uses DSP blocks, although no_dsp is set")
         if not self.resources.block_ram and (plan.polynomial.block_ram or plan.round_ups_in_ram):
             raise ValueError("it uses block RAM, although no_bram is set")
 
-    def model(self, plan: ActivationPlan, x: Array) -> Array:
-        return plan.results(x, self.goal.result)
+    def proved_error(self, plan: Plan) -> float | None:
+        wide = self.goal.operand.bits > MAX_EXHAUSTIVE_BITS
+        return prove(self.goal, self.own(plan)) if wide else None
+
+    def model(self, plan: Plan, x: Array) -> Array:
+        return self.own(plan).results(x, self.goal.result)
 
     def true_values(self, reals: Array) -> Array:
         tolerance = float(self.goal.result.step) * _TOLERANCE

@@ -1,4 +1,4 @@
-"""What a function between fixed formats must give, as the planner and the proof see it."""
+"""The accuracy required of a function between fixed formats, for its planner and its proof."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ import numpy as np
 from sspu_golden.expression import Expression
 from sspu_golden.expression.exact import nearest_whole
 from sspu_golden.formats import Fixed
-from sspu_golden.polynomial import Band, Curve
+from sspu_golden.polynomial import Curve, ToleranceBand
 from sspu_golden.polynomial.band import FREE
 from sspu_golden.polynomial.blocks import Limits, sample
 from sspu_golden.polynomial.curve import Effort
@@ -59,7 +59,7 @@ class Goal:
         start = step * (first - self.operand.zero)
         return Curve(self.expression, start, direction * step, scale, self.result.zero)
 
-    def band(self, first: int, bits: int, effort: Effort) -> Band:
+    def band(self, first: int, bits: int, effort: Effort) -> ToleranceBand:
         """What results may be, for the `2**bits` inputs from `first`. The ideal is unclamped."""
         curve, ends = self.curve(first), (self.result.min, self.result.max)
         ideal, doubt = sample(curve, bits, self.limits, effort)
@@ -77,8 +77,8 @@ class Goal:
         low = np.minimum(np.ceil(clamped - reach), codes).clip(*ends).astype(np.int64)
         high = np.maximum(np.floor(clamped + reach), codes).clip(*ends).astype(np.int64)
         if self.is_nearest or not self.is_narrow:
-            return Band.between(ideal, low, high)
+            return ToleranceBand.between(ideal, low, high)
         # Where the direction is too close to call, results stay level, which suits either.
         rise, margin, turn = np.diff(ideal), doubt[1:] + doubt[:-1], np.diff(nearest)
         falls, rises = (rise < -margin) | (turn < 0), (rise > margin) | (turn > 0)
-        return Band(ideal, low, high, -FREE * falls, FREE * rises)
+        return ToleranceBand(ideal, low, high, -FREE * falls, FREE * rises)

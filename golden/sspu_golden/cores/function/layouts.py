@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from sspu_golden.expression.exact import Ball, ball_arithmetic, nearest_whole
 
-from .plan import MAX_GAIN_BITS, MAX_OFFSET_BITS, Layout, Line, Mirror
+from .plan import MAX_GAIN_BITS, MAX_OFFSET_BITS, Layout, LinearMap, Mirror
 from .survey import Survey
 
 _UNALIGNED_BITS = 3
@@ -20,24 +20,24 @@ def _values(survey: Survey, *codes: int) -> list[Ball]:
     return survey.goal.curve(0).exact(codes, survey.effort)
 
 
-def _ramp(end: int, value: Ball, slope: float) -> Line | None:
+def _ramp(end: int, value: Ball, slope: float) -> LinearMap | None:
     """The line through this value whose slope is the nearest power of two."""
     power = math.frexp(slope * 1.5)[1] - 1
     if not (0 < abs(slope) < math.inf and abs(value) < 2.0**50 and -32 <= power < MAX_GAIN_BITS):
         return None
     gain, shift = (1 if slope > 0 else -1) << max(power, 0), max(-power, 0)
     offset = nearest_whole(value * (1 << shift)) - gain * end + (1 << shift >> 1)
-    return Line(offset, gain, shift) if offset.bit_length() <= MAX_OFFSET_BITS else None
+    return LinearMap(offset, gain, shift) if offset.bit_length() <= MAX_OFFSET_BITS else None
 
 
-def _lines_from(survey: Survey, end: int, inward: int) -> list[Line]:
+def _lines_from(survey: Survey, end: int, inward: int) -> list[LinearMap]:
     """The constants and the ramp that pass by the result at one end of the inputs."""
     result, (value, inner) = survey.goal.result, _values(survey, end, end + inward)
     clamped = min(max(float(value), result.min), result.max)
     constants = dict.fromkeys((round(clamped), math.floor(clamped), math.ceil(clamped)))
     with ball_arithmetic():
         ramp = _ramp(end, value, float((inner - value) * inward))
-    return [*map(Line, constants), *([ramp] if ramp else [])]
+    return [*map(LinearMap, constants), *([ramp] if ramp else [])]
 
 
 def _origin(least: int, most: int, bits: int) -> int | None:
@@ -46,7 +46,7 @@ def _origin(least: int, most: int, bits: int) -> int | None:
     return next((most >> low << low for low in zeros if most >> low << low >= least), None)
 
 
-def _windows(survey: Survey, belows: list[Line], aboves: list[Line]) -> Iterator[Layout]:
+def _windows(survey: Survey, belows: list[LinearMap], aboves: list[LinearMap]) -> Iterator[Layout]:
     operand = survey.goal.operand
     below = max(belows, key=lambda line: survey.unserved(line)[0])
     above = min(aboves, key=lambda line: survey.unserved(line)[1])
@@ -84,17 +84,17 @@ def _mirror(survey: Survey, centre: int, reach: int) -> Mirror | None:
             and gain.bit_count() <= 1
             and gain.bit_length() <= MAX_GAIN_BITS
         ):
-            return Mirror(Line(total - gain * centre, gain), sign)
+            return Mirror(LinearMap(total - gain * centre, gain), sign)
     return None
 
 
-def _folds(survey: Survey, belows: list[Line]) -> Iterator[Layout]:
+def _folds(survey: Survey, belows: list[LinearMap]) -> Iterator[Layout]:
     operand = survey.goal.operand
     tail = max((line for line in belows if not line.gain), key=lambda c: survey.unserved(c)[0])
     for centre in dict.fromkeys((operand.zero, (operand.min + operand.max + 1) // 2)):
-        room = min(centre - operand.min, operand.max + 1 - centre)
+        slack = min(centre - operand.min, operand.max + 1 - centre)
         for bits in range(
-            max(centre - survey.unserved(tail)[0], 2).bit_length(), room.bit_length()
+            max(centre - survey.unserved(tail)[0], 2).bit_length(), slack.bit_length()
         ):
             if not (mirror := _mirror(survey, centre, (1 << bits) - 1)):
                 break

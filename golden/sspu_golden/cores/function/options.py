@@ -2,7 +2,7 @@
 
 import numbers
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import Annotated
 
 from sspu_golden.errors import InputError
 from sspu_golden.expression import parse
@@ -25,7 +25,7 @@ def domain_ends(text: str) -> tuple[Fraction | None, Fraction | None]:
     )
 
 
-def _domain(name: str, value: Any) -> str:
+def _domain(name: str, value: object) -> str:
     parts = value.split(",") if isinstance(value, str) else value
     if not isinstance(parts, list | tuple) or len(parts) != 2:
         raise InputError(f"{name} must be LOW,HIGH, such as -4,4 or 0,inf, not {value!r}")
@@ -40,7 +40,7 @@ def _domain(name: str, value: Any) -> str:
     return text
 
 
-def _max_error(name: str, value: Any) -> float:
+def _max_error(name: str, value: float) -> float:
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not real or not NEAREST <= value <= _LARGEST_ERROR:
         raise InputError(f"{name} must be a number of LSB from 0.5 to 2^32, not {value!r}")

@@ -14,7 +14,7 @@ MAX_GAIN_BITS, MAX_OFFSET_BITS = 24, 60
 """These keep a line's value within an int64."""
 
 
-class Line(Plan, frozen=True):
+class LinearMap(Plan, frozen=True):
     """`(gain * x + offset) >> shift`, of the input code x. A gain is 0 or ± a power of two."""
 
     offset: int
@@ -35,7 +35,7 @@ class Line(Plan, frozen=True):
 class Mirror(Plan, frozen=True):
     """From the origin up, the result is `line` plus `sign` times the result as far below it."""
 
-    line: Line
+    line: LinearMap
     sign: int
 
     def __post_init__(self) -> None:
@@ -57,8 +57,8 @@ class Layout(Plan, frozen=True):
 
     origin: int
     bits: int
-    below: Line | None = None
-    above: Line | None = None
+    below: LinearMap | None = None
+    above: LinearMap | None = None
     mirror: Mirror | None = None
     clamp_low: bool = False
     clamp_high: bool = False
@@ -69,12 +69,12 @@ class Layout(Plan, frozen=True):
         last = self.origin + (1 << self.bits) - 1
         return 2 * self.origin - last if self.mirror else self.origin, last
 
-    def tails(self, operand: Fixed) -> list[tuple[int, int, Line]]:
+    def tails(self, operand: Fixed) -> list[tuple[int, int, LinearMap]]:
         """The first and the last input of each tail that there is, and its line."""
         (first, last), above = self.served, self.above
         if self.mirror and self.below:
             line = self.mirror.line
-            above = Line(line.offset + self.mirror.sign * self.below.offset, line.gain)
+            above = LinearMap(line.offset + self.mirror.sign * self.below.offset, line.gain)
         both = (operand.min, first - 1, self.below), (last + 1, operand.max, above)
         return [(low, high, line) for low, high, line in both if line and low <= high]
 
@@ -84,7 +84,7 @@ class Layout(Plan, frozen=True):
             raise ValueError(f"its polynomial takes more than {operand.bits}-bit inputs")
         if len(self.tails(operand)) != (first > operand.min) + (last < operand.max):
             raise ValueError("it lacks a tail")
-        if self.mirror and not (self.below and self.below == Line(self.below.offset)):
+        if self.mirror and not (self.below and self.below == LinearMap(self.below.offset)):
             raise ValueError("its fold lacks a constant tail")
 
 

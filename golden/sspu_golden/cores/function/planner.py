@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from sspu_golden.errors import InputError
-from sspu_golden.polynomial import Band, Polynomial, Resources, evaluate, fit_band
+from sspu_golden.polynomial import Polynomial, Resources, ToleranceBand, evaluate, fit_band
 from sspu_golden.polynomial.blocks import BlockSegments, cut_into_blocks
 from sspu_golden.polynomial.cost import block_rams, plan_cost, table_cost
 from sspu_golden.polynomial.curve import Effort
@@ -65,12 +65,12 @@ class Planner:
         return cost + value_bits * bool(plan.layout.mirror)
 
     def _fit_band(
-        self, layout: Layout, band: Band, error: float, extra: float
+        self, layout: Layout, band: ToleranceBand, error: float, extra: float
     ) -> Polynomial | None:
-        room = self._best_cost - self._layout_cost(layout) - extra
-        if room <= 0:
+        slack = self._best_cost - self._layout_cost(layout) - extra
+        if slack <= 0:
             return None
-        return fit_band(band, error=error, resources=self._resources, cheaper_than=room)
+        return fit_band(band, error=error, resources=self._resources, cheaper_than=slack)
 
     def _by_trial(self, layout: Layout) -> Iterator[ActivationPlan]:
         """Plans from trying every input that the polynomial serves."""
@@ -88,7 +88,7 @@ class Planner:
             # The nearest code or the one below is as easy to hit as any two.
             low = np.where(band.is_closed, nearest, band.low)
             high = np.where(band.is_closed, nearest, band.high)
-            pair = Band.between(band.ideal - NEAREST, low - 1, high)
+            pair = ToleranceBand.between(band.ideal - NEAREST, low - 1, high)
             bits_cost, in_ram = table_cost(len(band), 1, self._resources)
             if polynomial := self._fit_band(layout, pair, aim(1), bits_cost):
                 short = evaluate(polynomial, np.arange(len(band))) < low

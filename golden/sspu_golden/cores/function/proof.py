@@ -20,7 +20,7 @@ from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
 from sspu_golden.polynomial.rounding import real_rows, spread
 
 from .goal import Goal
-from .plan import ActivationPlan, Line
+from .plan import ActivationPlan, LinearMap
 
 _FEW_INPUTS = 16
 _TOO_MANY_TO_TRY = 1 << 12
@@ -39,11 +39,11 @@ class _Stretch:
     real: arb_poly
     slack: Ball
     clamps: tuple[bool, bool]
-    line: Line | None = None
+    line: LinearMap | None = None
     """Of a tail, whose results are known exactly."""
 
 
-def _real_line(line: Line) -> tuple[arb_poly, Ball]:
+def _real_line(line: LinearMap) -> tuple[arb_poly, Ball]:
     unit = arb(1) / (1 << line.shift)
     slack = (1 - unit) / 2
     return arb_poly([line.offset * unit - slack, line.gain * unit]), slack

@@ -15,7 +15,7 @@ from sspu_golden.formats import Array, Fixed, Float, Format, ieee
 from sspu_golden.formats.ranges import missing_output
 from sspu_golden.polynomial import Resources, cached_plan
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
-from sspu_golden.spec import Elementwise, Examples, Job, Plan, by_blocks
+from sspu_golden.spec import Elementwise, Examples, Job, by_blocks
 from sspu_golden.spec.format_options import N_AND_B, InFormat, Shorthands, expand_n_b, is_n_b
 from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 
@@ -23,9 +23,11 @@ from .fixed import FixedFunction
 from .floats import FloatFunction, FloatPlan
 from .functions import FUNCTIONS, Function
 from .goal import NEAREST, Goal
+from .implementation import Implementation
 from .options import Domain, Expr, MaxError, Result, domain_ends
 from .plan import ActivationPlan
-from .proof import prove
+
+FunctionPlan = ActivationPlan | FloatPlan
 
 _TYPICAL = {"n": 16, "b": 12}
 _SECOND_EXAMPLES: dict[str, dict[str, Any]] = {
@@ -44,7 +46,7 @@ def _examples(kind: str) -> Examples:
     return (_TYPICAL, _SECOND_EXAMPLES[kind]) if kind in _SECOND_EXAMPLES else (_TYPICAL,)
 
 
-class Activation(Elementwise):
+class Activation(Elementwise[FunctionPlan]):
     """A named function of each element, less than 1 LSB from the clamped true value."""
 
     KINDS: ClassVar[dict[str, Examples]] = {kind: _examples(kind) for kind in FUNCTIONS}
@@ -118,8 +120,7 @@ class Activation(Elementwise):
         return Resources(dsp=not self.no_dsp, block_ram=not self.no_bram, target=self.fpga)
 
     @cached_property
-    def implementation(self) -> Any:
-        """All that depends on the kind of format: the plan, the model and the error."""
+    def implementation(self) -> Implementation[FunctionPlan]:
         operand, result = self.operand, self.result
         if isinstance(operand, Float) and operand == result and operand.bits <= MAX_EXHAUSTIVE_BITS:
             named = self.kind in FUNCTIONS
@@ -152,15 +153,11 @@ class Activation(Elementwise):
             f"{self.function.title}{domain}, {self.operand.name} to {self.result.name}, {accuracy}."
         )
 
-    @property
-    def _plan_type(self) -> type[Plan]:
-        return ActivationPlan if isinstance(self.operand, Fixed) else FloatPlan
-
-    def make_plan(self) -> Any:
+    def make_plan(self) -> FunctionPlan:
         key = self.expression, self.operand, self.result, self.max_error, self._resources
         sources = Path(__file__).parent, Path(ieee.__file__)
-        make = self.implementation.make_plan
-        return cached_plan(self._plan_type, repr((self.kind, *key)), make, sources)
+        plan_type, make = self.implementation.plan_type, self.implementation.make_plan
+        return cached_plan(plan_type, repr((self.kind, *key)), make, sources)
 
     def require_feasible(self) -> None:
         """Only planning finds an input with no value, or a function that is too rough."""
@@ -168,9 +165,7 @@ class Activation(Elementwise):
         if isinstance(self.operand, Fixed) and not is_named:
             _ = self.plan
 
-    def check_plan(self, plan: Any) -> None:
-        if not isinstance(plan, self._plan_type):
-            raise ValueError(f"its plan is not for {self.operand.name} inputs")
+    def check_plan(self, plan: FunctionPlan) -> None:
         self.implementation.check_plan(plan)
 
     def proved_error(self) -> float | None:
@@ -178,11 +173,10 @@ class Activation(Elementwise):
 
         Returns a bound on every input's error, or raises ValueError with the reason why not.
         """
-        wide = self.operand.bits > MAX_EXHAUSTIVE_BITS
-        return prove(self.implementation.goal, self.plan) if wide else None
+        return self.implementation.proved_error(self.plan)
 
     def _compute(self, x: Array) -> Array:
-        return np.asarray(self.implementation.model(self.plan, x))
+        return self.implementation.model(self.plan, x)
 
     @cached_property
     def _every_result(self) -> Array:

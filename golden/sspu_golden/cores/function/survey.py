@@ -1,17 +1,17 @@
-"""A look over every input, for where a line will do and where the function leaves its range."""
+"""A scan of the input range, to find where a function is nearly linear and where it saturates."""
 
 from abc import ABC, abstractmethod
 
 import numpy as np
 
 from sspu_golden.formats import Array
-from sspu_golden.polynomial import Band
+from sspu_golden.polynomial import ToleranceBand
 from sspu_golden.polynomial.blocks import cut_into_blocks
 from sspu_golden.polynomial.curve import Effort
 from sspu_golden.polynomial.pieces import size
 
 from .goal import Goal
-from .plan import Line
+from .plan import LinearMap
 
 
 class Survey(ABC):
@@ -26,16 +26,16 @@ class Survey(ABC):
         self.goal, self.effort = goal, effort
 
     @abstractmethod
-    def _misses(self, line: Line) -> Array:
+    def _misses(self, line: LinearMap) -> Array:
         """The stretches that the line does not serve."""
 
     @abstractmethod
-    def band(self, first: int, bits: int) -> Band: ...
+    def band(self, first: int, bits: int) -> ToleranceBand: ...
 
     def _clamped(self, values: Array) -> Array:
         return values.clip(self.goal.result.min, self.goal.result.max)
 
-    def unserved(self, line: Line) -> tuple[int, int]:
+    def unserved(self, line: LinearMap) -> tuple[int, int]:
         """The first and the last input that the line does not serve; past the ends if none."""
         misses, operand = np.flatnonzero(self._misses(line)), self.goal.operand
         if not misses.size:
@@ -59,10 +59,10 @@ class NarrowSurvey(Survey):
         self.first = self.last = np.arange(goal.operand.min, goal.operand.max + 1)
         self.low = self.high = self.whole.ideal
 
-    def _misses(self, line: Line) -> Array:
+    def _misses(self, line: LinearMap) -> Array:
         return self.whole.faults(self._clamped(line.at(self.first)))
 
-    def band(self, first: int, bits: int) -> Band:
+    def band(self, first: int, bits: int) -> ToleranceBand:
         return self.whole.part(first - self.goal.operand.min, 1 << bits)
 
 
@@ -77,7 +77,7 @@ class WideSurvey(Survey):
         self.first = blocks.first + operand.min
         self.last = self.first + (1 << blocks.pieces.bits) - 1
 
-    def _misses(self, line: Line) -> Array:
+    def _misses(self, line: LinearMap) -> Array:
         ends = self._clamped(np.array([line.at(self.first), line.at(self.last)]))
         over, under = self._clamped(self.high) - ends.min(0), ends.max(0) - self._clamped(self.low)
 
@@ -94,5 +94,5 @@ class WideSurvey(Survey):
         gap += np.abs(pieces.series[1] - line.gain * half * unit) + pieces.error
         return np.asarray(np.minimum(np.maximum(over, under), gap) > self.goal.error)
 
-    def band(self, first: int, bits: int) -> Band:
+    def band(self, first: int, bits: int) -> ToleranceBand:
         return self.goal.band(first, bits, self.effort)

@@ -39,7 +39,7 @@ def aligned_unit(total_bits: int, total_fraction: int) -> Fraction:
 
 @dataclass(frozen=True)
 class Budget:
-    """What `plan` can do to the results of `norm`, whatever made the plan."""
+    """The worst error that `plan` can give in the results of `norm`, whatever made the plan."""
 
     norm: ExactNorm
     plan: NormPlan

@@ -1,4 +1,4 @@
-"""The cores `layernorm` and `rmsnorm`: their options, and how rows become packets."""
+"""The cores `layernorm` and `rmsnorm`: their options, formats and true values."""
 
 import math
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ MAX_BITS = 24
 
 
 class Norm(Rowwise[NormPlan]):
-    """Rows of exactly `length` elements lie along the last axis."""
+    """LayerNorm or RMSNorm of each row. A row has exactly `length` elements."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
         "layernorm": (

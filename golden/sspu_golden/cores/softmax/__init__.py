@@ -1,15 +1,16 @@
-"""Softmax over rows: its plan, its bit-exact model, and the core's description."""
+"""Softmax over rows: its plans with their bit-exact models, and the core's description."""
 
-from .model import softmax_codes, true_softmax
-from .plan import MAX_D, FractionPlan, SoftmaxPlan, softmax_plan
+from .fraction import MAX_D, FractionPlan, softmax_codes
+from .general import GeneralPlan, softmax_plan
 from .spec import Softmax
+from .truth import true_softmax
 
 __all__ = [
     "MAX_D",
     "SPECS",
     "FractionPlan",
+    "GeneralPlan",
     "Softmax",
-    "SoftmaxPlan",
     "softmax_codes",
     "softmax_plan",
     "true_softmax",

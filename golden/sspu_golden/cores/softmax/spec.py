@@ -1,8 +1,7 @@
-"""The stand-alone softmax core: its options, and how rows become packets."""
+"""The stand-alone softmax core: its options, and the choice of its plan."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar
 
@@ -27,25 +26,20 @@ from sspu_golden.spec.format_options import (
 from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 from sspu_golden.validation import real
 
-from . import direct, tailored
-from .demands import Demands
 from .direct import DirectPlan, direct_plan
-from .model import probabilities, softmax_codes, true_codes
-from .plan import MAX_D, MAX_PRECISION, SoftmaxPlan, softmax_plan
-from .tailored import TailoredPlan, tailored_codes, tailored_plan
-
-AnyPlan = DirectPlan | SoftmaxPlan | TailoredPlan
+from .fraction import MAX_D, MAX_PRECISION
+from .general import GeneralPlan, softmax_plan
+from .plan import SoftmaxPlan
+from .requirements import Requirements, fraction_format
+from .tailored import TailoredPlan, tailored_plan
+from .truth import probabilities, true_codes
 
 
 def _checked_scale(name: str, value: object) -> float:
     return parse_scale(name, value.strip() if isinstance(value, str) else repr(real(name, value)))
 
 
-def fraction_format(bits: int) -> Fixed:
-    return Fixed(bits, bits, signed=False)
-
-
-class Softmax(Rowwise[AnyPlan]):
+class Softmax(Rowwise[SoftmaxPlan]):
     """The softmax of each row, of any length up to `length`."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
@@ -55,7 +49,7 @@ class Softmax(Rowwise[AnyPlan]):
             {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
         )
     }
-    PLANS = (DirectPlan, SoftmaxPlan, TailoredPlan)
+    PLANS = (DirectPlan, GeneralPlan, TailoredPlan)
     SHORTHANDS = (
         *N_AND_B,
         Option("Short for --length 2^d.", 1, MAX_D, name="d", type=int),
@@ -121,8 +115,7 @@ class Softmax(Rowwise[AnyPlan]):
 
     @property
     def length_bits(self) -> int:
-        """Enough to number the elements of a row."""
-        return max((self.length - 1).bit_length(), 1)
+        return self.requirements.length_bits
 
     @cached_property
     def codes(self) -> Fixed:
@@ -150,57 +143,22 @@ class Softmax(Rowwise[AnyPlan]):
         )
 
     @cached_property
-    def demands(self) -> Demands:
-        return Demands(
-            input_bits=self.codes.bits,
-            input_step=self.codes.step * Fraction(self.scale),
-            length=self.length,
-            result_step=self.result.step,
-            top=self.result.max - self.result.zero,
-            max_error=self.max_error,
-        )
+    def requirements(self) -> Requirements:
+        return Requirements(self.codes, self.result, self.length, self.scale, self.max_error)
 
-    @property
-    def _gives_fractions(self) -> bool:
-        """From n/b codes to plain fractions."""
-        return is_n_b(self.in_format) and self.result == fraction_format(self.result.bits)
-
-    @property
-    def _suits_general_plan(self) -> bool:
-        """The device's arithmetic can serve this core."""
-        return self._gives_fractions and self.scale == self.max_error == 1
-
-    def make_plan(self) -> AnyPlan:
-        if self._gives_fractions and (
-            plan := direct_plan(self.demands, self.length_bits, self.fpga)
-        ):
+    def make_plan(self) -> SoftmaxPlan:
+        if plan := direct_plan(self.requirements, self.fpga):
             return plan
-        if self._suits_general_plan:
+        if GeneralPlan.can_serve(self.requirements):
             return softmax_plan(out_bits=self.result.bits, d=self.length_bits, target=self.fpga)
-        return tailored_plan(self.demands, self.fpga)
+        return tailored_plan(self.requirements, self.fpga)
 
-    def check_plan(self, plan: AnyPlan) -> None:
-        if isinstance(plan, TailoredPlan):
-            tailored.require_fit(plan, self.demands)
-        elif isinstance(plan, DirectPlan) and self._gives_fractions:
-            direct.require_fit(plan, self.demands)
-        elif (
-            not self._suits_general_plan
-            or plan.d < self.length_bits
-            or plan.precision < self.result.bits
-        ):
-            raise ValueError(
-                f"its plan is not for rows of {self.length} and {self.result.name} results"
-            )
+    def check_plan(self, plan: SoftmaxPlan) -> None:
+        if not plan.serves(self.requirements):
+            raise ValueError("its plan is not for these formats, this length and this max_error")
 
     def model(self, job: Job) -> Array:
-        codes, result = self.codes, self.result
-        if isinstance(self.plan, TailoredPlan):
-            bits = partial(tailored_codes, self.plan, codes=codes, result=result)
-        else:
-            n, b = codes.bits, codes.fraction
-            bits = partial(softmax_codes, self.plan, n=n, b=b, mask=self.mask, out_bits=result.bits)
-        return by_rows(bits, np.int64, job)
+        return by_rows(partial(self.plan.model, self.requirements), np.int64, job)
 
     def error(self, job: Job, output: Array) -> Array:
         truth = partial(true_codes, codes=self.codes, result=self.result, scale=float(self.scale))

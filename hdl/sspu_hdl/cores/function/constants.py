@@ -2,14 +2,14 @@
 
 from amaranth import Cat, Const, Mux, Value
 
-from sspu_golden.cores.function.plan import Line
+from sspu_golden.cores.function.plan import LinearMap
 from sspu_golden.formats import Fixed
 from sspu_hdl.parts.arithmetic import resized
 from sspu_hdl.parts.polynomial import shape_of
 
 
 def at_least(x: Value, threshold: int) -> Value:
-    """x >= threshold, in plain logic: beside a round constant, that is far less than an adder."""
+    """x >= threshold, in gates: beside a round constant, that is far less than an adder."""
     if x.shape().signed:
         x, threshold = Cat(x[:-1], ~x[-1]), threshold + (1 << (len(x) - 1))
     if not 0 < threshold < 1 << len(x):
@@ -29,7 +29,7 @@ def less(x: Value, constant: int) -> Value:
     return Cat(x[:zeros], x.shift_right(zeros) - (constant >> zeros)).as_signed()
 
 
-def along(line: Line, x: Value, first: int, last: int) -> Value:
+def along(line: LinearMap, x: Value, first: int, last: int) -> Value:
     """The line at x, in just the bits that it needs between these inputs."""
     shape = shape_of((min(line.at(first), line.at(last)), max(line.at(first), line.at(last))))
     if not line.gain:

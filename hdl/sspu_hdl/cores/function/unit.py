@@ -2,8 +2,9 @@
 
 from typing import Any, cast
 
-from sspu_golden.cores.function import Activation, ExpressionFunction
-from sspu_golden.formats import Fixed
+from sspu_golden.cores.function import Activation, ActivationPlan, ExpressionFunction
+from sspu_golden.cores.function.floats import FloatPlan
+from sspu_golden.formats import Fixed, Float
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.validation import one_of
 from sspu_hdl.parts.pipeline import Datapath
@@ -14,9 +15,12 @@ from .floats import FloatUnit
 
 
 def function_unit(spec: Activation) -> Datapath:
-    if isinstance(spec.operand, Fixed) and isinstance(spec.result, Fixed):
-        return FixedUnit(spec.plan, spec.operand, spec.result, spec.fpga)
-    return FloatUnit(spec.implementation, spec.plan)
+    match spec.plan, spec.operand, spec.result:
+        case ActivationPlan() as plan, Fixed() as operand, Fixed() as result:
+            return FixedUnit(plan, operand, result, spec.fpga)
+        case FloatPlan() as plan, Float() as fmt, _:
+            return FloatUnit(plan, fmt, spec.fpga)
+    raise NotImplementedError(f"no hardware for a {spec.plan.KIND} plan on {spec.operand.name}")
 
 
 class ActivationEngine(Lanes):

@@ -4,18 +4,11 @@ from amaranth import Cat, Module, Shape, Value, signed
 from amaranth.hdl import ShapeLike
 
 from sspu_golden.cores.norm import Norm
-from sspu_hdl.parts.arithmetic import overflows, resized, saturated
+from sspu_hdl.parts.arithmetic import SHIFT_BITS_A_STAGE, code_shape, overflows, resized, saturated
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import shape_of
-
-from .constants import ConstantMultiplier
-
-_SHIFT_BITS_A_STAGE = 2
-
-
-def code_shape(spec: Norm) -> Shape:
-    return Shape(spec.codes.bits, spec.codes.signed)
 
 
 def deviation_shape(spec: Norm) -> Shape:
@@ -36,7 +29,7 @@ def bias_codes(spec: Norm) -> list[int]:
     return [bias - (middle << spec.plan.bias_fraction) for bias in spec.plan.biases]
 
 
-class Normaliser(Datapath):
+class Standardiser(Datapath):
     """An element's deviation over the root of its row's total. One result a cycle.
 
     Parameters:
@@ -49,7 +42,9 @@ class Normaliser(Datapath):
 
     def __init__(self, spec: Norm, statistics: ShapeLike) -> None:
         self._spec = spec
-        super().__init__({"x": code_shape(spec), "row": statistics}, signed(spec.plan.normal_bits))
+        super().__init__(
+            {"x": code_shape(spec.codes), "row": statistics}, signed(spec.plan.normal_bits)
+        )
 
     def build(self, m: Module, p: Pipeline) -> Value:
         spec, plan = self._spec, self._spec.plan
@@ -63,8 +58,8 @@ class Normaliser(Datapath):
 
         # The widest steps come first, as each leaves fewer bits that can still matter.
         wide = signed(plan.aligned_cut + plan.aligned_bits)
-        for low in reversed(range(0, len(p.row.shift), _SHIFT_BITS_A_STAGE)):
-            step = p.row.shift[low : low + _SHIFT_BITS_A_STAGE].shift_left(low)
+        for low in reversed(range(0, len(p.row.shift), SHIFT_BITS_A_STAGE)):
+            step = p.row.shift[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
             p.aligned = resized(p.aligned << step, wide)
             p.stage(f"aligned{low}")
 
@@ -86,7 +81,7 @@ class Affine(Datapath):
 
     def __init__(self, spec: Norm, columns: dict[str, Shape]) -> None:
         self._spec = spec
-        result = Shape(spec.result.bits, spec.result.signed)
+        result = code_shape(spec.result)
         super().__init__({"normal": signed(spec.plan.normal_bits), **columns}, result)
 
     def build(self, m: Module, p: Pipeline) -> Value:

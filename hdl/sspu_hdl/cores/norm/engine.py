@@ -5,19 +5,20 @@
 The bracket is a RowBuffer. A short row, or a null lane, acts as if filled with the code 0.
 """
 
-from amaranth import Module, Shape, Value
+from amaranth import Module, Value
 from amaranth.lib import wiring
 from amaranth.lib.data import ArrayLayout, StructLayout
 
 from sspu_golden.cores.norm import Norm
 from sspu_golden.polynomial.cost import Resources, table_cost
+from sspu_hdl.parts.arithmetic import code_shape
 from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.polynomial import shape_of
 from sspu_hdl.parts.rows import MarksLayout, RowBuffer, RowFramer, SummarisedBeat, position_in_row
-from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream
+from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream, lane_names, send_beat
 
-from .arithmetic import Affine, Normaliser, bias_codes, code_shape
+from .arithmetic import Affine, Standardiser, bias_codes
 from .statistics import Statistics
 
 _TABLE_LATENCY = 2  # A block RAM's output is slow, so a register follows it.
@@ -34,17 +35,17 @@ class NormEngine(Engine):
     """
 
     def __init__(self, spec: Norm) -> None:
-        self._spec, self._beats = spec, spec.length // spec.lanes
+        self._spec, self._beats = spec, spec.row_beats
         columns = {"gain": list(spec.plan.gains), "bias": bias_codes(spec)}
         self._columns = {name: column for name, column in columns.items() if len(column) > 1}
         self._shapes = {name: shape_of((min(c), max(c))) for name, c in self._columns.items()}
-        result = Shape(spec.result.bits, spec.result.signed)
-        super().__init__(code_shape(spec), result, spec.lanes, spec.input.user_bits)
+        result = code_shape(spec.result)
+        super().__init__(code_shape(spec.codes), result, spec.lanes, spec.input.user_bits)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         spec, beats, marks = self._spec, self._beats, MarksLayout(self.i.payload.sideband.shape())
-        m.submodules.framer = framer = RowFramer(code_shape(spec), marks, beats=beats)
+        m.submodules.framer = framer = RowFramer(code_shape(spec.codes), marks, beats=beats)
         m.submodules.rows = rows = RowBuffer(Statistics(spec), marks, beats=beats)
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), framer.i)
@@ -55,10 +56,10 @@ class NormEngine(Engine):
 
     def _second_pass(self, m: Module, rows: Stream[SummarisedBeat], done: Stream[Beat]) -> None:
         beat, row = rows.payload.beat, rows.payload.summary
-        normals, results = ([f"{n}{i}" for i in range(self.lanes)] for n in ("normal", "result"))
+        normals, results = lane_names("normal", self.lanes), lane_names("result", self.lanes)
         p = Pipeline(m, done.ready)
         p.marks = beat.marks
-        units = [Normaliser(self._spec, row.shape()) for _ in normals]
+        units = [Standardiser(self._spec, row.shape()) for _ in normals]
         for normal, unit, code in zip(normals, units, beat.values, strict=True):
             p.start(normal, unit, x=code, row=row)
         if self._columns:
@@ -71,14 +72,8 @@ class NormEngine(Engine):
             place = {name: p.places[lane][name] for name in self._columns}
             p.start(result, Affine(self._spec, self._shapes), normal=p[normal], **place)
         p.wait(*results)
-        m.d.comb += [
-            lane.eq(p[name]) for lane, name in zip(done.payload.data, results, strict=True)
-        ]
-        m.d.comb += [
-            done.payload.sideband.eq(p.marks.sideband),
-            done.valid.eq(p.valid(rows.valid)),
-            rows.ready.eq(done.ready),
-        ]
+        send_beat(m, p, done, lanes=results, sideband=p.marks.sideband, valid=rows.valid)
+        m.d.comb += rows.ready.eq(done.ready)
 
     def _read_places(self, m: Module, p: Pipeline, valid: Value) -> None:
         """Name this beat's gains and biases `places`, with an entry for each lane."""

@@ -6,14 +6,15 @@ from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value, signed, unsi
 from amaranth.lib.data import StructLayout, View
 
 from sspu_golden.cores.norm import Norm
-from sspu_hdl.parts.arithmetic import resized
+from sspu_hdl.parts.arithmetic import code_shape, resized
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.polynomial import Evaluator, shape_of
 from sspu_hdl.parts.rows import Fold, RowReduction
+from sspu_hdl.parts.streams import lane_names
 
-from .arithmetic import code_shape, less_zero_point
-from .constants import ConstantMultiplier
+from .arithmetic import less_zero_point
 
 
 class Statistics(RowReduction):
@@ -31,12 +32,12 @@ class Statistics(RowReduction):
         self._sum = shape_of((spec.length * codes.min, spec.length * codes.max))
         fields = {"inverse": shape_of(plan.root.result_range), "shift": self._zeros_bits - 1}
         summary = StructLayout(fields | ({"sum": self._sum} if spec.centred else {}))
-        super().__init__(value=code_shape(spec), summary=summary, lanes=spec.lanes)
+        super().__init__(value=code_shape(spec.codes), summary=summary, lanes=spec.lanes)
 
     def build(self, m: Module, p: Pipeline) -> View:
         spec, plan = self._spec, self._spec.plan
         factors = self._centred_factors(m, p) if spec.centred else self._deviations(p)
-        terms = self._each_lane("term")
+        terms = lane_names("term", self.lanes)
         for term, (a, b) in zip(terms, factors, strict=True):
             p.start(term, Multiplier(a=a.shape(), b=b.shape(), target=spec.fpga), a=a, b=b)
         p.wait(*terms)
@@ -58,12 +59,9 @@ class Statistics(RowReduction):
             m.d.comb += row.sum.eq(p.sum)
         return row
 
-    def _each_lane(self, name: str) -> list[str]:
-        return [f"{name}{lane}" for lane in range(self.lanes)]
-
     def _deviations(self, p: Pipeline) -> list[tuple[Value, Value]]:
         """The two factors of each lane's share of rmsnorm's spread."""
-        names = self._each_lane("deviation")
+        names = lane_names("deviation", self.lanes)
         for name, code in zip(names, p.values, strict=True):
             p[name] = less_zero_point(self._spec, code)
         p.stage("square")
@@ -75,7 +73,8 @@ class Statistics(RowReduction):
         A beat takes the sum from s to s', which adds x * (s + s') to its square for each lane. So
         the spread is the sum of x * (L * x - s - s'), and nothing ever has to square S.
         """
-        spec, multiples, factors = self._spec, *map(self._each_lane, ("multiple", "factor"))
+        spec = self._spec
+        multiples, factors = lane_names("multiple", self.lanes), lane_names("factor", self.lanes)
         for multiple, code in zip(multiples, p.values, strict=True):
             p.start(multiple, ConstantMultiplier(code.shape(), spec.length), a=code)
         self.fold(m, p, sum=Fold(p.values, operator.add, Const(0, self._sum)))

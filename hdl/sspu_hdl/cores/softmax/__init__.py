@@ -1,15 +1,13 @@
 """Softmax over rows."""
 
 from sspu_golden.cores.softmax import Softmax
-from sspu_golden.cores.softmax.tailored import TailoredPlan
 
-from .engine import FixedSoftmax, SoftmaxPasses
-from .tailored import TailoredSoftmax
+from .engine import FixedSoftmax
+from .fraction import GeneralArithmetic
+from .passes import Passes
 
-__all__ = ["FixedSoftmax", "SoftmaxPasses", "TailoredSoftmax", "build_engine"]
+__all__ = ["FixedSoftmax", "GeneralArithmetic", "Passes", "build_engine"]
 
 
-def build_engine(spec: Softmax) -> FixedSoftmax | TailoredSoftmax:
-    if isinstance(spec.plan, TailoredPlan):
-        return TailoredSoftmax(spec, spec.plan)
+def build_engine(spec: Softmax) -> FixedSoftmax:
     return FixedSoftmax(spec)

@@ -9,12 +9,15 @@ masked element has rank 0 and never disturbs the maximum.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from amaranth import Cat, Module, Value, unsigned
+from amaranth import Cat, Const, Module, Mux, Signal, Value, unsigned
 from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import wiring
 
+from sspu_golden.formats import Fixed
+from sspu_hdl.parts.arithmetic import shift_right
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.rows import (
+    Fold,
     MarksLayout,
     RowBeat,
     RowBuffer,
@@ -22,15 +25,72 @@ from sspu_hdl.parts.rows import (
     RowReduction,
     SummarisedBeat,
 )
-from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream
+from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream, lane_names, send_beat
 
-from .reductions import RowMaximum
+
+class Arithmetic(ABC):
+    """The hardware of one kind of plan: what the second and the third pass compute."""
+
+    ranks_in_lut_ram = False
+    """Whether a small first buffer is worth making of lookup tables."""
+
+    @abstractmethod
+    def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
+        """For each of these differences of ranks, what turns `distance` and `absent` to a term."""
+
+    @abstractmethod
+    def summation(self, lanes: int) -> tuple[RowReduction, int]:
+        """What sums a row's terms, and how many of a term's top bits the last pass needs."""
+
+    @abstractmethod
+    def divide(self, p: Pipeline, terms: dict[str, Value], summary: Value) -> None:
+        """Make each term's output lane, under the term's name."""
+
+
+def flip_sign(fmt: Fixed, value: Value) -> Value:
+    """Turns a code into its rank, and a rank into its code."""
+    return Cat(value[:-1], ~value[-1]) if fmt.signed else value
+
+
+def normalise(m: Module, p: Pipeline, *, point: int, kept: int) -> None:
+    """Write `p.total`, which has `point` fraction bits, as 2**`p.octave` * (1 + `p.fraction`)."""
+    octaves = len(p.total) - point
+    octave = Signal(range(max(octaves, 2)))
+    for index in range(1, octaves):
+        with m.If(p.total[point + index]):
+            m.d.comb += octave.eq(index)
+    p.octave, p.fraction = octave, p.total[point - kept : -1]
+    p.stage("normalise")
+    shift_right(p, ["fraction"], "octave", coarse_first=True)
+    p.fraction = p.fraction[:kept]
+
+
+class RowMaximum(RowReduction):
+    """The largest of a row's unsigned values. Latency 1 + log2(lanes)."""
+
+    def __init__(self, *, bits: int, lanes: int) -> None:
+        self._bits = bits
+        super().__init__(value=unsigned(bits), summary=unsigned(bits), lanes=lanes)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        beat = Fold(p.values, lambda a, b: Mux(a < b, b, a), Const(0, self._bits))
+        (value,) = self.fold_lanes(p, largest=beat).values()
+        # A register that loads or holds needs no multiplexer.
+        largest = Signal(self._bits, reset_less=True)
+        is_first = Signal(init=1)
+        with m.If(p.enable & p.valid(self.taken)):
+            m.d.sync += is_first.eq(p.end)
+            with m.If(is_first | (largest < value)):
+                m.d.sync += largest.eq(value)
+        p.stage("row")
+        return largest
 
 
 class Passes(Engine, ABC):
-    """The passes and their buffers. A subclass gives the arithmetic.
+    """The passes and their buffers. A subclass says how an input code becomes a rank.
 
     Parameters:
+        arithmetic: The plan's hardware.
         i_lane, o_lane: The shapes of an element and of a result.
         length: The most elements in a row.
         lanes: Elements in a beat.
@@ -49,6 +109,7 @@ class Passes(Engine, ABC):
 
     def __init__(
         self,
+        arithmetic: Arithmetic,
         i_lane: ShapeLike,
         o_lane: ShapeLike,
         *,
@@ -57,24 +118,12 @@ class Passes(Engine, ABC):
         user_bits: int = 0,
         **ports: wiring.Member,
     ) -> None:
-        self._beats = length // lanes
+        self._arithmetic, self._beats = arithmetic, length // lanes
         super().__init__(i_lane, o_lane, lanes, user_bits, **ports)
 
     @abstractmethod
     def rank(self, code: Value) -> Value:
         """An input lane less the lowest code."""
-
-    @abstractmethod
-    def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
-        """For each of these differences of ranks, what turns `distance` and `absent` to a term."""
-
-    @abstractmethod
-    def summation(self) -> tuple[RowReduction, int]:
-        """What sums a row's terms, and how many of a term's top bits the last pass needs."""
-
-    @abstractmethod
-    def divide(self, p: Pipeline, terms: dict[str, Value], summary: Value) -> None:
-        """Make each term's output lane, under the term's name."""
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -88,7 +137,7 @@ class Passes(Engine, ABC):
             bank_words=self.bank_words,
             lut_ram_bits=self.lut_ram_bits,
         )
-        summation, stored_bits = self.summation()
+        summation, stored_bits = self._arithmetic.summation(self.lanes)
         m.submodules.terms = terms = RowBuffer(
             summation,
             marks,
@@ -106,9 +155,6 @@ class Passes(Engine, ABC):
         """A buffer's output as the next pass sees it."""
         return buffer.o
 
-    def _each_lane(self, name: str) -> list[str]:
-        return [f"{name}{lane}" for lane in range(self.lanes)]
-
     def _rank(self, m: Module, ranks: Stream[Beat]) -> None:
         m.d.comb += [
             ranks.payload.data.eq(Cat(self.rank(code) for code in self.i.payload.data)),
@@ -121,7 +167,9 @@ class Passes(Engine, ABC):
         self, m: Module, ranks: Stream[SummarisedBeat], terms: Stream[RowBeat]
     ) -> None:
         beat, largest = ranks.payload.beat, ranks.payload.summary
-        distances, absences, results = map(self._each_lane, ("distance", "absent", "term"))
+        distances, absences, results = (
+            lane_names(name, self.lanes) for name in ("distance", "absent", "term")
+        )
         p = Pipeline(m, terms.ready)
         p.marks = beat.marks
         kept = beat.marks.sideband.keep
@@ -131,7 +179,7 @@ class Passes(Engine, ABC):
             p[distance] = (largest - rank)[: len(rank)]
             p[absent] = ~keep | ((rank == 0) & self.masking)
         p.stage("subtracted")
-        units = self.exponentials(p, distances)
+        units = self._arithmetic.exponentials(p, distances)
         for result, unit, distance, absent in zip(results, units, distances, absences, strict=True):
             p.start(result, unit, distance=p[distance], absent=p[absent])
         p.wait(*results)
@@ -146,14 +194,9 @@ class Passes(Engine, ABC):
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         beat, scale = terms.payload.beat, terms.payload.summary
-        results = self._each_lane("result")
+        results = lane_names("result", self.lanes)
         p = Pipeline(m, skid.i.ready)
         p.sideband = beat.marks.sideband
-        self.divide(p, dict(zip(results, beat.values, strict=True)), scale)
-        done: Beat = skid.i.payload
-        m.d.comb += [lane.eq(p[result]) for lane, result in zip(done.data, results, strict=True)]
-        m.d.comb += [
-            done.sideband.eq(p.sideband),
-            skid.i.valid.eq(p.valid(terms.valid)),
-            terms.ready.eq(skid.i.ready),
-        ]
+        self._arithmetic.divide(p, dict(zip(results, beat.values, strict=True)), scale)
+        send_beat(m, p, skid.i, lanes=results, sideband=p.sideband, valid=terms.valid)
+        m.d.comb += terms.ready.eq(skid.i.ready)

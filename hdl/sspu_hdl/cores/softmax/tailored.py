@@ -1,23 +1,23 @@
-"""Softmax between any two fixed formats. Each term is a mantissa and a shift."""
+"""The hardware of the tailored plan, in which each term is a mantissa and a shift."""
 
 import operator
 from collections.abc import Sequence
 
 from amaranth import Cat, Const, Module, Mux, Shape, Value, unsigned
 
-from sspu_golden.cores.softmax import Softmax
+from sspu_golden.cores.softmax.requirements import Requirements
 from sspu_golden.cores.softmax.tailored import Rate, TailoredPlan
 from sspu_golden.formats import Fixed
 from sspu_golden.target import ECP5, Target
 from sspu_hdl.parts.arithmetic import below_one, shift_right
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.rows import Fold, RowReduction
+from sspu_hdl.parts.streams import lane_names
 
-from .constant import ConstantMultiplier
-from .passes import Passes
-from .reductions import normalise
+from .passes import Arithmetic, flip_sign, normalise
 
 
 def _term_shape(plan: TailoredPlan) -> Shape:
@@ -25,12 +25,7 @@ def _term_shape(plan: TailoredPlan) -> Shape:
     return unsigned(plan.mantissa_bits + plan.shift_bits)
 
 
-def _flip_sign(fmt: Fixed, value: Value) -> Value:
-    """Turns a code into its rank, and a rank into its code."""
-    return Cat(value[:-1], value[-1] ^ fmt.signed)
-
-
-class Term(Datapath):
+class TailoredExponential(Datapath):
     """The term of a `distance` of `bits` bits. Where `absent`, it is shifted out of sight."""
 
     def __init__(self, plan: TailoredPlan, *, bits: int, target: Target = ECP5) -> None:
@@ -55,8 +50,8 @@ class Term(Datapath):
         plan, kept = self._plan, self._plan.power.input_bits
         p.is_largest = p.near == 0
         coarse = p.near[rate.cut :]
-        unit = ConstantMultiplier(bits=len(coarse), factor=rate.factor, target=self._target)
-        p.start("product", unit, x=coarse)
+        unit = ConstantMultiplier(coarse.shape(), rate.factor, self._target)
+        p.start("product", unit, a=coarse)
         p.wait("product")
 
         exponent = p.product.shift_right(rate.fraction - kept)
@@ -83,7 +78,7 @@ class RowInverse(RowReduction):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, point = self._plan, self._plan.term_fraction
-        names = [f"aligned{lane}" for lane in range(self.lanes)]
+        names = lane_names("aligned", self.lanes)
         for name, term in zip(names, p.values, strict=True):
             aligned = term[: plan.mantissa_bits].shift_left(point + 1 - plan.mantissa_bits)
             unit = _Shifter(len(aligned), plan.shift_bits)
@@ -142,43 +137,27 @@ class Quotient(Datapath):
         rounded = (Mux(p.vanishes, 0, p.halves) + (2 * above + 1))[1:]
         p.rank = Cat(Const(below, plan.dropped_bits), rounded)
         p.stage("saturate")
-        p.code = _flip_sign(fmt, below_one(p.rank, fmt.bits))
+        p.code = flip_sign(fmt, below_one(p.rank, fmt.bits))
         p.stage("output")
         return p.code
 
 
-class TailoredSoftmax(Passes):
-    """Softmax in the formats, row length and lanes of `spec`. Its timing is `FixedSoftmax`'s.
-
-    Members:
-        i, o: Lanes are codes of the input's format, and of the result's.
-    """
-
-    def __init__(self, spec: Softmax, plan: TailoredPlan) -> None:
-        self._spec, self._plan, self.masking = spec, plan, Const(spec.mask)
-        i_lane, o_lane = (Shape(fmt.bits, fmt.signed) for fmt in (spec.codes, spec.result))
-        super().__init__(
-            i_lane, o_lane, length=spec.length, lanes=spec.lanes, user_bits=spec.input.user_bits
-        )
-
-    def rank(self, code: Value) -> Value:
-        return _flip_sign(self._spec.codes, code)
+class TailoredArithmetic(Arithmetic):
+    def __init__(self, plan: TailoredPlan, requirements: Requirements, target: Target) -> None:
+        self._plan, self._requirements, self._target = plan, requirements, target
 
     def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
-        return [
-            Term(self._plan, bits=self._spec.codes.bits, target=self._spec.fpga) for _ in distances
-        ]
+        bits = self._requirements.operand.bits
+        return [TailoredExponential(self._plan, bits=bits, target=self._target) for _ in distances]
 
-    def summation(self) -> tuple[RowReduction, int]:
-        inverse = RowInverse(
-            self._plan, length=self._spec.length, lanes=self.lanes, target=self._spec.fpga
-        )
+    def summation(self, lanes: int) -> tuple[RowReduction, int]:
+        length = self._requirements.length
+        inverse = RowInverse(self._plan, length=length, lanes=lanes, target=self._target)
         return inverse, _term_shape(self._plan).width
 
     def divide(self, p: Pipeline, terms: dict[str, Value], summary: Value) -> None:
+        fmt = self._requirements.result
         for result, term in terms.items():
-            unit = Quotient(
-                self._plan, self._spec.result, inverse_bits=len(summary), target=self._spec.fpga
-            )
+            unit = Quotient(self._plan, fmt, inverse_bits=len(summary), target=self._target)
             p.start(result, unit, term=term, inverse=summary)
         p.wait(*terms)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sspu_golden.cores.function import Activation
+from sspu_golden.cores.function import Activation, ActivationPlan
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
 from sspu_verif.testplan.stimulus import corner_codes, random_codes
@@ -19,30 +19,35 @@ def operand_of(spec: Activation) -> Fixed:
     return spec.operand
 
 
+def _plan_of(spec: Activation) -> ActivationPlan:
+    assert isinstance(spec.plan, ActivationPlan)
+    return spec.plan
+
+
 def _in_range(spec: Activation, codes: Array) -> Array:
     return codes.clip(operand_of(spec).min, operand_of(spec).max)
 
 
 def _codes(spec: Activation, inputs: Array) -> Array:
     """The codes that give the polynomial these inputs."""
-    flat, layout = inputs.reshape(-1), spec.plan.layout
+    flat, layout = inputs.reshape(-1), _plan_of(spec).layout
     return _in_range(spec, layout.origin + (np.r_[flat, -flat] if layout.mirror else flat))
 
 
 def segment_edges(spec: Activation) -> Array:
     """Every code at either end of a segment."""
-    return np.unique(_codes(spec, np.array(spec.plan.polynomial.segments)))
+    return np.unique(_codes(spec, np.array(_plan_of(spec).polynomial.segments)))
 
 
 def segment_samples(spec: Activation, count: int, rng: np.random.Generator) -> Array:
     """`count` random codes in every segment, on both sides of a fold."""
-    first, last = spec.plan.polynomial.segments
+    first, last = _plan_of(spec).polynomial.segments
     return _codes(spec, rng.integers(first, last, (count, len(first)), endpoint=True))
 
 
 def tail_starts(spec: Activation) -> Array:
     """The code of each tail that is next to the polynomial's."""
-    layout = spec.plan.layout
+    layout = _plan_of(spec).layout
     tails = layout.tails(operand_of(spec))
     return np.array([last if last < layout.origin else first for first, last, _ in tails], np.int64)
 
@@ -63,7 +68,7 @@ def corner_jobs(spec: Activation) -> Iterator[Job]:
 def random_job(spec: Activation, rng: np.random.Generator) -> Job:
     """Codes of all magnitudes, mixed with codes from segments of all sizes."""
     count = int(rng.integers(1, 100 * spec.lanes))
-    first, last = spec.plan.polynomial.segments
+    first, last = _plan_of(spec).polynomial.segments
     rows = rng.integers(0, len(first), count)
     reached = _codes(spec, rng.integers(first[rows], last[rows], endpoint=True))
     mixed = np.r_[random_codes(operand_of(spec), count, rng), reached]

@@ -78,12 +78,12 @@ def tipping_rows(model: Callable[[Array], Array], fmt: Fixed, count: int, rng: G
 
 def _exponents(spec: Softmax) -> Fixed:
     """The input's codes, with the step that they have as exponents of e."""
-    return Scaled(spec.codes.bits, signed=spec.codes.signed, scale=float(spec.demands.step))
+    return Scaled(spec.codes.bits, signed=spec.codes.signed, scale=float(spec.requirements.step))
 
 
 def _depth(spec: Softmax) -> int:
     """The octaves from 1.0 down to a result's step."""
-    return max(round(spec.demands.gain).bit_length() - 1, 1)
+    return max(round(spec.requirements.gain).bit_length() - 1, 1)
 
 
 def rows_for(spec: Softmax, length: int, rng: Generator, each: int = 1) -> Array:

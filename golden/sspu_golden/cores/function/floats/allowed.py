@@ -1,4 +1,4 @@
-"""The results that each of the 65,536 inputs may have."""
+"""The range of acceptable results for each of a 16-bit float's 65,536 bit patterns."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from sspu_golden.formats.ieee import last_place, nearest
 from sspu_golden.formats.quantize import largest_finite
 
 _MARGIN = 2.0**-10
-"""In units of the last place. It leaves room for the rounding of whoever measures the error."""
+"""In units of the last place. Results keep this far inside the bound, as measuring rounds too."""
 _SOUND_BITS, _SECOND_PRECISION = 53, 1024
 
 
@@ -51,9 +51,9 @@ def _doubles(expression: Expression, fmt: Float, x: Array) -> Array:
                 values[index] = math.nextafter(tie, math.inf if value > tie else -math.inf)
         # What underflows keeps its sign. An exact zero has none, and takes IEEE 754's.
         zeros = np.flatnonzero(values == 0)
-        for index, plain in zip(zeros, ieee_values(expression, x[zeros]).tolist(), strict=True):
+        for index, ieee in zip(zeros, ieee_values(expression, x[zeros]).tolist(), strict=True):
             if balls[index].is_zero():
-                values[index] = 0.0 if plain else plain
+                values[index] = 0.0 if ieee else ieee
             else:
                 values[index] = -0.0 if balls[index] < 0 else 0.0
     return values
@@ -77,7 +77,7 @@ def every_value(expression: Expression, fmt: Float, *, far: float | None) -> Arr
 
 
 @dataclass(frozen=True)
-class Allowed:
+class AllowedResults:
     """For each input, the result's sign, and bounds on the rest of its bit pattern.
 
     `no_fall` and `no_rise` bind the pattern from each input to the next. A result always has the
@@ -122,7 +122,7 @@ def _pattern_at_most(fmt: Float, sizes: Array) -> Array:
     return fmt.to_bits(nearest(fmt, np.floor(sizes / ulp) * ulp)).astype(np.int64)
 
 
-def allowed_results(fmt: Float, values: Array, max_error: float) -> Allowed:
+def allowed_results(fmt: Float, values: Array, max_error: float) -> AllowedResults:
     sign, rounded = 1 << fmt.bits - 1, fmt.to_bits(nearest(fmt, values)).astype(np.int64)
     negative, closest, sizes = rounded // sign, rounded % sign, np.abs(values)
 
@@ -136,7 +136,7 @@ def allowed_results(fmt: Float, values: Array, max_error: float) -> Allowed:
 
     following = np.roll(sizes, -1)
     linked = (negative == np.roll(negative, -1)) & (inputs < infinity)
-    return Allowed(
+    return AllowedResults(
         negative,
         closest,
         np.where(free, low, closest),

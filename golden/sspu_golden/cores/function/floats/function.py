@@ -10,7 +10,9 @@ from sspu_golden.expression import Expression
 from sspu_golden.formats import Array, Float
 from sspu_golden.formats.ieee import ulp_error
 from sspu_golden.polynomial.cost import Resources
+from sspu_golden.spec import Plan
 
+from ..implementation import Implementation
 from .plan import FloatPlan, evaluate
 
 FAR = 2.0**200
@@ -18,7 +20,7 @@ FAR = 2.0**200
 
 
 @dataclass(frozen=True)
-class FloatFunction:
+class FloatFunction(Implementation[FloatPlan]):
     """`expression` in the format `fmt`, less than `max_error` units of the last place off.
 
     A `max_error` of 0.5 asks for the nearest result. At ±∞, a `named` function gives its limit,
@@ -30,6 +32,11 @@ class FloatFunction:
     named: bool = False
     max_error: float = 1.0
     resources: Resources = field(default_factory=Resources)
+    plan_type = FloatPlan
+
+    @property
+    def input_name(self) -> str:
+        return self.fmt.name
 
     def make_plan(self) -> FloatPlan:
         # Only those who fit a plan wait for the ball arithmetic to load.
@@ -46,7 +53,8 @@ class FloatFunction:
             raise AssertionError(f"the plan for {self.expression.text} breaks its own bounds")
         return plan
 
-    def check_plan(self, plan: FloatPlan) -> None:
+    def check_plan(self, plan: Plan) -> None:
+        plan = self.own(plan)
         if plan.zone_bits > self.fmt.mantissa:
             raise ValueError(f"its zones are longer than a binade of {self.fmt.name}")
         if not self.resources.dsp and plan.dsp:
@@ -54,8 +62,8 @@ class FloatFunction:
         if not self.resources.block_ram and (plan.zones.block_ram or plan.rows.block_ram):
             raise ValueError("it uses block RAM, although no_bram is set")
 
-    def model(self, plan: FloatPlan, x: Array) -> Array:
-        return self.fmt.from_bits(evaluate(plan, self.fmt, self.fmt.to_bits(x)))
+    def model(self, plan: Plan, x: Array) -> Array:
+        return self.fmt.from_bits(evaluate(self.own(plan), self.fmt, self.fmt.to_bits(x)))
 
     def _reals(self, patterns: Array) -> Array:
         with np.errstate(invalid="ignore"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from sspu_golden.formats import Array, Float
 
-from .allowed import Allowed
+from .allowed import AllowedResults
 from .plan import magnitude_of
 
 
@@ -19,9 +19,9 @@ class Lines:
 
 
 def _best_rise(low: Array, high: Array, span: int) -> Array:
-    """The rise, rounded down, of the line that has the most room between these bounds.
+    """The rise, rounded down, of the line that has the widest margin to these bounds.
 
-    The room is concave in the rise, and the two points that pinch it say which way it grows.
+    The margin is concave in the rise, and the two points that pinch it say which way it grows.
     """
     size = low.shape[1]
     t = np.arange(size) / size
@@ -33,7 +33,9 @@ def _best_rise(low: Array, high: Array, span: int) -> Array:
     return rise
 
 
-def fit_lines(fmt: Float, allowed: Allowed, size: int, guard_bits: int, *, sloped: bool) -> Lines:
+def fit_lines(
+    fmt: Float, allowed: AllowedResults, size: int, guard_bits: int, *, sloped: bool
+) -> Lines:
     """`size` inputs make a segment. Unless `sloped`, every line is level."""
     unit, span = 1 << fmt.mantissa, 4 << fmt.mantissa + guard_bits
     negative, nearest, no_fall, no_rise = (

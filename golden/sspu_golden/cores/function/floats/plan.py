@@ -15,7 +15,7 @@ def _require(name: str, column: Column, length: int, low: int, high: int) -> Non
         raise ValueError(f"its {name} are not {length} numbers from {low} to {high}")
 
 
-class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ZoneTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each zone is cut into 2**depth equal segments, whose rows begin at a multiple of that.
 
     Zones whose results differ only in sign and exponent share their rows.
@@ -28,7 +28,7 @@ class Zones(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     block_ram: bool
 
 
-class Rows(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SegmentTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each segment's significand is a line, which gains `rise` from `start` over the segment.
 
     `negative` flips the zone's sign, and `exponent` adds to the zone's.
@@ -52,8 +52,8 @@ class FloatPlan(Plan, frozen=True):
 
     zone_bits: int
     guard_bits: int
-    zones: Zones
-    rows: Rows
+    zones: ZoneTable
+    rows: SegmentTable
     dsp: bool
 
     def __post_init__(self) -> None:

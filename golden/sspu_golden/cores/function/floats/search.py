@@ -1,4 +1,4 @@
-"""The cheapest pair of tables: the size of a zone, the guard bits, and lines or plain values."""
+"""The cheapest pair of tables: the size of a zone, the guard bits, and lines or constants."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ import numpy as np
 from sspu_golden.formats import Array, Float
 from sspu_golden.polynomial.cost import Resources, product_cost, table_cost
 
-from .allowed import Allowed
+from .allowed import AllowedResults
 from .lines import Lines, fit_lines
-from .plan import INPUT_BITS, FloatPlan, Rows, Zones
+from .plan import INPUT_BITS, FloatPlan, SegmentTable, ZoneTable
 
 _LEAST_ZONE_BITS = 5
 _GUARD_BITS = (0, 1, 3)
-"""None for plain values, one for most lines, and three for lines through the nearest results."""
+"""None for constants, one for most lines, and three for lines through the nearest results."""
 
 
 def _width(column: Array) -> int:
@@ -25,7 +25,7 @@ def _width(column: Array) -> int:
 
 @dataclass(frozen=True)
 class _Candidate:
-    """The tables as arrays, whose columns are the fields of `Zones` and of `Rows`."""
+    """The tables as arrays, whose columns are the fields of `ZoneTable` and of `SegmentTable`."""
 
     zone_bits: int
     guard_bits: int
@@ -48,8 +48,8 @@ class _Candidate:
         zones_in_blocks, rows_in_blocks, dsp = (hard for _, hard in self.prices(resources))
         first, depth, sign, base = map(tuple, self.zones.T.tolist())
         negative, exponent, start, rise = map(tuple, self.rows.T.tolist())
-        zones = Zones(first, depth, sign, base, bool(zones_in_blocks))
-        rows = Rows(negative, exponent, start, rise, bool(rows_in_blocks))
+        zones = ZoneTable(first, depth, sign, base, bool(zones_in_blocks))
+        rows = SegmentTable(negative, exponent, start, rise, bool(rows_in_blocks))
         return FloatPlan(self.zone_bits, self.guard_bits, zones, rows, bool(dsp))
 
 
@@ -74,7 +74,7 @@ def _tables(by_size: Sequence[Lines], zone_bits: int) -> tuple[Array, Array]:
     return zones, np.concatenate(runs)
 
 
-def _candidates(fmt: Float, allowed: Allowed) -> Iterator[_Candidate]:
+def _candidates(fmt: Float, allowed: AllowedResults) -> Iterator[_Candidate]:
     for guard_bits in _GUARD_BITS:
         by_size = [
             fit_lines(fmt, allowed, 1 << bits, guard_bits, sloped=guard_bits > 0)
@@ -84,7 +84,7 @@ def _candidates(fmt: Float, allowed: Allowed) -> Iterator[_Candidate]:
             yield _Candidate(zone_bits, guard_bits, *_tables(by_size, zone_bits))
 
 
-def cheapest_plan(fmt: Float, allowed: Allowed, resources: Resources) -> FloatPlan:
+def cheapest_plan(fmt: Float, allowed: AllowedResults, resources: Resources) -> FloatPlan:
     def cost(candidate: _Candidate) -> float:
         return sum(price for price, _ in candidate.prices(resources))
 

@@ -1,7 +1,6 @@
-"""Softmax to plain fractions, with each term read straight from the input's distance."""
+"""Softmax to unsigned fractions, with each term read straight from the input's distance."""
 
-from .budget import error_budget, require_fit
-from .plan import DirectPlan, TermTables
+from .plan import DirectPlan, TermTables, error_budget
 from .planner import direct_plan
 
-__all__ = ["DirectPlan", "TermTables", "direct_plan", "error_budget", "require_fit"]
+__all__ = ["DirectPlan", "TermTables", "direct_plan", "error_budget"]

@@ -3,8 +3,10 @@
     distance    u = max(x) - x = h + l              in codes: its high bits, and its low ones
     term        t = coarse(h) * (1 - fine(l))       about e**-(step * u)
 
-The rest is as in the plain plan.
+The rest is in `fraction`. The error budget tries every term.
 """
+
+from fractions import Fraction
 
 import numpy as np
 
@@ -12,11 +14,15 @@ from sspu_golden.formats import Array
 from sspu_golden.polynomial import Polynomial, evaluate
 from sspu_golden.spec import Plan
 
-from ..plan import FractionPlan
+from ..fraction import FractionPlan
+from ..plan import require_rising
+from ..requirements import Requirements, overshoot, weight
 
 MAX_NEAR_BITS = 16
 MAX_WORD_BITS = 35
 MAX_FINE_FRACTION = 24
+_DOUBLES = 2.0**-40  # More than the error of a true term, or of a ratio, in double precision.
+_SLACKS = np.arange(1, 17) / 4
 
 
 class TermTables(Plan, frozen=True):
@@ -45,7 +51,8 @@ class TermTables(Plan, frozen=True):
             rising.append(
                 (-(1 << self.fine_fraction), *self.fine.result_range, (1 << self.fine_fraction) - 1)
             )
-        if any(list(row) != sorted(row) for row in rising) or any(t.steps for t in tables):
+        require_rising(*rising, what="tables")
+        if any(table.steps for table in tables):
             raise ValueError("the tables of the softmax plan do not fit together")
 
     @property
@@ -91,3 +98,67 @@ class DirectPlan(FractionPlan, frozen=True):
     @property
     def shortfall(self) -> int:
         return self.terms.shortfall
+
+    def terms_at(self, distances: Array, b: int) -> Array:
+        return self.terms.at(distances)
+
+    def serves(self, requirements: Requirements) -> bool:
+        saturation = 2 * rounding_error(self.precision, requirements) - 1
+        return (
+            requirements.gives_fractions
+            and requirements.length <= 1 << self.d
+            and 1 << self.precision <= requirements.gain
+            and self.terms.near_bits <= requirements.operand.bits
+            and saturation < requirements.max_error
+            and sum(error_budget(self, requirements).values()) < requirements.max_error
+        )
+
+
+def terms_error(tables: TermTables, requirements: Requirements) -> Fraction:
+    """Each term is the true one times a ratio near 1, and then moved by at most some slack.
+
+    The ratios move a result by their range, and the slacks through the total, which is at least 1.
+    Any slack gives a bound, and this is the least of several.
+    """
+    # The last of these distances stands for all that lie beyond the tables.
+    distances = np.arange(min((1 << tables.near_bits) + 1, 1 << requirements.operand.bits))
+    found = tables.at(distances) * 2.0**-tables.fraction
+    true = np.maximum(np.exp(-float(requirements.step) * distances), 1e-200)
+    shortfall = 1 - found[0]
+    if shortfall <= 0 or found.max() > found[0]:
+        return Fraction(requirements.max_error)
+
+    def bound(slack: float) -> float:
+        high = ((found[1:] - slack) / true[1:]).max(initial=found[0])
+        low = ((found[1:] + slack) / true[1:]).min(initial=found[0])
+        ratios = high / low - 1 + _DOUBLES
+        total = (requirements.length - 1) * slack + shortfall
+        return float(requirements.spread) * ratios + float(requirements.gain) * total
+
+    return Fraction(min(map(bound, _SLACKS * 2.0**-tables.fraction)))
+
+
+def factors_error(bits: int, correction_bits: int, requirements: Requirements) -> Fraction:
+    """Each factor is up to a step low. With the correction, it is within half a step."""
+    half_step = weight(bits + 1)
+    if not correction_bits:
+        return requirements.gain * 4 * half_step
+    return requirements.gain * half_step * (2 + 2 * weight(correction_bits) + half_step)
+
+
+def rounding_error(precision: int, requirements: Requirements) -> Fraction:
+    """Bits beyond the precision are zeros."""
+    return requirements.gain * weight(precision + 1)
+
+
+def error_budget(plan: DirectPlan, requirements: Requirements) -> dict[str, Fraction]:
+    """Each cause's bound, in LSB."""
+    kept, bits = plan.reciprocal.input_bits, plan.mantissa_bits
+    inverse = max(plan.reciprocal.error, overshoot(1, bits, kept, Fraction(1)))
+    return {
+        "terms": terms_error(plan.terms, requirements),
+        "total cut": requirements.total_cut(kept),
+        "reciprocal": requirements.gain * Fraction(inverse) * weight(bits),
+        "factors cut": factors_error(plan.factor_bits, plan.correction_bits, requirements),
+        "rounding": rounding_error(plan.precision, requirements),
+    }

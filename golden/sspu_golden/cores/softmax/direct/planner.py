@@ -14,10 +14,18 @@ from sspu_golden.polynomial.cost import Resources
 from sspu_golden.polynomial.exhaustive import table
 from sspu_golden.target import Target
 
-from ..demands import Allowance, Demands, octaves, weight
-from ..plan import CORRECTION_BITS, MIN_PRECISION, fitted
-from .budget import factors_error, rounding_error, terms_error
-from .plan import MAX_FINE_FRACTION, MAX_WORD_BITS, DirectPlan, TermTables
+from ..fraction import CORRECTION_BITS, MIN_PRECISION
+from ..plan import fitted
+from ..requirements import Allowance, Requirements, octaves, weight
+from .plan import (
+    MAX_FINE_FRACTION,
+    MAX_WORD_BITS,
+    DirectPlan,
+    TermTables,
+    factors_error,
+    rounding_error,
+    terms_error,
+)
 
 _FACTOR_BITS = 18
 _ROW_BITS = 9  # A block RAM has 512 words of 36 bits, or two such tables of 18 bits.
@@ -74,48 +82,50 @@ def _term_tables(
 
 
 def _terms(
-    demands: Demands, allowed: Fraction, least_bits: int, target: Target
+    requirements: Requirements, allowed: Fraction, least_bits: int, target: Target
 ) -> TermTables | None:
     """The narrowest terms that err by no more than is allowed, with no shift if that will do."""
-    d = (demands.length - 1).bit_length()
-    least_bits = max(least_bits, octaves(demands.gain * demands.length / allowed / 2))
+    d = (requirements.length - 1).bit_length()
+    least_bits = max(least_bits, octaves(requirements.gain * requirements.length / allowed / 2))
     # This shift makes the product's error in a near term and in a row of far ones alike.
     shifts = (0, d - 2) if d > 2 else (0,)
     for shift, bits in product(shifts, range(least_bits, least_bits + _SPARE_BITS)):
         if bits - shift > MAX_WORD_BITS or bits < 2 * shift:
             continue
-        near_bits = demands.near_bits(bits + 1)
-        choices = list(_term_tables(demands.step, near_bits, bits - shift, shift, target))
+        near_bits = requirements.near_bits(bits + 1)
+        choices = list(_term_tables(requirements.step, near_bits, bits - shift, shift, target))
         # Where the finest is far off, trying the others would only waste time.
-        if choices and terms_error(choices[-1], demands) <= 1.5 * allowed:
+        if choices and terms_error(choices[-1], requirements) <= 1.5 * allowed:
             for tables in choices:
-                if terms_error(tables, demands) <= allowed:
+                if terms_error(tables, requirements) <= allowed:
                     return tables
     return None
 
 
-def _plan(demands: Demands, d: int, target: Target, *, tabulated: bool) -> DirectPlan | None:
+def _plan(requirements: Requirements, target: Target, *, tabulated: bool) -> DirectPlan | None:
     """Each cause in turn takes a share of the error. Unless `tabulated`, 1 / s is a polynomial."""
-    error = min(Fraction(demands.max_error), demands.gain * weight(MIN_PRECISION))
+    error = min(Fraction(requirements.max_error), requirements.gain * weight(MIN_PRECISION))
     # The last bit of a coarse result may take an eighth of the error.
-    precision = octaves(demands.gain * min(4 / error, Fraction(1)))
-    allowance = Allowance(error * (1 - _MARGIN) - rounding_error(precision, demands))
-    kept = allowance.first(0.58 if tabulated else 0.07, count(2), demands.total_cut)
+    precision = octaves(requirements.gain * min(4 / error, Fraction(1)))
+    allowance = Allowance(error * (1 - _MARGIN) - rounding_error(precision, requirements))
+    kept = allowance.first(0.58 if tabulated else 0.07, count(2), requirements.total_cut)
     if precision + 2 > _FACTOR_BITS or (tabulated and kept > _ROW_BITS):
         return None
 
     allowed = allowance.left * Fraction(0.55)
-    needed = next(n for n in count(precision + 1) if factors_error(n, 0, demands) <= allowed)
+    needed = next(n for n in count(precision + 1) if factors_error(n, 0, requirements) <= allowed)
     factor_bits = min(needed, _FACTOR_BITS)
     correction_bits = CORRECTION_BITS if needed > factor_bits else 0
-    left = allowance.left - factors_error(factor_bits, correction_bits, demands)
+    left = allowance.left - factors_error(factor_bits, correction_bits, requirements)
 
-    allowed = left - demands.gain * weight(factor_bits + 1) if tabulated else left * Fraction(0.56)
-    terms = _terms(demands, allowed, max(factor_bits, kept), target)
+    allowed = (
+        left - requirements.gain * weight(factor_bits + 1) if tabulated else left * Fraction(0.56)
+    )
+    terms = _terms(requirements, allowed, max(factor_bits, kept), target)
     if terms is None or (tabulated and terms.word_bits + bool(terms.far_shift) > _SHARED_WORD_BITS):
         return None
 
-    rest = (left - terms_error(terms, demands)) / demands.gain
+    rest = (left - terms_error(terms, requirements)) / requirements.gain
     bits = factor_bits if tabulated else max(factor_bits, octaves(3 / rest))
     # The total is cut, so an input stands for the middle of its step.
     curve = Curve(RECIPROCAL, 1 + 2.0 ** -(kept + 1), 2.0**-kept, 2.0**bits)
@@ -126,7 +136,7 @@ def _plan(demands: Demands, d: int, target: Target, *, tabulated: bool) -> Direc
         reciprocal = fitted("reciprocal", curve, kept, lsb, target, no_bram=True)
     return DirectPlan(
         precision=precision,
-        d=d,
+        d=requirements.length_bits,
         mantissa_bits=bits,
         reciprocal=reciprocal,
         term_fraction=terms.fraction,
@@ -137,8 +147,10 @@ def _plan(demands: Demands, d: int, target: Target, *, tabulated: bool) -> Direc
 
 
 @cache
-def direct_plan(demands: Demands, d: int, target: Target) -> DirectPlan | None:
+def direct_plan(requirements: Requirements, target: Target) -> DirectPlan | None:
     """There is none for results of under 3 or over 16 bits, or where too many distances matter."""
-    if octaves(demands.gain) < MIN_PRECISION:
+    if not requirements.gives_fractions or octaves(requirements.gain) < MIN_PRECISION:
         return None
-    return _plan(demands, d, target, tabulated=True) or _plan(demands, d, target, tabulated=False)
+    return _plan(requirements, target, tabulated=True) or _plan(
+        requirements, target, tabulated=False
+    )

@@ -11,13 +11,20 @@ result codes, however fine their step is. The input's step is in the first table
 the result's is in the second table, so neither costs a multiplier.
 """
 
-from sspu_golden.polynomial import Polynomial
+from fractions import Fraction
+
+import numpy as np
+
+from sspu_golden.formats import Array
+from sspu_golden.polynomial import Polynomial, evaluate
 from sspu_golden.spec import Plan
+
+from ..plan import MAX_TOTAL_BITS, SoftmaxPlan, reciprocals, require_rising, shifted_product
+from ..requirements import LOG2E, Requirements, octaves, overshoot, weight
 
 MIN_MANTISSA_BITS, MIN_INVERSE_BITS, MAX_FACTOR_BITS = 4, 5, 40
 MAX_TABLE_ERROR = 2.0
 """With the least widths, this keeps a product of the factors in the top four bits of its word."""
-MAX_TOTAL_BITS = 63
 MAX_RATE_BITS = 50
 
 
@@ -29,7 +36,7 @@ class Rate(Plan, frozen=True):
     fraction: int
 
 
-class TailoredPlan(Plan, frozen=True):
+class TailoredPlan(SoftmaxPlan, frozen=True):
     """Serves one input step and one result step."""
 
     KIND = "tailored"
@@ -67,7 +74,8 @@ class TailoredPlan(Plan, frozen=True):
             rising += [(1, self.rate.factor, 1 << MAX_RATE_BITS)]
         else:
             rising += [(self.near_bits, self.power.input_bits, self.near_bits)]
-        if any(list(widths) != sorted(widths) for widths in rising) or not self.step > 0:
+        require_rising(*rising)
+        if not self.step > 0:
             raise ValueError("the widths of the softmax plan do not fit together")
 
     @property
@@ -84,7 +92,78 @@ class TailoredPlan(Plan, frozen=True):
         kept = min(whole, result_bits - self.dropped_bits + 5)
         return kept, whole - kept
 
+    def serves(self, requirements: Requirements) -> bool:
+        last = vanishing_shift(self.term_fraction, self.gain_exponent)
+        return (
+            self.gain_exponent == octaves(requirements.gain)
+            and self.near_bits == requirements.near_bits(last)
+            and self.term_fraction + requirements.length.bit_length() <= MAX_TOTAL_BITS
+            and 1 << self.dropped_bits <= max(requirements.top, 1)
+            and sum(error_budget(self, requirements).values()) < requirements.max_error
+        )
+
+    def model(self, requirements: Requirements, rows: Array) -> Array:
+        codes, result = requirements.operand, requirements.result
+        distances = rows.max(axis=-1, keepdims=True) - rows
+        mantissas, shifts = self._terms(distances & ((1 << self.near_bits) - 1))
+        vanishes = (distances >> self.near_bits > 0) | (codes.masked & (rows == codes.min))
+        shifts[vanishes] = (1 << self.shift_bits) - 1
+
+        aligned = shifted_product(mantissas, 1, self.mantissa_bits - 1 - self.term_fraction)
+        totals = (aligned >> np.minimum(shifts, 63)).sum(axis=-1, keepdims=True)
+        inverses, exponents = reciprocals(
+            self.reciprocal, totals, point=self.term_fraction, bits=self.inverse_bits
+        )
+
+        kept, skipped = self.window(result.bits)
+        products = shifted_product(
+            mantissas, inverses, self.mantissa_bits + self.inverse_bits - kept
+        )
+        halves = products >> np.clip(shifts + exponents - skipped, 0, 63)
+        return np.asarray(
+            np.minimum(((halves + 1) >> 1 << self.dropped_bits) + result.zero, result.max)
+        )
+
+    def _terms(self, distances: Array) -> tuple[Array, Array]:
+        largest = (1 << self.mantissa_bits) - 1
+        if self.rate is None:
+            words = evaluate(self.power, distances)
+            return words & largest, words >> self.mantissa_bits
+        kept, rate = self.power.input_bits, self.rate
+        exponents = shifted_product(rate.factor, distances >> rate.cut, rate.fraction - kept)
+        mantissas = np.minimum(evaluate(self.power, exponents & ((1 << kept) - 1)), largest)
+        shifts = np.minimum((exponents >> kept) + 1, (1 << self.shift_bits) - 1)
+        # The largest input's term is exactly 1, whatever ripple the polynomial has.
+        is_largest = distances == 0
+        return np.where(is_largest, largest // 2 + 1, mantissas), np.where(is_largest, 0, shifts)
+
 
 def vanishing_shift(term_fraction: int, gain_exponent: int) -> int:
     """The least shift that leaves nothing of a term, in the total or in a result."""
     return max(term_fraction + 1, gain_exponent + 2)
+
+
+def step_of(rate: Rate) -> Fraction:
+    return rate.factor * weight(rate.fraction + rate.cut) / LOG2E
+
+
+def error_budget(plan: TailoredPlan, requirements: Requirements) -> dict[str, Fraction]:
+    """Each cause's bound, in LSB."""
+    step = step_of(plan.rate) if plan.rate else Fraction(plan.step)
+    causes, power = {"step rounded": requirements.step_rounded(step)}, plan.power.error
+    if plan.rate:
+        causes["distance cut"] = requirements.distance_cut(plan.rate.cut, step)
+        causes["exponent cut"] = requirements.exponent_cut(plan.power.input_bits)
+        power = max(power, overshoot(1, plan.mantissa_bits, plan.power.input_bits, 1 / LOG2E))
+    kept = plan.reciprocal.input_bits
+    inverse = max(plan.reciprocal.error, overshoot(plan.gain, plan.inverse_bits, kept, Fraction(1)))
+    return causes | {
+        "mantissa": requirements.mantissa_error(power, plan.mantissa_bits),
+        "terms cut": requirements.terms_cut(plan.term_fraction),
+        "total cut": requirements.total_cut(kept),
+        "gain rounded": requirements.gain_rounded(
+            Fraction(plan.gain) * weight(-plan.gain_exponent)
+        ),
+        "reciprocal": requirements.inverse_error(inverse, plan.inverse_bits),
+        "rounding": weight(1 - plan.dropped_bits),
+    }

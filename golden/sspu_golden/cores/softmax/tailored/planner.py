@@ -13,16 +13,16 @@ from sspu_golden.polynomial import EXP2, RECIPROCAL, Curve, Polynomial, cached_p
 from sspu_golden.polynomial.cost import Resources, plan_cost, product_cost, table_cost
 from sspu_golden.target import ECP5, Target
 
-from ..demands import Allowance, Demands, octaves, overshoot, weight
-from ..plan import LOG2E
-from .budget import error_budget, step_of
+from ..plan import MAX_TOTAL_BITS
+from ..requirements import LOG2E, Allowance, Requirements, octaves, overshoot, weight
 from .plan import (
     MAX_TABLE_ERROR,
-    MAX_TOTAL_BITS,
     MIN_INVERSE_BITS,
     MIN_MANTISSA_BITS,
     Rate,
     TailoredPlan,
+    error_budget,
+    step_of,
     vanishing_shift,
 )
 
@@ -47,9 +47,9 @@ def _for_table(
     return bits, error
 
 
-def _rate(demands: Demands, bits: int, cut: int = 0) -> Rate:
+def _rate(requirements: Requirements, bits: int, cut: int = 0) -> Rate:
     """The octaves in a code, to `bits` significant bits."""
-    exact = demands.step * LOG2E
+    exact = requirements.step * LOG2E
     fraction = bits - octaves(exact)
     return Rate(cut, round(exact * weight(-fraction)), fraction - cut)
 
@@ -84,51 +84,59 @@ def _fitted(curve: Curve, input_bits: int, error: float, target: Target) -> Poly
 
 
 def _computed_terms(
-    demands: Demands, allowance: Allowance, near_bits: int, least_error: float, target: Target
+    requirements: Requirements,
+    allowance: Allowance,
+    near_bits: int,
+    least_error: float,
+    target: Target,
 ) -> tuple[Rate, Polynomial, int]:
     def rounded(bits: int) -> Fraction:
-        return demands.step_rounded(step_of(_rate(demands, bits)))
+        return requirements.step_rounded(step_of(_rate(requirements, bits)))
 
     rate_bits = allowance.first(0.15, count(1), rounded)
-    step = step_of(_rate(demands, rate_bits))
+    step = step_of(_rate(requirements, rate_bits))
     cuts = reversed(range(near_bits))
-    cut = allowance.first(0.06, cuts, lambda cut: demands.distance_cut(cut, step))
-    kept = allowance.first(0.12, count(2), demands.exponent_cut)
+    cut = allowance.first(0.06, cuts, lambda cut: requirements.distance_cut(cut, step))
+    kept = allowance.first(0.12, count(2), requirements.exponent_cut)
     bits, error = _for_table(
         allowance,
         0.45,
         MIN_MANTISSA_BITS,
         lambda bits: max(least_error, overshoot(1, bits, kept, 1 / LOG2E)),
-        demands.mantissa_error,
+        requirements.mantissa_error,
     )
     # The exponent is cut, so an input stands for the middle of its step.
     curve = Curve(EXP2, start=-(2.0 ** -(kept + 1)), step=-(2.0**-kept), scale=2.0**bits)
-    return _rate(demands, rate_bits, cut), _fitted(curve, kept, error, target), bits
+    return _rate(requirements, rate_bits, cut), _fitted(curve, kept, error, target), bits
 
 
 def _plan(
-    demands: Demands, least_error: float, target: Target, *, tabulated: bool
+    requirements: Requirements, least_error: float, target: Target, *, tabulated: bool
 ) -> TailoredPlan | None:
-    step, exponent = float(demands.step), octaves(demands.gain)
-    gain = float(demands.gain * weight(exponent))
-    allowance = Allowance(Fraction(demands.max_error) - _MARGIN)
+    step, exponent = float(requirements.step), octaves(requirements.gain)
+    gain = float(requirements.gain * weight(exponent))
+    allowance = Allowance(Fraction(requirements.max_error) - _MARGIN)
     # The last bit of a coarse result may take an eighth of the error.
-    dropped = max(min(int(demands.max_error / 4), int(demands.peak / 4)).bit_length() - 1, 0)
+    dropped = max(
+        min(int(requirements.max_error / 4), int(requirements.peak / 4)).bit_length() - 1, 0
+    )
     allowance.left -= weight(1 - dropped)
-    kept = allowance.first(0.15, count(2), demands.total_cut)
-    longest = MAX_TOTAL_BITS - demands.length.bit_length()
-    term_fraction = allowance.first(0.15, range(kept, longest + 1), demands.terms_cut)
+    kept = allowance.first(0.15, count(2), requirements.total_cut)
+    longest = MAX_TOTAL_BITS - requirements.length.bit_length()
+    term_fraction = allowance.first(0.15, range(kept, longest + 1), requirements.terms_cut)
 
     last = vanishing_shift(term_fraction, exponent)
-    near_bits = demands.near_bits(last)
+    near_bits = requirements.near_bits(last)
     rate: Rate | None = None
     if not tabulated:
         rate, power, mantissa_bits = _computed_terms(
-            demands, allowance, near_bits, least_error, target
+            requirements, allowance, near_bits, least_error, target
         )
     elif near_bits <= MAX_TABLE_BITS:
         mantissa_bits = allowance.first(
-            0.5, count(MIN_MANTISSA_BITS), lambda bits: demands.mantissa_error(_TABLE_ERROR, bits)
+            0.5,
+            count(MIN_MANTISSA_BITS),
+            lambda bits: requirements.mantissa_error(_TABLE_ERROR, bits),
         )
         power = _term_table(step, near_bits, mantissa_bits, last.bit_length(), target)
     else:
@@ -139,7 +147,7 @@ def _plan(
         1,
         MIN_INVERSE_BITS,
         lambda bits: max(least_error, overshoot(gain, bits, kept, Fraction(1))),
-        demands.inverse_error,
+        requirements.inverse_error,
     )
     curve = Curve(RECIPROCAL, 1 + 2.0 ** -(kept + 1), 2.0**-kept, gain * 2.0**inverse_bits)
     return TailoredPlan(
@@ -170,20 +178,20 @@ def _cost(plan: TailoredPlan, target: Target) -> float:
     return cost + 3 * (plan.mantissa_bits + plan.inverse_bits)
 
 
-def candidates(demands: Demands, target: Target = ECP5) -> Iterator[TailoredPlan]:
+def candidates(requirements: Requirements, target: Target = ECP5) -> Iterator[TailoredPlan]:
     """Plans whose budgets are under `max_error`."""
     for tabulated in (True, False):
         for least_error in _LEAST_ERRORS:
-            plan = _plan(demands, least_error, target, tabulated=tabulated)
-            if plan and sum(error_budget(plan, demands).values()) < demands.max_error:
+            plan = _plan(requirements, least_error, target, tabulated=tabulated)
+            if plan and sum(error_budget(plan, requirements).values()) < requirements.max_error:
                 yield plan
 
 
 @cache
-def tailored_plan(demands: Demands, target: Target = ECP5) -> TailoredPlan:
+def tailored_plan(requirements: Requirements, target: Target = ECP5) -> TailoredPlan:
     return cached_plan(
         TailoredPlan,
-        f"softmax {demands} {target.name}",
-        lambda: min(candidates(demands, target), key=lambda plan: _cost(plan, target)),
+        f"softmax {requirements} {target.name}",
+        lambda: min(candidates(requirements, target), key=lambda plan: _cost(plan, target)),
         sources=[Path(__file__).parent.parent],
     )

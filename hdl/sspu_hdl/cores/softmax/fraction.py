@@ -1,11 +1,13 @@
-"""What one lane computes in softmax's second and third passes."""
+"""The hardware of the general and the direct plan, in which each term is a fraction."""
+
+import operator
+from collections.abc import Sequence
 
 import numpy as np
 from amaranth import Cat, Const, Module, Mux, Signal, Value, unsigned
 
-from sspu_golden.cores.softmax import FractionPlan, SoftmaxPlan
-from sspu_golden.cores.softmax.direct import TermTables
-from sspu_golden.cores.softmax.model import terms_at
+from sspu_golden.cores.softmax import FractionPlan, GeneralPlan
+from sspu_golden.cores.softmax.direct import DirectPlan, TermTables
 from sspu_golden.polynomial import evaluate
 from sspu_golden.polynomial.cost import Resources, plan_cost, product_cost, table_cost
 from sspu_golden.polynomial.exhaustive import table
@@ -14,6 +16,10 @@ from sspu_hdl.parts.arithmetic import below_one, shift_right
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
+from sspu_hdl.parts.rows import Fold, RowReduction
+from sspu_hdl.parts.table_pair import evaluator_pair
+
+from .passes import Arithmetic, normalise
 
 _SHIFTER_CELLS_A_BIT = 4
 
@@ -30,7 +36,7 @@ class Exponential(Datapath):
     """
 
     def __init__(
-        self, plan: SoftmaxPlan, *, bits: int, fraction: int, target: Target = ECP5
+        self, plan: GeneralPlan, *, bits: int, fraction: int, target: Target = ECP5
     ) -> None:
         self._plan, self._fraction, self._target = plan, fraction, target
         super().__init__({"distance": unsigned(bits), "absent": 1}, unsigned(plan.term_fraction))
@@ -49,7 +55,7 @@ class Exponential(Datapath):
         return table_cost(1 << near_bits, plan.term_fraction, resources)[0] < computed
 
     def _look_up(self, p: Pipeline) -> Value:
-        terms = terms_at(self._plan, np.arange(1 << len(p.near)), self._fraction)
+        terms = self._plan.terms_at(np.arange(1 << len(p.near)), self._fraction)
         lookup = Evaluator(table(terms, Resources(target=self._target)), self._target)
         p.start("word", lookup, x=p.near)
         p.wait("word")
@@ -123,6 +129,32 @@ class DirectExponential(Datapath):
         return p.term
 
 
+class RowScale(RowReduction):
+    """One over the sum of a row's terms, as a fraction of `plan.factor_bits` bits.
+
+    `reciprocal` evaluates the plan's polynomial of that name.
+    """
+
+    def __init__(self, plan: FractionPlan, reciprocal: Datapath, *, lanes: int) -> None:
+        self._plan, self._reciprocal = plan, reciprocal
+        term, scale = unsigned(plan.term_fraction), unsigned(plan.factor_bits)
+        super().__init__(value=term, summary=scale, lanes=lanes)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        plan = self._plan
+        point, kept = plan.term_fraction, plan.reciprocal.input_bits
+        shortfall = Const(plan.shortfall, point + plan.d)
+        self.fold(m, p, total=Fold(p.values, operator.add, shortfall))
+
+        normalise(m, p, point=point, kept=kept)
+        p.start("inverse", self._reciprocal, x=p.fraction)
+        p.wait("inverse")
+        p.scale = below_one(p.inverse, plan.mantissa_bits)[-plan.factor_bits :]
+        p.stage("denormalise")
+        shift_right(p, ["scale"], "octave")
+        return p.scale
+
+
 class RoundedProduct(Datapath):
     """`term * scale + half`, cut to a fraction of `plan.precision` bits. One result a cycle.
 
@@ -161,3 +193,68 @@ class RoundedProduct(Datapath):
             )
         p.stage("output")
         return saturated
+
+
+class FractionArithmetic(Arithmetic):
+    """The sum, its reciprocal and the product. A subclass gives the terms.
+
+    Parameters:
+        plan: The tables and the widths.
+        reciprocal: Evaluates the plan's polynomial of that name.
+        out_bits: The bits of a result, all fraction.
+        target: Gives the shapes of multiplier blocks and block RAMs.
+    """
+
+    ranks_in_lut_ram = True
+
+    def __init__(
+        self, plan: FractionPlan, reciprocal: Datapath, out_bits: int, target: Target
+    ) -> None:
+        self._plan, self._reciprocal, self._target = plan, reciprocal, target
+        self._surplus = plan.precision - out_bits
+        self.half: Value = Const(1 << max(self._surplus, 0))  # As for `RoundedProduct`.
+
+    def summation(self, lanes: int) -> tuple[RowReduction, int]:
+        return RowScale(self._plan, self._reciprocal, lanes=lanes), self._plan.factor_bits
+
+    def divide(self, p: Pipeline, terms: dict[str, Value], summary: Value) -> None:
+        for result, term in terms.items():
+            unit = RoundedProduct(self._plan, self._target)
+            p.start(result, unit, term=term, scale=summary, half=self.half)
+        p.wait(*terms)
+        self.narrow(p, list(terms))
+
+    def narrow(self, p: Pipeline, results: Sequence[str]) -> None:
+        """Bring these results to the output's step."""
+        for result in results:
+            p[result] = p[result].shift_right(self._surplus)
+
+
+class GeneralArithmetic(FractionArithmetic):
+    """For distances with `b` fraction bits."""
+
+    _plan: GeneralPlan
+
+    def __init__(self, plan: GeneralPlan, *, b: int, out_bits: int, target: Target) -> None:
+        self._b = b
+        super().__init__(plan, Evaluator(plan.reciprocal, target), out_bits, target)
+
+    def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
+        return [
+            Exponential(self._plan, bits=len(p[name]), fraction=self._b, target=self._target)
+            for name in distances
+        ]
+
+
+class DirectArithmetic(FractionArithmetic):
+    """The first lane's coarse table may share a block RAM with the reciprocal."""
+
+    def __init__(self, plan: DirectPlan, *, out_bits: int, target: Target) -> None:
+        self._terms = plan.terms
+        self._coarse, reciprocal = evaluator_pair(plan.terms.coarse, plan.reciprocal, target)
+        super().__init__(plan, reciprocal, out_bits, target)
+
+    def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
+        terms, bits, target = self._terms, len(p[distances[0]]), self._target
+        tables = [self._coarse, *(Evaluator(terms.coarse, target) for _ in distances[1:])]
+        return [DirectExponential(terms, coarse, bits=bits, target=target) for coarse in tables]

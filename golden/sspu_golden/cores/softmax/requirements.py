@@ -5,17 +5,28 @@ the output's range, so each cause is bounded by its effect there, and the bounds
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
-from .plan import LOG2E
+import mpmath
+
+from sspu_golden.formats import Fixed
+from sspu_golden.spec.format_options import is_n_b
+
+with mpmath.workprec(160):
+    LOG2E = Fraction(int(mpmath.ldexp(1 / mpmath.log(2), 128)), 1 << 128)
 
 LARGEST_STEP = 2048
 """From here up, every term but the largest is far below the finest step of any result."""
 
 
+def fraction_format(bits: int) -> Fixed:
+    return Fixed(bits, bits, signed=False)
+
+
 def weight(bits: int) -> Fraction:
+    """The value of the last of this many fraction bits."""
     return Fraction(2) ** -bits
 
 
@@ -26,26 +37,40 @@ def octaves(number: Fraction) -> int:
 
 
 @dataclass(frozen=True)
-class Demands:
-    """All that a plan depends on. Each method bounds one cause of error, in LSB."""
+class Requirements:
+    """The options that a plan must serve. Each method bounds one cause of error, in LSB."""
 
-    input_bits: int
-    input_step: Fraction
-    """With the core's `scale` in it."""
+    operand: Fixed
+    result: Fixed
     length: int
-    result_step: Fraction
-    top: int
-    """The result codes above that of zero."""
+    scale: str | float
     max_error: float
+
+    @property
+    def length_bits(self) -> int:
+        """Enough to number the elements of a row."""
+        return max((self.length - 1).bit_length(), 1)
+
+    @property
+    def gives_fractions(self) -> bool:
+        """Whether inputs are signed n/b codes, and results are unsigned and all fraction."""
+        operand, result = replace(self.operand, masked=False), self.result
+        return is_n_b(operand) and result == fraction_format(result.bits)
+
+    @property
+    def top(self) -> int:
+        """The result codes above that of zero."""
+        return self.result.max - self.result.zero
 
     @cached_property
     def step(self) -> Fraction:
-        return min(self.input_step, Fraction(LARGEST_STEP))
+        """What a distance of one input code takes from the exponent of e."""
+        return min(self.operand.step * Fraction(self.scale), Fraction(LARGEST_STEP))
 
     @cached_property
     def gain(self) -> Fraction:
         """Result codes in 1.0. With half a code or less, every result rounds to zero alike."""
-        return max(1 / self.result_step, Fraction(1, 2))
+        return max(1 / self.result.step, Fraction(1, 2))
 
     @cached_property
     def peak(self) -> Fraction:
@@ -60,7 +85,7 @@ class Demands:
 
     def near_bits(self, shift: int) -> int:
         """The bits of a distance, beyond which the true term is under 2**-shift."""
-        return min(max(octaves(shift / (self.step * LOG2E)), 1), self.input_bits)
+        return min(max(octaves(shift / (self.step * LOG2E)), 1), self.operand.bits)
 
     def step_rounded(self, step: Fraction) -> Fraction:
         """A wrong step is a change of temperature.
@@ -73,7 +98,7 @@ class Demands:
         gap = max(ln_length, octaves(self.gain / self.peak) / LOG2E, Fraction(1))
         slope = min(self.peak * gap, self.gain * (Fraction(43, 100) + ln_length / 4))
         return abs(step - self.step) * min(
-            slope / min(step, self.step), self.spread * (1 << self.input_bits)
+            slope / min(step, self.step), self.spread * (1 << self.operand.bits)
         )
 
     def distance_cut(self, cut: int, step: Fraction) -> Fraction:

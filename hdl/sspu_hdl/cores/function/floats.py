@@ -2,8 +2,10 @@
 
 from amaranth import Cat, Const, Module, Mux, Shape, Value
 
-from sspu_golden.cores.function.floats import FloatFunction, FloatPlan
+from sspu_golden.cores.function.floats import FloatPlan
 from sspu_golden.cores.function.floats.plan import Column
+from sspu_golden.formats import Float
+from sspu_golden.target import Target
 from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.multiplier import Multiplier
@@ -42,8 +44,8 @@ class FloatUnit(Datapath):
     Every NaN gives the positive quiet NaN.
     """
 
-    def __init__(self, function: FloatFunction, plan: FloatPlan) -> None:
-        self._fmt, self._plan, self._target = function.fmt, plan, function.resources.target
+    def __init__(self, plan: FloatPlan, fmt: Float, target: Target) -> None:
+        self._fmt, self._plan, self._target = fmt, plan, target
         super().__init__({"x": self._fmt.bits}, self._fmt.bits)
 
     def build(self, m: Module, p: Pipeline) -> Value:

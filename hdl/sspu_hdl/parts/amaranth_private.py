@@ -1,0 +1,55 @@
+"""Every use of Amaranth's private names. Its version is pinned: check these when that moves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from amaranth import Fragment, Module, Value
+from amaranth.back import rtlil  # type: ignore[attr-defined]
+from amaranth.hdl._ir import PortDirection
+from amaranth.lib import wiring
+
+
+class Scope:
+    """The place in a module where statements were being added when this was made."""
+
+    def __init__(self, m: Module) -> None:
+        self._statements = vars(m)["_statements"]
+
+    @contextmanager
+    def reopened(self) -> Iterator[Module]:
+        """A module whose statements go there, outside any `m.If` that has been opened since."""
+        aside = Module()
+        yield aside
+        for domain, statements in Fragment.get(aside, None).statements.items():
+            self._statements.setdefault(domain, []).extend(statements)
+
+
+def fragment_for_later(component: wiring.Component) -> Fragment:
+    """Elaborate `component` now, into a fragment that its `elaborate` may return later."""
+    fragment = Fragment.get(component, None)
+    # Amaranth will add the component as an origin again, and refuses one that is there twice.
+    vars(fragment)["origins"] = vars(fragment)["origins"][1:]
+    return fragment
+
+
+def rtlil_and_registers(
+    component: wiring.Component, name: str, *, sources: bool
+) -> tuple[str, dict[str, set[str]]]:
+    """A component's RTLIL, and for each module in that, the names of the signals that it clocks."""
+    directions = {wiring.In: PortDirection.Input, wiring.Out: PortDirection.Output}
+    ports: Any = {
+        "__".join(map(str, path)): (Value.cast(value), directions[member.flow])
+        for path, member, value in component.signature.flatten(component)
+    }
+    design: Any = Fragment.get(component, None).prepare(ports=ports, hierarchy=(name,))
+    text, _ = rtlil.convert_fragment(design, name=name, emit_src=sources)
+    return text, {
+        ".".join(info.name): {
+            info.signal_names[signal]
+            for domain, statements in fragment.statements.items()
+            if domain != "comb"
+            for signal in statements._lhs_signals()
+        }
+        for fragment, info in design.fragments.items()
+    }
