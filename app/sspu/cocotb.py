@@ -4,55 +4,52 @@ from asyncio import CancelledError
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import cocotb
 import numpy as np
-from cocotb.triggers import ClockCycles, RisingEdge, current_gpi_trigger
+from cocotb.handle import HierarchyObject
+from cocotb.triggers import ClockCycles, current_gpi_trigger
 from cocotb.utils import get_sim_time
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array
+from sspu_golden.formats import Array, Format
 from sspu_golden.spec import LaneSpec
 from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import parse_pin, require_role
+from sspu_verif.sim.monitor import Payload, Probes, StreamMonitor
 
 from .captures.layout import Field, fields, kept_lanes, slot_widths
-from .captures.pins import Pins
 from .captures.recording import pins_by_role
 from .captures.rows import patience
+from .captures.samples import Samples
 from .cores import Core
 
 __all__ = ["Scoreboard"]
 
-_PAYLOAD = ("out_data", "out_keep", "out_last", "out_user")
-
 
 @dataclass(frozen=True)
 class _Beat:
-    """`last` and `user` are None if the module has no such pin."""
+    """`last` is None if the module has no such pin."""
 
     fields: list[Field]
     kept: Array
     last: bool | None
-    user: str | None
 
 
-class Scoreboard:
+class Scoreboard(StreamMonitor):
     """Watches both streams of the instance `dut`, and drives nothing.
 
     It fails the test at a result that differs from the model of `core`, or with `within` at one
     that is not less than that many LSB from the true function. It also fails it at a broken
-    handshake, and if the test ends with results missing or
-    with none judged. `ports` gives the name, or
-    slice, of the pin for each role where those are not ours: `{"out_data": "y[15:0]"}`.
+    handshake, and if the test ends with results missing or with none judged. `ports` gives the
+    name, or slice, of the pin for each role where those are not ours: `{"out_data": "y[15:0]"}`.
     """
 
     def __init__(
         self,
-        dut: Any,
+        dut: HierarchyObject,
         core: Core,
         ports: Mapping[str, str] | None = None,
         within: float | None = None,
@@ -64,7 +61,7 @@ class Scoreboard:
             )
         named = {require_role(role): parse_pin(name) for role, name in (ports or {}).items()}
         wanted = pins_by_role({port.role: port.name for port in spec.ports}, named)
-        self._spec, self._pins = spec.for_jobs(), Pins(dut, wanted, named)
+        self._spec, self._pins = spec.for_jobs(), Probes(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")
         self._sources = self._find_sources()
         self.checked = 0
@@ -74,16 +71,14 @@ class Scoreboard:
         self._sent: deque[_Beat] = deque()
         self._operands: dict[str, deque[list[Field]]] = {role: deque() for role in self._sources}
         self._row: list[tuple[_Beat, _Beat]] = []
-        self._stalled: list[str] | None = None
-        self._was_done, self._settled = True, set[str]()
         self._silent = self._longest_wait = 0  # Cycles in which a result was due and welcome.
         self._seen: float | None = None
-        cocotb.start_soon(self._run())
+        super().__init__(self._pins)
 
-    def _find_sources(self) -> dict[str, tuple[Any, ...]]:
+    def _find_sources(self) -> dict[str, tuple[Format, ...]]:
         """The formats that each input data pin carries."""
         pins, stream = self._pins, self._spec.input
-        sources: dict[str, tuple[Any, ...]] = {"in_data": stream.fields}
+        sources: dict[str, tuple[Format, ...]] = {"in_data": stream.fields}
         if "a" in pins:
             sources = {role: (fmt,) for role, fmt in zip("ab", stream.fields, strict=False)}
         pins.require("clock")
@@ -113,15 +108,12 @@ class Scoreboard:
         raise AssertionError(message)
 
     async def _run(self) -> None:
-        edge = RisingEdge(self._pins.clock)
         try:
-            while True:
-                await edge
-                self._cycle()
+            await super()._run()
         except CancelledError:
             # The test is over. If it ended on an edge, that edge's beats have moved too.
-            if current_gpi_trigger() is edge and self._seen != get_sim_time():
-                self._cycle()
+            if current_gpi_trigger() is self._edge and self._seen != get_sim_time():
+                self._sample()
             if self.pending:
                 self._fail(f"the test ended with the results of {self.pending} beats missing")
             if self._row:
@@ -130,76 +122,55 @@ class Scoreboard:
                 self._fail("the test ended with no result judged: check the roles of the ports")
             raise
 
-    def _high(self, role: str) -> bool:
-        """An absent pin is always high. X is a fault, but not at power-up."""
-        if role not in self._pins:
-            return True
-        bit = self._pins.read(role)
-        if bit in "01":
-            self._settled.add(role)
-        elif not self._settled.isdisjoint((role, "reset")):
-            self._fail(f"{self._pins.name(role)} is {bit}")
-        return bit == "1"
+    def _sample(self) -> None:
+        self._seen = get_sim_time()
+        super()._sample()
 
-    def _cycle(self) -> None:
-        pins, self._seen = self._pins, get_sim_time()
-        levels = (("reset", "0"), ("reset_n", "1"))
-        if any(role in pins and pins.read(role) != idle for role, idle in levels):
-            if self._silent > patience(self._spec, self._longest_wait):
-                self._fail(f"the core had not answered for {self._silent} cycles before this reset")
-            self._silent = 0
-            self._sent.clear()
-            for queue in self._operands.values():
-                queue.clear()
-            self._row, self._stalled = [], None
-            self._settled.add("reset")
-        elif self._high("enable"):
-            self._watch_input()
-            self._watch_output()
+    def _on_reset(self) -> None:
+        if self._silent > patience(self._spec, self._longest_wait):
+            self._fail(f"the core had not answered for {self._silent} cycles before this reset")
+        self._silent, self._row = 0, []
+        self._sent.clear()
+        for queue in self._operands.values():
+            queue.clear()
 
-    def _data(self, role: str, formats: tuple[Any, ...]) -> list[Field]:
-        return fields(self._pins.name(role), self._pins.sample(role), formats, self._spec.input)
+    def _samples(self, role: str) -> Samples:
+        bits = self._pins.read(role)
+        return Samples.of(len(bits), [bits])
+
+    def _data(self, role: str, formats: tuple[Format, ...]) -> list[Field]:
+        return fields(self._pins.name(role), self._samples(role), formats, self._spec.input)
 
     def _beat(self, side: str, found: list[Field], stream: Stream) -> _Beat:
         pins, kept = self._pins, np.ones((1, stream.lanes), bool)
         if (keep := f"{side}_keep") in pins:
-            kept, broken = kept_lanes(pins.name(keep), pins.sample(keep), stream)
+            kept, broken = kept_lanes(pins.name(keep), self._samples(keep), stream)
             if broken.any():
                 self._fail(f"{pins.name(keep)} is {pins.read(keep)}: X, or part of an element")
         if any(field.unknown[kept].any() for field in found):
             self._fail(f"the {side}put's data holds X or Z in a valid beat")
         self._settled.add(f"{side}_last")
         last = self._high(f"{side}_last") if f"{side}_last" in pins else None
-        return _Beat(
-            found, kept, last, pins.read(f"{side}_user") if f"{side}_user" in pins else None
-        )
+        return _Beat(found, kept, last)
 
-    def _watch_input(self) -> None:
+    def _watch_input(self) -> bool:
         for role, formats in self._sources.items():
             side = role if f"{role}_valid" in self._pins else "in"
             offer = "start" if "start" in self._pins else f"{side}_valid"
             if self._high(offer) and self._high(f"{side}_ready"):
                 self._operands[role].append(self._data(role, formats))
-        if all(self._operands.values()):
-            found = [field for queue in self._operands.values() for field in queue.popleft()]
-            self._sent.append(self._beat("in", found, self._spec.input))
+        if not all(self._operands.values()):
+            return False
+        found = [field for queue in self._operands.values() for field in queue.popleft()]
+        self._sent.append(self._beat("in", found, self._spec.input))
+        return True
 
-    def _watch_output(self) -> None:
+    def _on_output(self, beat: Payload | None, taken: bool) -> None:
         pins = self._pins
-        if "done" in pins:
-            done = self._high("done")
-            offered, self._was_done = done and not self._was_done, done
-        else:
-            offered = self._high("out_valid")
-        payload = [pins.read(role) for role in _PAYLOAD if role in pins] if offered else None
-        if self._stalled is not None and payload != self._stalled:
-            self._fail(f"a beat that was not yet taken {'changed' if offered else 'was withdrawn'}")
-        taken = offered and self._high("out_ready")
-        self._stalled = None if taken else payload
         due = len(self._row) + self.pending >= self._spec.row_beats or any(
             b.last for b in self._sent
         )
-        if not offered and self.pending and due:
+        if beat is None and self.pending and due:
             self._silent += "out_ready" not in pins or pins.read("out_ready") == "1"
         if taken:
             self._longest_wait, self._silent = max(self._longest_wait, self._silent), 0
@@ -210,10 +181,8 @@ class Scoreboard:
         if not self._sent:
             self._fail("a beat came out that no input accounts for")
         sent = self._sent.popleft()
-        for mark in ("last", "user"):
-            due, actual = getattr(sent, mark), getattr(came, mark)
-            if None not in (due, actual) and due != actual:
-                self._fail(f"{self._pins.name(f'out_{mark}')} is {actual} where {due} is due")
+        if None not in (sent.last, came.last) and sent.last != came.last:
+            self._fail(f"{self._pins.name('out_last')} is {came.last} where {sent.last} is due")
         if "out_keep" in self._pins and not np.array_equal(sent.kept, came.kept):
             self._fail(f"{self._pins.name('out_keep')} is not that of the input beat")
         if came.fields[0].outside[sent.kept].any():

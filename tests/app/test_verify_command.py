@@ -49,7 +49,7 @@ def test_one_flipped_table_bit_fails_with_the_codes_and_a_replay_that_fails_too(
 @pytest.mark.parametrize(
     ("pattern", "replacement", "test", "symptom"),
     [
-        (r"= m_axis_tready \|", "= 1'b1 |", "stalls", "tready had not taken changed"),
+        (r"= m_axis_tready \|", "= 1'b1 |", "stalls", "was not yet taken"),
         (
             r"if \(!\w+\) (?=\w+(valid|empty))",
             "if (1'b0) ",

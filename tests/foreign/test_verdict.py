@@ -12,7 +12,7 @@ import pytest
 
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.sim import timeouts
+from sspu_verif.sim import watchdog
 from support import design, long, sspu_cli
 from support.foreign_cases import MODULES, words
 
@@ -26,7 +26,7 @@ COMMANDS = {
 
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
-    monkeypatch.setattr(timeouts, "SECONDS", 2.0)
+    monkeypatch.setattr(watchdog, "SECONDS", 2.0)
 
 
 def around_an_adder(name):

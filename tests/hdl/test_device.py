@@ -10,7 +10,7 @@ from sspu_golden.cores.softmax import true_softmax
 from sspu_golden.formats import Fixed
 from sspu_golden.spec.catalogue import make_spec
 from sspu_host.driver import Driver
-from sspu_verif.cores.device.stimulus import SCENARIOS, control
+from sspu_verif.cores.device.stimulus import control, data, programs
 from sspu_verif.cores.device.stimulus.pages import check_pages, lively_codes, random_page
 from sspu_verif.cores.softmax.stimulus import hostile_rows
 from sspu_verif.testplan.stimulus import corner_codes
@@ -36,11 +36,11 @@ def golden():
 
 @each_build
 def test_every_scenario_under_stalls(build):
-    for scenario in SCENARIOS.values():
+    for scenario in programs(quick=False):
         scenario(built(build).spec, rtl(build, stalls=0.3), np.random.default_rng(1))
 
 
-@pytest.mark.parametrize("scenario", ["mixed_jobs", "random_commands"])
+@pytest.mark.parametrize("scenario", [data.mixed_jobs, control.random_commands])
 def test_scenarios_notice_one_wrong_bit(scenario):
     def flip(name, arguments, call):
         result = call(*arguments)
@@ -49,7 +49,7 @@ def test_scenarios_notice_one_wrong_bit(scenario):
     faulty = Faulty(rtl("tiny"))
     faulty.fault, faulty.irq = flip, False
     with pytest.raises(AssertionError, match=r"expected|received"):
-        SCENARIOS[scenario](built("tiny").spec, faulty, np.random.default_rng(1))
+        scenario(built("tiny").spec, faulty, np.random.default_rng(1))
 
 
 @each_build

@@ -15,7 +15,7 @@ from sspu_verif.cores.device.stimulus.lockstep import Lockstep
 from sspu_verif.cores.device.stimulus.pages import fixed_point_page, sum_pages
 from sspu_verif.cores.sum.stimulus import plain_tile
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.testplan import checks_for
+from sspu_verif.sim.replay import replays
 from support import design, long
 from support.damage import edited
 from support.device import BUILDS, LONG_BUILDS, built, rtl
@@ -25,7 +25,7 @@ each_build = pytest.mark.parametrize("build", ["default", long("4 lanes")])
 
 
 def replay(core, scenario):
-    checks_for(core.spec).long_replays(core.spec, 1)[scenario](Simulator(core))
+    replays(core.spec, 1, long=True)[scenario](Simulator(core))
 
 
 @pytest.mark.parametrize("build", [*BUILDS, *map(long, LONG_BUILDS)])

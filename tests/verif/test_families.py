@@ -1,10 +1,11 @@
-"""A family that lacks a piece fails loudly, and a check that is left out has a reason."""
+"""A family that lacks a check fails loudly, and a check that is left out has a reason."""
 
 import pytest
 
 from sspu_golden.spec.catalogue import IncompleteFamilyError, catalogue, families, make_spec
 from sspu_verif.formal import proofs_for
 from sspu_verif.signoff.parts import PARTS, Choices
+from sspu_verif.sim.replay import replays
 from sspu_verif.testplan import checks_for, family_checks
 from sspu_verif.testplan.shapes import ElementwiseChecks, RequestChecks, RowChecks
 from support import design
@@ -27,14 +28,14 @@ def test_a_family_with_no_package_is_named():
     ("base", "due"),
     [
         (ElementwiseChecks, FOR_JOBS),
-        (RowChecks, FOR_JOBS | {"row_length", "row_buffers"}),
+        (RowChecks, FOR_JOBS | {"row_buffers"}),
         (
             RequestChecks,
-            FOR_JOBS | {"answer", "malformed_packets", "thorough_packets", "rate_trials", "proofs"},
+            FOR_JOBS | {"malformed_packets", "thorough_packets", "rate_trials", "proofs"},
         ),
     ],
 )
-def test_a_base_names_each_piece_that_a_family_owes(base, due):
+def test_a_base_names_each_check_that_a_family_owes(base, due):
     assert base.__abstractmethods__ == due
     with pytest.raises(TypeError, match="cover_points"):
         base()
@@ -76,6 +77,6 @@ def test_each_shape_gets_its_scenarios(kind, options, first, last):
     paced = [f"random_data/pace={pace}" for pace in ("steady", "gaps", "stalls", "both")]
     usual = ["corner_data", "sink_waits_for_valid", "reset_mid_packet", "reset_when_backed_up"]
     quick = [*paced, *first, *usual, *last, "source_wakes_first"]
-    assert list(checks_for(spec).replays(spec, 1, quick=True)) == quick
+    assert list(replays(spec, 1, quick=True)) == quick
     slow = ["thorough_data", *["rows_at_full_rate"] * (kind == "softmax")]
-    assert list(checks_for(spec).replays(spec, 1, quick=False)) == [*quick, *slow]
+    assert list(replays(spec, 1)) == [*quick, *slow]

@@ -10,7 +10,7 @@ from sspu_verif.formal import prove
 from sspu_verif.formal.handshake import handshake, ready_in_reset
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.testplan import checks_for
+from sspu_verif.sim.replay import replays
 from support import assert_bench_passes, design, long
 from support.damage import edited, rewired
 
@@ -97,8 +97,8 @@ def test_an_empty_last_beat_ends_a_softmax_row_and_adds_nothing():
 
 
 def replay_new_tests(core, seed=1):
-    replays = checks_for(core.spec).replays(core.spec, seed, quick=False)
-    chosen = [test for name, test in replays.items() if re.search(NEW_TESTS, name)]
+    tests = replays(core.spec, seed)
+    chosen = [test for name, test in tests.items() if re.search(NEW_TESTS, name)]
     assert len(chosen) == 2
     for test in chosen:
         test(Simulator(core))

@@ -12,7 +12,8 @@ from sspu_hdl.design import Design
 from sspu_verif.cores.device.cover_points import DevicePoints
 from sspu_verif.signoff.coverage import code_checks, constants, functional_check, measure
 from sspu_verif.signoff.coverage.waivers import written_waiver
-from sspu_verif.testplan.stimulus import Stimulus, job_checks
+from sspu_verif.testplan.jobs import job_checks
+from sspu_verif.testplan.stimulus import Stimulus
 from support import design
 
 COUNTER = """module top(input aclk, output [2:0] out);

@@ -25,7 +25,7 @@ def widened(output: Array, fmt: Format) -> Array:
 
 
 @dataclass(frozen=True)
-class Chunk:
+class JobChunk:
     """`span` is the chunk's place among the flattened elements, or None for the whole job."""
 
     job: Job
@@ -40,16 +40,18 @@ class Chunk:
         return widened(self.of(output), self.result)
 
 
-def chunks(spec: StreamSpec, job: Job) -> Iterator[Chunk]:
+def chunks(spec: StreamSpec, job: Job) -> Iterator[JobChunk]:
     """Only an element-wise job is cut, and only between beats."""
     step = BEATS * spec.lanes
     if not isinstance(spec, Elementwise) or job.operands[0].size <= step:
-        yield Chunk(job, None, spec.result)
+        yield JobChunk(job, None, spec.result)
         return
     flat = [operand.reshape(-1) for operand in job.operands]
     for start in range(0, flat[0].size, step):
         span = slice(start, start + step)
-        yield Chunk(Job(tuple(operand[span] for operand in flat), job.arguments), span, spec.result)
+        yield JobChunk(
+            Job(tuple(operand[span] for operand in flat), job.arguments), span, spec.result
+        )
 
 
 def model_in_chunks(spec: StreamSpec, job: Job) -> Array:
@@ -73,7 +75,7 @@ def exchange_in_chunks(spec: StreamSpec, job: Job) -> Exchange[Array]:
         return (yield from spec.exchange(job))
     output = np.empty(job.operands[0].shape, compact_dtype(spec.result))
 
-    def fill(chunk: Chunk) -> Exchange[None]:
+    def fill(chunk: JobChunk) -> Exchange[None]:
         chunk.of(output)[:] = yield from spec.exchange(chunk.job)
 
     yield from interleave([fill(chunk) for chunk in parts])

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -56,7 +55,7 @@ class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def mean_error(self) -> float:
         return self.total_error / max(self.results - self.not_finite, 1)
 
-    def fields(self) -> dict[str, Any]:
+    def fields(self) -> dict[str, float | str | None]:
         return {
             "within_lsb": self.within,
             "beyond_within": self.beyond,
@@ -79,8 +78,10 @@ class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.not_finite:
             lines.append(f"{self.not_finite} errors cannot be measured, being infinite or NaN")
         if self.pairs:
-            steps = f"{self.steps} step{'s' * (self.steps != 1)} against the function's order"
-            lines.append(steps + f", first {self.first_step}" * bool(self.steps))
+            steps = (
+                f"{self.steps} step{'' if self.steps == 1 else 's'} against the function's order"
+            )
+            lines.append(f"{steps}, first {self.first_step}" if self.steps else steps)
         return lines
 
 
@@ -103,7 +104,7 @@ def rank(fmt: Format, elements: Array) -> Array:
     return np.where(sign, -magnitude, magnitude)
 
 
-def _named(inputs: Mapping[str, Any]) -> str:
+def _named(inputs: Mapping[str, object]) -> str:
     return " ".join(f"{name}={value}" for name, value in inputs.items())
 
 
@@ -118,7 +119,7 @@ def grade_errors(spec: StreamSpec, job: Job, errors: Array, within: float) -> Gr
     def place(index: int) -> str:
         inputs = spec.inputs_at(job, index)
         where = [] if isinstance(spec, Elementwise) else [f"element {index}"]
-        return ", ".join(where + [f"input {_named(inputs)}"] * bool(inputs))
+        return ", ".join([*where, f"input {_named(inputs)}"] if inputs else where)
 
     worst = int(np.where(finite, sizes, -1).argmax()) if sizes.size else None
     return Grade(

@@ -1,1 +1,1 @@
-"""One room for each family. Each offers `CHECKS`, which tells the shared checks what to do."""
+"""One package for each family. Each exports `CHECKS`, the family's test plan."""

@@ -22,7 +22,7 @@ from sspu_golden.spec.ports import Port
 from .binding import Binding
 from .faults import FAULT_PORT, HANDSHAKE_PORT, HANDSHAKE_ROLES, STRETCHED_RESET
 from .limits import Limits
-from .tracker import Pins, Tracker
+from .tracker import AdapterPins, Tracker
 from .wiring import Wiring
 
 FIRST_RESET = 16
@@ -44,8 +44,8 @@ race the adapter's registers. Where only rising edges act, the macro makes it a 
 
 
 @dataclass(frozen=True)
-class Plan:
-    """`latency` is the one that the module is held to, if any."""
+class AdapterConfig:
+    """What an adapter is built from. `latency` is the one that the module is held to, if any."""
 
     spec: Spec
     module: str
@@ -59,25 +59,25 @@ class Plan:
 
 
 class Adapter(components.Component):
-    """One module behind the ports of `plan`. It adds no cycle while nothing stalls."""
+    """One module behind the ports of `config`. It adds no cycle while nothing stalls."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, config: AdapterConfig) -> None:
+        self._config = config
         flows = {True: components.In, False: components.Out}
-        super().__init__({port.name: flows[port.is_input](port.width) for port in plan.ports})
+        super().__init__({port.name: flows[port.is_input](port.width) for port in config.ports})
 
     def elaborate(self, platform: object) -> Module:
-        m, plan = Module(), self._plan
-        outer = {port.role: getattr(self, port.name) for port in plan.ports}
+        m, config = Module(), self._config
+        outer = {port.role: getattr(self, port.name) for port in config.ports}
         inner = self._instantiate(m)
-        pins = Pins(m, outer, inner)
+        pins = AdapterPins(m, outer, inner)
         m.domains.sync = ClockDomain("sync", local=True)
         resetting = self._reset(m, outer["reset_n"])
         m.d.comb += [ClockSignal().eq(outer["clock"]), ResetSignal().eq(resetting)]
         pins.drive(clock=outer["clock"], reset=resetting, reset_n=~resetting)
 
-        described, has_reset = plan.wiring.describes, plan.wiring.has_reset
-        wait = (REST if has_reset else FLUSH + (plan.latency or 0)) if described else 1
+        described, has_reset = config.wiring.describes, config.wiring.has_reset
+        wait = (REST if has_reset else FLUSH + (config.latency or 0)) if described else 1
         waited, was_reset = Signal(range(wait + 1)), Signal(reset_less=True)
         m.d.sync += was_reset.eq(was_reset | resetting)
         awake = waited == wait
@@ -87,13 +87,13 @@ class Adapter(components.Component):
         handshake = Cat(inner.get(role, 0) for role in HANDSHAKE_ROLES)
         m.d.comb += outer["handshake"].eq(Mux(heeded, handshake, 0))
 
-        if isinstance(plan.spec, LaneSpec) and (described or "enable" in plan.spec.pins):
-            limits = Limits.of(plan.spec, plan.wiring)
-            Tracker(m, pins, plan.spec.for_jobs(), plan.wiring, plan.latency, limits).build(
+        if isinstance(config.spec, LaneSpec) and (described or "enable" in config.spec.pins):
+            limits = Limits.of(config.spec, config.wiring)
+            Tracker(m, pins, config.spec.for_jobs(), config.wiring, config.latency, limits).build(
                 awake, heeded
             )
             return m
-        for port in plan.spec.stream_ports:
+        for port in config.spec.stream_ports:
             if port.role not in ("clock", "reset_n"):
                 ends = [outer[port.role], inner[port.role]]
                 target, source = ends[::-1] if port.is_input else ends
@@ -103,10 +103,10 @@ class Adapter(components.Component):
 
     def _instantiate(self, m: Module) -> dict[str, Value]:
         """The module, with its ties. Gives the bits that have each role."""
-        binding = self._plan.binding
+        binding = self._config.binding
         wires = {port.name: Signal(port.width, name=f"dut_{port.name}") for port in binding.ports}
         ends = dict(wires)
-        if self._plan.wiring.describes:
+        if self._config.wiring.describes:
             outputs = [port for port in binding.ports if not port.is_input]
             ends |= {port.name: Signal(port.width) for port in outputs}
             given, settled = (Cat(side[p.name] for p in outputs) for side in (ends, wires))
@@ -118,7 +118,7 @@ class Adapter(components.Component):
                 o_settled=settled,
             )
         joints: list[Any] = [(p.direction[0], p.name, ends[p.name]) for p in binding.ports]
-        m.submodules.dut = Instance(self._plan.module, *joints)
+        m.submodules.dut = Instance(self._config.module, *joints)
         for bits, value in binding.ties.items():
             m.d.comb += wires[bits.port].bit_select(bits.start, bits.width).eq(value)
         for port in binding.passed:
@@ -129,7 +129,7 @@ class Adapter(components.Component):
         }
 
     def _reset(self, m: Module, reset_n: Value) -> Value:
-        if not self._plan.wiring.describes:
+        if not self._config.wiring.describes:
             return ~reset_n
         age = Signal(range(FIRST_RESET + 1), reset_less=True)
         stretched = Signal(reset_less=True, name=STRETCHED_RESET, attrs={"keep": 1})

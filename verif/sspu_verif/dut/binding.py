@@ -96,8 +96,8 @@ def _bind_roles(spec: Spec, wiring: Wiring, module: Mapping[str, "ModulePort"]) 
         bits = _select(text, module, "input" if role in driven else "output", f"the role {role}")
         if bits.width not in (due := _widths(spec, role, wiring.describes)):
             raise InputError(
-                f"{text} has {bits.width} bit{'s' * (bits.width > 1)}, but these options give "
-                f"the role {role} {' or '.join(map(str, due))}"
+                f"{text} has {bits.width} {'bits' if bits.width > 1 else 'bit'}, "
+                f"but these options give the role {role} {' or '.join(map(str, due))}"
             )
         roles[role] = bits
     return roles
@@ -116,7 +116,7 @@ def _require_shape(spec: Spec, wiring: Wiring, roles: Collection[str]) -> None:
     elif not isinstance(spec, Rowwise) or spec.shortest_row == spec.length > 1:
         needed = []
     else:
-        needed = ["in_last", *["in_keep"] * spec.input.has_keep]
+        needed = ["in_last", "in_keep"] if spec.input.has_keep else ["in_last"]
     for role in (role for role in needed if role not in roles):
         raise InputError(f"{spec.kind} needs the role {role}")
     signed = (isinstance(fmt, Fixed) and fmt.signed for fmt in spec.ends.values())

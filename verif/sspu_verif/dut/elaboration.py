@@ -54,7 +54,8 @@ class ModulePort:
         return abs(self.left - self.right) + 1
 
     def __str__(self) -> str:
-        return f"{self.direction} {self.name}" + f"[{self.left}:{self.right}]" * (self.width > 1)
+        bits = f"[{self.left}:{self.right}]" if self.width > 1 else ""
+        return f"{self.direction} {self.name}{bits}"
 
 
 def module_names(parsed: Parsed) -> list[str]:

@@ -69,7 +69,7 @@ def for_ports(
     return found
 
 
-class Result(NamedTuple):
+class ResultLane(NamedTuple):
     """A lane as the stream has it, and whether the port's spare bits are right by either rule."""
 
     lane: Value
@@ -77,7 +77,7 @@ class Result(NamedTuple):
     is_padded: Value
 
 
-def results(stream: Stream, port: Value, sign_magnitude: bool) -> Iterator[Result]:
+def results(stream: Stream, port: Value, sign_magnitude: bool) -> Iterator[ResultLane]:
     """A port that is wider than its elements holds them as wider numbers, or pads them as we do."""
     (fmt,) = stream.fields
     recoded = sign_magnitude and _is_signed(fmt)
@@ -88,4 +88,4 @@ def results(stream: Stream, port: Value, sign_magnitude: bool) -> Iterator[Resul
         lane = _padded(stream, fmt, bits)
         extension = (bits[-1] & _is_signed(fmt)).replicate(len(spare))
         is_padded = word == lane if len(word) == len(lane) and not recoded else Const(0)
-        yield Result(lane, spare == extension, is_padded)
+        yield ResultLane(lane, spare == extension, is_padded)

@@ -58,7 +58,8 @@ class Limits(msgspec.Struct, frozen=True):
             raise InputError(f"--range does not apply to {spec.kind}, which takes packets")
         signed = any(isinstance(fmt, Fixed) and fmt.signed for fmt in spec.input.fields)
         words = ["from {:g} to {:g}".format(*wiring.range)] if wiring.range else []
-        words += ["that sign and magnitude can hold"] * (wiring.sign_magnitude and signed)
+        if wiring.sign_magnitude and signed:
+            words.append("that sign and magnitude can hold")
         if not words:
             return None
         bounds = tuple(_bounds(fmt, wiring) for fmt in spec.input.fields)

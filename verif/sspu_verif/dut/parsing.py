@@ -84,7 +84,7 @@ def expanded(parsed: Parsed) -> str:
 
     Its `line directives keep the tools' messages pointing into the user's files.
     """
-    pieces: list[str] = []
+    parts: list[str] = []
     current = ("", 0)
 
     def write(token: Any) -> None:
@@ -101,17 +101,17 @@ def expanded(parsed: Parsed) -> str:
         if before or not current[0]:
             name, line = parsed.line_of(token.location)
             if name == current[0] and line >= current[1]:
-                pieces.append("\n" * (line - current[1]) or " ")
+                parts.append("\n" * (line - current[1]) or " ")
             else:
-                plain = "".join(
+                printable = "".join(
                     c if (c.isascii() and c.isalnum()) or c in ".-" else "_" for c in name
                 )
-                pieces.append(f'\n`line {line} "{plain}" 0\n')
+                parts.append(f'\n`line {line} "{printable}" 0\n')
             current = (name, line)
-        pieces.append(token.rawText)
+        parts.append(token.rawText)
 
     parsed.tree.root.visit(write)
-    return "".join([*pieces, "\n"])
+    return "".join([*parts, "\n"])
 
 
 def replaced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

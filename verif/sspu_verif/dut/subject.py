@@ -9,7 +9,7 @@ from sspu_golden.spec.ports import Port
 from sspu_hdl.design import Design
 from sspu_hdl.export import verilog as export
 
-from .adapter import SETTLER, Adapter, Plan
+from .adapter import SETTLER, Adapter, AdapterConfig
 from .binding import Binding, bind, own_binding
 from .design import rtl_of, wiring_of
 from .limits import Limits
@@ -50,21 +50,21 @@ class Subject:
             )
 
     @cached_property
-    def _plan(self) -> Plan:
+    def _adapter_config(self) -> AdapterConfig:
         design, latency = self.design, self.wiring.latency
         if "enable" in design.spec.pins and latency is None and not self.wiring.ports:
             latency = design.latency
-        return Plan(design.spec, design.name, self._binding, self.wiring, latency)
+        return AdapterConfig(design.spec, design.name, self._binding, self.wiring, latency)
 
     @property
     def ports(self) -> list[Port]:
         if self.is_adapted:
-            return self._plan.ports
+            return self._adapter_config.ports
         return [*self.design.spec.stream_ports, *self._binding.passed]
 
     @cached_property
     def _adapter(self) -> str:
-        return export.to_rtlil(Adapter(self._plan), self.top) if self.is_adapted else ""
+        return export.to_rtlil(Adapter(self._adapter_config), self.top) if self.is_adapted else ""
 
     @cached_property
     def rtlil(self) -> str:

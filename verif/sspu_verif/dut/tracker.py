@@ -23,8 +23,8 @@ _HIGH = Const(1)
 
 
 @dataclass(frozen=True)
-class Pins:
-    """By role, the adapter's streams and what the module has."""
+class AdapterPins:
+    """The adapter's own stream pins (`outer`) and the module's pins (`inner`), by role."""
 
     m: Module
     outer: Mapping[str, Value]
@@ -44,7 +44,7 @@ class Tracker:
     def __init__(
         self,
         m: Module,
-        pins: Pins,
+        pins: AdapterPins,
         spec: StreamSpec,
         wiring: Wiring,
         latency: int | None,

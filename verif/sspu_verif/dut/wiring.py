@@ -90,15 +90,22 @@ class Wiring(msgspec.Struct, frozen=True):
         words += [
             word for name, value in self.ties.items() for word in ("--tie", f"{name}={value}")
         ]
-        words += ["--latency", str(self.latency)] * (self.latency is not None)
-        words += ["--hold", str(self.hold)] * bool(self.hold)
-        words += ["--sign-magnitude"] * self.sign_magnitude
+        if self.latency is not None:
+            words += ["--latency", str(self.latency)]
+        if self.hold:
+            words += ["--hold", str(self.hold)]
+        if self.sign_magnitude:
+            words.append("--sign-magnitude")
         return words + ([f"--range={self.range[0]!r},{self.range[1]!r}"] if self.range else [])
 
 
 def require_sense(roles: Collection[str], latency: int | None, hold: int | None) -> None:
     """Refuse roles that leave it open when an input is taken or a result is given."""
-    given = {*roles, *["--latency"] * (latency is not None), *["--hold"] * bool(hold)}
+    given = set(roles)
+    if latency is not None:
+        given.add("--latency")
+    if hold:
+        given.add("--hold")
     if not given & {"in_data", "a", "b"}:
         raise InputError("no port has the role in_data")
     if "out_data" not in given:

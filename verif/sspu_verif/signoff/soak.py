@@ -6,7 +6,7 @@ from sspu_golden.errors import ToolError
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.testplan import checks_for
+from sspu_verif.sim.replay import replays
 
 MOST_SEEDS = 64
 ENOUGH_CYCLES = 1 << 24
@@ -30,10 +30,7 @@ class Soak:
 def first_failure(
     design: Design, simulator: Simulator, seed: int, *, long: bool = False
 ) -> Failure | None:
-    tests = checks_for(design.spec).replays(design.spec, seed, quick=False)
-    if long:
-        tests |= checks_for(design.spec).long_replays(design.spec, seed)
-    for name, test in tests.items():
+    for name, test in replays(design.spec, seed, long=long).items():
         try:
             test(simulator)
         except (ToolError, OSError, MemoryError):

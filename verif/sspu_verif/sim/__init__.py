@@ -1,3 +1,4 @@
-"""The simulators that a core can be compiled for. Naming them loads no HDL tools."""
+"""Simulation of the RTL: `compiled` is quick, and `benches` runs cocotb. This loads neither."""
 
 BACKENDS = ("cxxrtl", "verilator")
+"""The simulators that a core can be compiled for."""

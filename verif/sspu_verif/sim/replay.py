@@ -4,21 +4,31 @@ The jobs and the checks of results are cocotb's. Pauses have the same odds, but 
 cycles, and nothing here can see an X.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from sspu_golden.spec import Spec
 from sspu_golden.spec.wire import Packet
-from sspu_verif.testplan.driver import PATIENCE, Beats, Driver, long_pauses, seeded
-from sspu_verif.testplan.scenarios import Scenario
+from sspu_verif.testplan import checks_for
+from sspu_verif.testplan.driver import (
+    PATIENCE,
+    HostProgram,
+    SparsePacket,
+    StreamDriver,
+    long_pauses,
+    seeded,
+)
 
 from .compiled import Simulator
+from .transport import RtlTransport
 
 _MOST_LONG_PAUSES = 100  # For a packet. Then only single pauses come, until it ends or hangs.
 
 
-class CompiledDriver(Driver):
+class CompiledDriver(StreamDriver):
     """None of its coroutines ever suspends, so they need no event loop."""
 
     def __init__(
@@ -67,12 +77,12 @@ class CompiledDriver(Driver):
         self._run_with_pauses()
         return self._simulator.receive(1, patience)[0]
 
-    def send_beats(self, beats: Beats) -> None:
+    def send_beats(self, beats: SparsePacket) -> None:
         self._simulator.send(*beats)
 
-    async def receive_beats(self, patience: int = PATIENCE) -> Beats:
+    async def receive_beats(self, patience: int = PATIENCE) -> SparsePacket:
         self._run_with_pauses()
-        return Beats(*self._simulator.receive_beats(patience))
+        return SparsePacket(*self._simulator.receive_beats(patience))
 
     async def wait(self, cycles: int) -> None:
         self._simulator.tick(cycles)
@@ -93,9 +103,22 @@ class CompiledDriver(Driver):
         return self._simulator.take_span()
 
 
-def replay(
-    scenario: Scenario, simulator: Simulator, *, spec: Spec, test: str, seed: int, quick: bool
-) -> None:
-    """Run the bench's test of this name, and raise if the core fails it."""
-    with suppress(StopIteration):
-        scenario(CompiledDriver(simulator, spec, seeded(seed, test), quick)).send(None)
+Replay = Callable[[Simulator], None]
+"""One of the bench's tests, on the compiled simulator. It raises if the core fails."""
+
+
+def replays(spec: Spec, seed: int, *, quick: bool = False, long: bool = False) -> dict[str, Replay]:
+    """The bench's tests by name, in its order. `long` adds those that are too long for cocotb."""
+    checks = checks_for(spec)
+    tests = {**checks.scenarios(spec, quick), **(checks.long_scenarios(spec) if long else {})}
+
+    def replay(name: str, simulator: Simulator) -> None:
+        test, rng = tests[name], seeded(seed, name)
+        if isinstance(test, HostProgram):
+            simulator.reset()
+            test.run(RtlTransport(simulator, stalls=0.3), rng)
+        else:
+            with suppress(StopIteration):
+                test(CompiledDriver(simulator, spec, rng, quick)).send(None)
+
+    return {name: partial(replay, name) for name in tests}

@@ -7,7 +7,7 @@ import msgspec
 
 from sspu_golden.cache import cached_folder, source_digest
 from sspu_hdl.design import Design
-from sspu_host.transport import Transport
+from sspu_verif.testplan.driver import ClockedTransport
 
 from .compiled import Simulator
 
@@ -31,7 +31,7 @@ def recall_netlist(design: Design) -> None:
     design.rtlil, design.latency = msgspec.json.decode((folder / "top.json").read_bytes())
 
 
-class RtlTransport(Transport):
+class RtlTransport(ClockedTransport):
     """Drives a simulated device through its bus ports alone. The clock runs only during a call.
 
     Like a DMA engine, it takes output only while it is receiving.
@@ -44,6 +44,10 @@ class RtlTransport(Transport):
 
     def _set_sink(self, open: bool) -> None:
         self.simulator.stall(self._stalls, self._stalls if open else 1.0, self.simulator.cycle)
+
+    @property
+    def cycle(self) -> int:
+        return self.simulator.cycle
 
     @property
     def irq(self) -> bool:

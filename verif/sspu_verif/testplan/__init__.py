@@ -1,5 +1,8 @@
-"""What the shared checks ask of a family. `shapes` has the bases that most families start from."""
+"""What a family supplies to the checks: stimulus, scenarios, cover points and proofs.
 
-from .base import Checks, NotApplicable, Replay, SweepShape, checks_for, family_checks
+Nothing here runs a simulator. `shapes` has the base classes that most families start from.
+"""
 
-__all__ = ["Checks", "NotApplicable", "Replay", "SweepShape", "checks_for", "family_checks"]
+from .base import Checks, NotApplicable, SweepShape, checks_for, family_checks
+
+__all__ = ["Checks", "NotApplicable", "SweepShape", "checks_for", "family_checks"]

@@ -1,37 +1,42 @@
-"""The one object that a family's room offers, as `CHECKS`."""
+"""A family's test plan, which its package in `sspu_verif.cores` exports as `CHECKS`."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from numpy.random import Generator
 
 from sspu_golden.spec import Spec
 from sspu_golden.spec.catalogue import family_export
+from sspu_golden.spec.wire import Packet
+
+from .driver import HostProgram, Scenario
 
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
     from sspu_verif.compare.verdict import Check
     from sspu_verif.formal import ControlProof, Proof
-    from sspu_verif.sim.compiled import Simulator
-
-    from .verilog_bench import Script
 
 S = TypeVar("S", bound=Spec)
-
-Replay = Callable[["Simulator"], None]
-"""One of the bench's tests, on the compiled simulator. It raises if the core fails."""
 
 
 @dataclass(frozen=True)
 class NotApplicable:
-    """Stands for a piece that a family cannot have. `reason` is in whole sentences, for users."""
+    """Stands for a check that a family cannot have. `reason` is in whole sentences, for users."""
 
     reason: str
+
+
+TOO_LARGE_FOR_GATES = NotApplicable(
+    "This core is too large to simulate as gates; that is not checked."
+)
+TOO_MANY_TO_SWEEP = NotApplicable(
+    "This core's jobs are too many to number, so only its benches sample them."
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,21 @@ class SweepShape:
     """How many lanes each input must visit, where each lane is separate hardware."""
 
 
+class Script(Protocol):
+    """Takes the Verilog bench's steps, in the order in which they are to be played."""
+
+    bytes_in: int
+
+    def send(self, packet: Packet) -> None: ...
+
+    def expect(self, packet: Packet) -> None: ...
+
+    def write(self, address: int, value: int) -> None: ...
+
+    def poll(self, address: int, value: int) -> None:
+        """Read a register until it has this value."""
+
+
 class Checks(ABC, Generic[S]):
     """All that shared code knows of a family. A default here never leaves a check out."""
 
@@ -51,6 +71,8 @@ class Checks(ABC, Generic[S]):
     """Why a sign-off does not run the whole bench under Icarus, if it does not."""
     skips_gates: NotApplicable | None = None
     """Why a sign-off does not simulate the synthesised gates, if it does not."""
+    bench_module: str | None = None
+    """The family's own module of cocotb tests. Without one, its `scenarios` are the tests."""
 
     @property
     @abstractmethod
@@ -59,17 +81,12 @@ class Checks(ABC, Generic[S]):
 
     @property
     @abstractmethod
-    def bench_module(self) -> str:
-        """The name of the module that holds the cocotb tests."""
-
-    @property
-    @abstractmethod
     def takes_any_keep(self) -> bool:
         """False if only a last beat may be partial, and only by whole lanes from the top."""
 
     @abstractmethod
-    def replays(self, spec: S, seed: int, quick: bool) -> dict[str, Replay]:
-        """The bench's tests by name, in its order."""
+    def scenarios(self, spec: S, quick: bool) -> Mapping[str, Scenario | HostProgram]:
+        """The bench's tests by name: first those that find the most for their cycles."""
 
     @abstractmethod
     def proofs(self, design: Design) -> Sequence[Proof | ControlProof] | NotApplicable:
@@ -86,7 +103,7 @@ class Checks(ABC, Generic[S]):
     def describe_lanes(self, spec: S) -> str | NotApplicable:
         """The data sheet's paragraph on how elements lie in a beat, or on why they do not."""
 
-    def long_replays(self, spec: S, seed: int) -> dict[str, Replay]:
+    def long_scenarios(self, spec: S) -> Mapping[str, Scenario | HostProgram]:
         """Further tests, which are too long for cocotb. Only the soak runs them."""
         return {}
 

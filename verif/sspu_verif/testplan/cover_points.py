@@ -1,10 +1,10 @@
 """What the families' functional cover points share."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
 from sspu_golden.formats import Array, Float
 
-Points = dict[str, Any]
+Points = dict[str, ArrayLike]
 """Each point with a flag, or an array of flags, for where the job reaches it."""
 
 

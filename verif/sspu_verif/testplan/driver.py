@@ -1,9 +1,10 @@
-"""What a scenario can do to a core, whichever simulator runs it."""
+"""Scenarios, and what they can do to a core, whichever simulator runs them."""
 
 import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,11 +12,13 @@ import numpy as np
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, Spec
 from sspu_golden.spec.wire import Exchange, Packet, Stream
+from sspu_host.transport import Transport
 from sspu_verif.compare.mismatch import describe_mismatches
 
 T = TypeVar("T")
 
 PATIENCE = 5000
+"""Cycles without progress after which a core has hung."""
 _PATIENCE_PER_BEAT = 16  # A core may take a whole packet in before it starts on it.
 
 
@@ -39,14 +42,14 @@ def _spare_bits(stream: Stream) -> Packet:
     return np.frombuffer(b"".join(masks), np.uint8)
 
 
-class Beats(NamedTuple):
+class SparsePacket(NamedTuple):
     """A packet in whole beats, with its null lanes. `keep` has a flag for each byte of `data`."""
 
     data: Packet
     keep: Array
 
 
-class Driver(ABC):
+class StreamDriver(ABC):
     """Both ends of a core's streams. `hits` counts cover points, where they are wanted."""
 
     hits: Counter[str] | None = None
@@ -65,7 +68,7 @@ class Driver(ABC):
         return describe_mismatches(self.spec.for_jobs(), job, result)
 
     def dirtied(self, packet: Packet) -> Packet:
-        """The packet with noise in its spare bits, and then in the rest of its last beat."""
+        """The packet with noise in its spare bits, and padded to whole beats with noise."""
         stream = self.spec.input
         noise = self._noise.integers(
             0, 256, packet.size + -packet.size % stream.beat_bytes, np.uint8
@@ -103,17 +106,17 @@ class Driver(ABC):
 
     @abstractmethod
     def send(self, packet: Packet) -> None:
-        """Queue a packet, `dirtied`."""
+        """Queue a packet, with noise in every bit that the core must ignore."""
 
     @abstractmethod
     async def receive(self, patience: int = PATIENCE) -> Packet: ...
 
     @abstractmethod
-    def send_beats(self, beats: Beats) -> None:
+    def send_beats(self, beats: SparsePacket) -> None:
         """Queue a packet just as it is."""
 
     @abstractmethod
-    async def receive_beats(self, patience: int = PATIENCE) -> Beats: ...
+    async def receive_beats(self, patience: int = PATIENCE) -> SparsePacket: ...
 
     @abstractmethod
     async def wait(self, cycles: int) -> None: ...
@@ -132,3 +135,22 @@ class Driver(ABC):
     @abstractmethod
     def take_span(self) -> int:
         """Cycles from the first beat in to the last beat out, since this was last asked."""
+
+
+Scenario = Callable[[StreamDriver], Coroutine[object, None, None]]
+"""A test of a streaming core. It raises if the core fails."""
+
+
+class ClockedTransport(Transport):
+    """A transport to a simulated device, which knows the simulated time."""
+
+    @property
+    @abstractmethod
+    def cycle(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class HostProgram:
+    """A test of a register-mapped core: blocking code that drives it as a host would."""
+
+    run: Callable[[ClockedTransport, np.random.Generator], None]

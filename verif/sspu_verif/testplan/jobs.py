@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from functools import partial
-from typing import TypeVar
+from itertools import chain
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -11,23 +11,25 @@ from numpy.random import Generator
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, StreamSpec
 from sspu_golden.spec.catalogue import IncompleteFamilyError
-from sspu_verif.sim.replay import replay
+from sspu_golden.spec.wire import Packet, carry_out
 
-from .base import Checks, Replay
+from .base import Checks, Script, checks_for
 from .cover_points import Points
-from .scenarios import Scenario, long_data
-from .verilog_bench import Script, add_jobs
+from .driver import Scenario
 
 S = TypeVar("S", bound=StreamSpec)
 
+_RANDOM_JOBS = 12
+_ENOUGH_BYTES = 100_000
+"""The Verilog bench begins no job after this many bytes in, so Icarus runs it in seconds."""
+_LONGEST_JOB = 1 << 16
+"""The Verilog bench's limit in elements: enough for every input of a 16-bit function."""
+
 
 class JobChecks(Checks[S]):
-    """The bench, its replays and the plain bench all follow from the family's jobs."""
+    """The cocotb bench, its replays and the Verilog bench all follow from the family's jobs."""
 
-    bench_module = "sspu_verif.sim.benches.stream"
     takes_any_keep = False
-    long_scenarios: tuple[Scenario, ...] = (long_data,)
-    """Only the soak runs these."""
 
     @abstractmethod
     def corner_jobs(self, spec: S) -> Iterable[Job]:
@@ -49,8 +51,7 @@ class JobChecks(Checks[S]):
         """
 
     @abstractmethod
-    def scenarios(self, spec: S, quick: bool) -> dict[str, Scenario]:
-        """The bench's tests by name: first those that find the most for their cycles."""
+    def scenarios(self, spec: S, quick: bool) -> dict[str, Scenario]: ...
 
     def long_jobs(self, spec: S, rng: Generator) -> Iterable[Job]:
         """Jobs that are too long for cocotb."""
@@ -70,15 +71,28 @@ class JobChecks(Checks[S]):
         points = points | self.framing_points(spec, result)
         return {name: int(np.count_nonzero(flags)) for name, flags in points.items()}
 
-    def replays(self, spec: S, seed: int, quick: bool) -> dict[str, Replay]:
-        return {
-            name: partial(replay, scenario, spec=spec, test=name, seed=seed, quick=quick)
-            for name, scenario in self.scenarios(spec, quick).items()
-        }
-
-    def long_replays(self, spec: S, seed: int) -> dict[str, Replay]:
-        run = partial(replay, spec=spec, seed=seed, quick=False)
-        return {s.__name__: partial(run, s, test=s.__name__) for s in self.long_scenarios}
-
     def write_verilog_bench(self, spec: S, script: Script, rng: Generator) -> None:
-        add_jobs(script, spec, rng)
+        random = [self.random_job(spec, rng) for _ in range(_RANDOM_JOBS)]
+        for job in chain(random, self.corner_jobs(spec), self.thorough_jobs(spec, rng)):
+            if max(operand.size for operand in job.operands) <= _LONGEST_JOB:
+                for request, reply in _requests_and_replies(spec, job):
+                    script.send(request)
+                    script.expect(reply)
+            if script.bytes_in >= _ENOUGH_BYTES:
+                return
+
+
+def _requests_and_replies(spec: StreamSpec, job: Job) -> list[tuple[Packet, Packet]]:
+    requests: list[Packet] = []
+    replies = spec.replies(job)
+
+    def answer(batch: list[Packet]) -> list[Packet]:
+        requests.extend(batch)
+        return replies[len(requests) - len(batch) : len(requests)]
+
+    carry_out(spec.exchange(job), answer)
+    return list(zip(requests, replies, strict=False))
+
+
+def job_checks(spec: StreamSpec) -> JobChecks[StreamSpec]:
+    return cast(JobChecks[StreamSpec], checks_for(spec))

@@ -1,4 +1,4 @@
-"""Ready bases for the three shapes of streaming core: element-wise, rows, and framed requests."""
+"""A base class of checks for each shape of streaming core: element-wise, rows, and requests."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -8,34 +8,42 @@ from typing import TypeVar, cast
 from numpy.random import Generator
 
 from sspu_golden.formats import Array
-from sspu_golden.spec import Elementwise, LaneSpec, StreamSpec
+from sspu_golden.spec import Elementwise, LaneSpec, RequestReply, Rowwise, StreamSpec
 from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
 from sspu_verif.formal import ControlProof, Proof
 from sspu_verif.formal.handshake import handshake
 from sspu_verif.formal.rows import rows
 
-from . import port_scenarios, request_scenarios
-from .base import NotApplicable, SweepShape
+from . import scenarios as tests
+from .base import TOO_MANY_TO_SWEEP, NotApplicable, SweepShape
 from .cover_points import Points
+from .driver import Scenario
 from .jobs import JobChecks
-from .request_scenarios import RateTrial
-from .scenarios import Scenario, long_data, rows_at_full_rate, short_packets, stream_scenarios
+from .scenarios import CORNERS_AND_RESETS, PACED, RateTrial, by_name
 
-S = TypeVar("S", bound=StreamSpec)
 L = TypeVar("L", bound=LaneSpec)
 E = TypeVar("E", bound=Elementwise)
+R = TypeVar("R", bound=Rowwise)
+S = TypeVar("S", bound=RequestReply)
 
 _ONE_LANE = "One lane has no tkeep, so the keep bit inside rises once and no port shows it."
 
 
-def _port_tests(spec: StreamSpec, null_lanes: Scenario) -> list[Scenario]:
-    return [port_scenarios.source_wakes_first, *[null_lanes] * spec.input.has_keep]
+def _port_tests(spec: StreamSpec, null_lanes: Scenario) -> dict[str, Scenario]:
+    """The tests of what other people's sources do: wake first, and leave lanes null."""
+    if spec.input.has_keep:
+        return by_name(tests.source_wakes_first, null_lanes)
+    return by_name(tests.source_wakes_first)
 
 
 class _LaneChecks(JobChecks[L]):
+    def long_scenarios(self, spec: L) -> dict[str, Scenario]:
+        return by_name(tests.long_data)
+
     def describe_lanes(self, spec: L) -> str:
-        pins, several = spec.pins, spec.lanes > 1
+        pins = spec.pins
+        lanes, order = ("lanes", ", lane 0 lowest") if spec.lanes > 1 else ("lane", "")
         mirrored = [
             f" `{pins[f'out_{signal}'].name}` follows `{pins[f'in_{signal}'].name}`."
             for signal in ("last", "keep", "user")
@@ -43,8 +51,8 @@ class _LaneChecks(JobChecks[L]):
         ]
         spare = "copy the sign" if spec.output.extends_sign(spec.result) else "are zero"
         return (
-            f"A beat has {spec.lanes} lane{'s' * several}, of {8 * spec.input.lane_bytes} bits in "
-            f"and {8 * spec.output.lane_bytes} bits out{', lane 0 lowest' * several}. "
+            f"A beat has {spec.lanes} {lanes}, of {8 * spec.input.lane_bytes} bits in "
+            f"and {8 * spec.output.lane_bytes} bits out{order}. "
             f"Spare input bits are ignored, and spare output bits {spare}.{''.join(mirrored)}"
         )
 
@@ -53,15 +61,16 @@ class ElementwiseChecks(_LaneChecks[E]):
     """For a core with one result for each element, a beat every cycle, and a fixed latency."""
 
     def scenarios(self, spec: E, quick: bool) -> dict[str, Scenario]:
-        late = _port_tests(spec, port_scenarios.null_lanes)
-        return stream_scenarios(quick, early=[short_packets], late=late)
+        found = PACED | by_name(tests.short_packets) | CORNERS_AND_RESETS
+        found |= _port_tests(spec, tests.null_lanes)
+        return found if quick else found | by_name(tests.thorough_data)
 
     def framing_points(self, spec: E, result: Array) -> Points:
         lanes = spec.lanes
-        return {"a packet of one beat": result.size <= lanes} | {
-            f"a last beat with {kept} of {lanes} lanes": result.size % lanes == kept
-            for kept in range(1, lanes)
-        }
+        points: Points = {"a packet of one beat": result.size <= lanes}
+        for kept in range(1, lanes):
+            points[f"a last beat with {kept} of {lanes} lanes"] = result.size % lanes == kept
+        return points
 
     def proofs(self, design: Design) -> list[Proof]:
         return [handshake(design)]
@@ -74,15 +83,11 @@ class ElementwiseChecks(_LaneChecks[E]):
         return {keep: _ONE_LANE} if spec.lanes == 1 else {}
 
 
-class RowChecks(_LaneChecks[L]):
+class RowChecks(_LaneChecks[R]):
     """For a core whose results depend on a whole row, which tlast may end early."""
 
     own_scenarios: tuple[Scenario, ...] = ()
     """The family's further tests."""
-
-    @abstractmethod
-    def row_length(self, spec: L) -> int:
-        """The elements in a full row."""
 
     @property
     @abstractmethod
@@ -90,36 +95,24 @@ class RowChecks(_LaneChecks[L]):
         """The names of the engine's `RowBuffer`s, in the order in which a beat meets them."""
 
     def proofs(self, design: Design) -> list[ControlProof]:
-        length = self.row_length(cast(L, design.spec))
+        length = cast(R, design.spec).length
         return [rows(design, length=length, buffers=self.row_buffers)]
 
-    def scenarios(self, spec: L, quick: bool) -> dict[str, Scenario]:
-        late = [*self.own_scenarios, *_port_tests(spec, port_scenarios.null_lanes)]
-        found = stream_scenarios(quick, late=late)
-        if not quick:
-            found["rows_at_full_rate"] = partial(rows_at_full_rate, length=self.row_length(spec))
-        return found
+    def scenarios(self, spec: R, quick: bool) -> dict[str, Scenario]:
+        found = PACED | CORNERS_AND_RESETS | by_name(*self.own_scenarios)
+        found |= _port_tests(spec, tests.null_lanes)
+        return found if quick else found | by_name(tests.thorough_data, tests.rows_at_full_rate)
 
-    def sweep_shape(self, spec: L) -> SweepShape:
-        return SweepShape(row_length=self.row_length(spec))
+    def sweep_shape(self, spec: R) -> SweepShape:
+        return SweepShape(row_length=spec.length)
 
 
 class RequestChecks(JobChecks[S]):
     """For a core that takes its settings in packets, and gives any packet exactly one reply."""
 
-    long_scenarios = (
-        request_scenarios.keeps_its_rate,
-        long_data,
-        request_scenarios.thorough_data_with_stalls,
-    )
-
     @abstractmethod
     def rate_trials(self, spec: S, rng: Generator) -> Iterable[RateTrial]:
         """Jobs that hold the core to the speed that the manual gives."""
-
-    @abstractmethod
-    def answer(self, spec: S, packet: Packet) -> Packet:
-        """The model's reply to any packet at all."""
 
     @abstractmethod
     def malformed_packets(self, spec: S, rng: Generator) -> Iterable[Packet]:
@@ -130,19 +123,18 @@ class RequestChecks(JobChecks[S]):
         """Further packets that no job makes. The quick bench leaves them out."""
 
     def scenarios(self, spec: S, quick: bool) -> dict[str, Scenario]:
-        return stream_scenarios(
-            quick,
-            late=[
-                request_scenarios.malformed_packets,
-                *_port_tests(spec, port_scenarios.null_lanes_in_requests),
-            ],
-            thorough=request_scenarios.thorough_data,
-        )
+        malformed = partial(tests.malformed_packets, packets=partial(self.malformed_packets, spec))
+        thorough = partial(tests.thorough_requests, packets=partial(self.thorough_packets, spec))
+        found = PACED | CORNERS_AND_RESETS | {"malformed_packets": malformed}
+        found |= _port_tests(spec, tests.null_lanes_in_requests)
+        return found if quick else found | {"thorough_data": thorough}
+
+    def long_scenarios(self, spec: S) -> dict[str, Scenario]:
+        rate = partial(tests.keeps_its_rate, trials=partial(self.rate_trials, spec))
+        return {"keeps_its_rate": rate, **by_name(tests.long_data, tests.thorough_data_with_stalls)}
 
     def sweep_shape(self, spec: S) -> NotApplicable:
-        return NotApplicable(
-            "This core's jobs are too many to number, so only its benches sample them."
-        )
+        return TOO_MANY_TO_SWEEP
 
     def describe_lanes(self, spec: S) -> NotApplicable:
         return NotApplicable(

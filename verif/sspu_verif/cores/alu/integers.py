@@ -1,4 +1,4 @@
-"""Corner jobs and cover points of a core on plain integers."""
+"""Corner jobs and cover points of a core whose codes are integers with no scale."""
 
 from collections.abc import Iterator
 

@@ -9,31 +9,28 @@ from numpy.random import Generator
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_hdl.design import Design
-from sspu_verif.sim.compiled import Simulator
-from sspu_verif.sim.transport import RtlTransport
-from sspu_verif.testplan import Checks, NotApplicable, Replay
-from sspu_verif.testplan.driver import seeded
-from sspu_verif.testplan.verilog_bench import Script
+from sspu_verif.testplan import Checks, NotApplicable
+from sspu_verif.testplan.base import TOO_LARGE_FOR_GATES, TOO_MANY_TO_SWEEP, Script
+from sspu_verif.testplan.driver import ClockedTransport, HostProgram
 
 from ...formal import Proof, streams
 from .proofs import bank_controller, control_port, front_end
-from .stimulus import LONG, SCENARIOS, THOROUGH, Scenario
+from .stimulus import LONG, Program, programs
 from .verilog_bench import add_session
 
 _PROTECTION = "AXI4-Lite requires the protection inputs, and the device ignores them."
 
 
-def _replay(simulator: Simulator, *, spec: DeviceSpec, scenario: Scenario, seed: int) -> None:
-    simulator.reset()
-    began = simulator.cycle
-    scenario(spec, RtlTransport(simulator, stalls=0.3), seeded(seed, scenario.__name__))
-    # Only the simulator knows the time, so no scenario can check this.
-    least, counted = simulator.cycle - began, simulator.read(registers.CYCLES.address())
-    assert least <= counted <= simulator.cycle - began, f"CYCLES is {counted} after {least} cycles"
+def _run(program: Program, spec: DeviceSpec, transport: ClockedTransport, rng: Generator) -> None:
+    """Run a program, and then hold the device's cycle counter to the simulator's."""
+    began = transport.cycle
+    program(spec, transport, rng)
+    least, counted = transport.cycle - began, transport.read(registers.CYCLES.address())
+    assert least <= counted <= transport.cycle - began, f"CYCLES is {counted} after {least} cycles"
 
 
-def _replays(scenarios: Iterable[Scenario], spec: DeviceSpec, seed: int) -> dict[str, Replay]:
-    return {s.__name__: partial(_replay, spec=spec, scenario=s, seed=seed) for s in scenarios}
+def _by_name(programs: Iterable[Program], spec: DeviceSpec) -> dict[str, HostProgram]:
+    return {program.__name__: HostProgram(partial(_run, program, spec)) for program in programs}
 
 
 class DeviceChecks(Checks[DeviceSpec]):
@@ -44,14 +41,13 @@ class DeviceChecks(Checks[DeviceSpec]):
         "The device's whole bench is too long for Icarus. It runs under Verilator in the "
         "coverage part, and its quick form runs under Icarus in the lint part."
     )
-    skips_gates = NotApplicable("This core is too large to simulate as gates; that is not checked.")
+    skips_gates = TOO_LARGE_FOR_GATES
 
-    def replays(self, spec: DeviceSpec, seed: int, quick: bool) -> dict[str, Replay]:
-        chosen = (s for name, s in SCENARIOS.items() if not (quick and name in THOROUGH))
-        return _replays(chosen, spec, seed)
+    def scenarios(self, spec: DeviceSpec, quick: bool) -> dict[str, HostProgram]:
+        return _by_name(programs(quick), spec)
 
-    def long_replays(self, spec: DeviceSpec, seed: int) -> dict[str, Replay]:
-        return _replays(LONG, spec, seed)
+    def long_scenarios(self, spec: DeviceSpec) -> dict[str, HostProgram]:
+        return _by_name(LONG, spec)
 
     def proofs(self, design: Design) -> list[Proof]:
         spec = cast(DeviceSpec, design.spec)
@@ -63,9 +59,7 @@ class DeviceChecks(Checks[DeviceSpec]):
         ]
 
     def sweep_shape(self, spec: DeviceSpec) -> NotApplicable:
-        return NotApplicable(
-            "This core's jobs are too many to number, so only its benches sample them."
-        )
+        return TOO_MANY_TO_SWEEP
 
     def write_verilog_bench(self, spec: DeviceSpec, script: Script, rng: Generator) -> None:
         add_session(script, spec, rng)

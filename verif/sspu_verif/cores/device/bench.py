@@ -1,10 +1,10 @@
-"""The cocotb tests for the whole device: its scenarios, and what no driver would do."""
+"""The cocotb tests for the whole device: its test programs, and what no driver would do."""
 
 from collections.abc import Awaitable
 from itertools import cycle, pairwise
-from typing import Any
 
 import cocotb
+from cocotb.handle import HierarchyObject
 from cocotb.triggers import gather
 
 from sspu_golden.cores.device import registers
@@ -12,7 +12,7 @@ from sspu_golden.cores.device.codes import Command, Error, State
 from sspu_golden.errors import HardwareError
 from sspu_verif.sim.benches.settings import settings
 
-from .stimulus import SCENARIOS, THOROUGH, Scenario
+from .stimulus import Program, programs
 from .stimulus.pages import pick, random_page
 from .testbench import SPEC, DeviceBench
 
@@ -21,24 +21,25 @@ _LAST = SPEC.banks - 1
 _JITTERED = ("mixed_jobs", "random_commands", "alu_widths", "softmax_rows")
 
 
-def _as_test(name: str, scenario: Scenario) -> Any:
+def _as_test(program: Program) -> object:
+    name = program.__name__
+
     @cocotb.test(name=name)
-    async def test(dut: Any) -> None:
+    async def test(dut: HierarchyObject) -> None:
         bench = await DeviceBench.start(dut, name)
         if name in _JITTERED:
             bench.jitter()
-        await bench.drive(lambda transport: scenario(SPEC, transport, bench.rng))
+        await bench.drive(lambda transport: program(SPEC, transport, bench.rng))
 
     return test
 
 
 # cocotb finds tests among a module's globals.
-_CHOSEN = [name for name in SCENARIOS if not (settings().quick and name in THOROUGH)]
-globals().update({name: _as_test(name, SCENARIOS[name]) for name in _CHOSEN})
+globals().update({program.__name__: _as_test(program) for program in programs(settings().quick)})
 
 
 @cocotb.test()
-async def control_channels_out_of_step(dut: Any) -> None:
+async def control_channels_out_of_step(dut: HierarchyObject) -> None:
     """Reads and writes queue up together, with pauses on all five channels."""
     bench = await DeviceBench.start(dut, "control_channels_out_of_step")
     bench.jitter(control=True)
@@ -54,7 +55,7 @@ async def control_channels_out_of_step(dut: Any) -> None:
 
 
 @cocotb.test()
-async def half_a_write_waits_for_the_other(dut: Any) -> None:
+async def half_a_write_waits_for_the_other(dut: HierarchyObject) -> None:
     """AXI lets a manager offer either the address or the data first, by any number of cycles."""
     bench = await DeviceBench.start(dut, "half_a_write_waits_for_the_other")
     writes, size = bench.axil.write_if, registers.SIZE.address()
@@ -78,7 +79,7 @@ async def _is_refused(access: Awaitable[object]) -> bool:
 
 
 @cocotb.test()
-async def accesses_of_a_64_bit_bridge(dut: Any) -> None:
+async def accesses_of_a_64_bit_bridge(dut: HierarchyObject) -> None:
     """Such a bridge reads each register's neighbour too, and writes to it with no strobes.
 
     Neither has any effect.
@@ -98,7 +99,7 @@ async def accesses_of_a_64_bit_bridge(dut: Any) -> None:
 
 
 @cocotb.test()
-async def bad_keep(dut: Any) -> None:
+async def bad_keep(dut: HierarchyObject) -> None:
     bench = await DeviceBench.start(dut, "bad_keep")
     whole, short, holed = [1] * _BEAT, [1] * (_BEAT - 1) + [0], [0] + [1] * (_BEAT - 1)
     faulty = [short + whole, whole + [0] * _BEAT + whole, holed + whole + [0] * _BEAT]
@@ -118,7 +119,7 @@ async def bad_keep(dut: Any) -> None:
 
 
 @cocotb.test()
-async def cycles_are_counted_exactly(dut: Any) -> None:
+async def cycles_are_counted_exactly(dut: HierarchyObject) -> None:
     bench = await DeviceBench.start(dut, "cycles_are_counted_exactly")
     counts = []
     for pause in range(1, 7):
@@ -129,7 +130,7 @@ async def cycles_are_counted_exactly(dut: Any) -> None:
 
 
 @cocotb.test()
-async def packets_that_wait(dut: Any) -> None:
+async def packets_that_wait(dut: HierarchyObject) -> None:
     """A DMA engine may offer packets early, back to back. Each load takes only its own."""
     bench = await DeviceBench.start(dut, "packets_that_wait")
     loads = [(Command.LOAD, 1), (Command.LOAD_PAIR, 2), (Command.LOAD, 1)]
@@ -148,7 +149,7 @@ async def packets_that_wait(dut: Any) -> None:
 
 @cocotb.test()
 @cocotb.parametrize(source=["finishes", "dies"])
-async def abort_mid_packet(dut: Any, source: str) -> None:
+async def abort_mid_packet(dut: HierarchyObject, source: str) -> None:
     """The rest of an aborted packet is dropped; after RESYNC, none is expected."""
     bench = await DeviceBench.start(dut, f"abort_mid_packet {source}")
     await bench.command(0, Command.CLAIM, Command.LOAD)
@@ -166,7 +167,7 @@ async def abort_mid_packet(dut: Any, source: str) -> None:
 
 
 @cocotb.test()
-async def reset_mid_job(dut: Any) -> None:
+async def reset_mid_job(dut: HierarchyObject) -> None:
     bench = await DeviceBench.start(dut, "reset_mid_job")
     for turn in range(3 if settings().quick else 18):
         page = random_page(SPEC, bench.rng)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+from cocotb.handle import HierarchyObject, LogicObject
 from cocotb.task import bridge, resume
 from cocotb.triggers import First, RisingEdge, Timer, with_timeout
 from cocotbext.axi import AxiLiteBus, AxiLiteMaster, AxiResp, AxiStreamFrame
@@ -29,10 +30,11 @@ _BEAT = SPEC.limits.beat_bytes
 class DeviceBench(Testbench):
     """Adds the AXI4-Lite manager. Like a DMA engine, it takes output only while it receives."""
 
-    def __init__(self, dut: Any, test: str) -> None:
+    def __init__(self, dut: HierarchyObject, test: str) -> None:
         super().__init__(dut, test)
         bus = AxiLiteBus.from_prefix(dut, "s_axil")
         self.axil = AxiLiteMaster(bus, dut.aclk, dut.aresetn, reset_active_level=False)
+        self._irq = cast(LogicObject, dut.irq)
         self.stalls = 0.0
         self._points = DevicePoints(SPEC, self.hits)
         self.sink.pause = True
@@ -89,15 +91,15 @@ class DeviceBench(Testbench):
         return packet.tobytes()
 
     async def nap(self) -> None:
-        await First(RisingEdge(self.dut.irq), Timer(64 * _PERIOD_NS, "ns"))
+        await First(RisingEdge(self._irq), Timer(64 * _PERIOD_NS, "ns"))
 
     async def until_interrupt(self) -> None:
         if not await self.interrupting():
-            await self._within(20 * _BUS_PATIENCE, RisingEdge(self.dut.irq))
+            await self._within(20 * _BUS_PATIENCE, RisingEdge(self._irq))
 
     async def interrupting(self) -> bool:
         await self.wait(2)
-        return bool(self.dut.irq.value)
+        return bool(self._irq.value)
 
     async def command(self, bank: int, *commands: Command) -> None:
         for command in commands:

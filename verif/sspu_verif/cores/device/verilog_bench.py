@@ -1,4 +1,4 @@
-"""The device's plain bench: the driver's own calls, recorded while it drives the model."""
+"""The device's Verilog bench: the driver's own calls, recorded while it drives the model."""
 
 from collections.abc import Iterator
 
@@ -13,8 +13,8 @@ from sspu_golden.spec.wire import pack
 from sspu_host.arrays import ArrayDevice
 from sspu_host.driver import Driver, Page
 from sspu_host.transport import GoldenTransport
+from sspu_verif.testplan.base import Script
 from sspu_verif.testplan.stimulus import random_codes
-from sspu_verif.testplan.verilog_bench import Script
 
 _ROW = 13
 

@@ -14,7 +14,7 @@ from sspu_golden.cores.gbmv.packets import HEADER, HEADER_WORDS, Flags, GbmvRequ
 from sspu_golden.formats import FP32, Array
 from sspu_golden.spec import Job
 from sspu_golden.spec.wire import Packet
-from sspu_verif.testplan.request_scenarios import RateTrial
+from sspu_verif.testplan.scenarios import RateTrial
 from sspu_verif.testplan.stimulus.floats import (
     addend_pairs,
     factor_pairs,

@@ -22,8 +22,5 @@ class NormChecks(RowChecks[Norm]):
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
     cover_points = staticmethod(cover_points)
 
-    def row_length(self, spec: Norm) -> int:
-        return spec.length
-
 
 CHECKS = NormChecks()

@@ -5,7 +5,7 @@ from typing import cast
 from sspu_golden.cores.norm import Norm
 from sspu_golden.formats import Array
 from sspu_golden.spec.wire import Exchange, interleave
-from sspu_verif.testplan.driver import Driver
+from sspu_verif.testplan.driver import StreamDriver
 
 from .stimulus import some_rows
 
@@ -20,7 +20,7 @@ def cut_short(spec: Norm, rows: Array, kept: int) -> Exchange[Array]:
     return spec.output.decode(reply, count)[: count - kept].reshape(-1, spec.length)
 
 
-async def short_rows(bench: Driver) -> None:
+async def short_rows(bench: StreamDriver) -> None:
     """A short row gives as many results as it had, and the whole rows around it are right."""
     spec, rng = cast(Norm, bench.spec), bench.rng
     lengths = sorted({1, spec.lanes, spec.lanes + 1, spec.length - spec.lanes, spec.length - 1})

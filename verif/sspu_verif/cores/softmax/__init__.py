@@ -21,8 +21,5 @@ class SoftmaxChecks(RowChecks[Softmax]):
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
     cover_points = staticmethod(cover_points)
 
-    def row_length(self, spec: Softmax) -> int:
-        return spec.length
-
 
 CHECKS = SoftmaxChecks()

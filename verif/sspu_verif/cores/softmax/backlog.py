@@ -3,7 +3,7 @@
 from typing import cast
 
 from sspu_golden.cores.softmax import Softmax
-from sspu_verif.testplan.driver import Driver
+from sspu_verif.testplan.driver import StreamDriver
 from sspu_verif.testplan.scenarios import check_jobs
 
 from .stimulus import mixed_rows
@@ -12,7 +12,7 @@ _PILE = 120  # Enough to fill both buffers' summaries, and the stages between th
 _HOLD = 400
 
 
-async def rows_back_up(bench: Driver) -> None:
+async def rows_back_up(bench: StreamDriver) -> None:
     spec, rng = cast(Softmax, bench.spec), bench.rng
     for pace in [(0.2, 0.7)] if bench.quick else [(0, 0), (0.2, 0.7), (0.5, 0.9)]:
         bench.pace(*pace)

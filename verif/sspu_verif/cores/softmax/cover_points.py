@@ -5,12 +5,13 @@ import numpy as np
 from sspu_golden.cores.softmax import Softmax
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
+from sspu_golden.spec.shapes import row_lengths
 from sspu_verif.testplan.cover_points import Points
 
 
 def cover_points(spec: Softmax, job: Job, result: Array) -> Points:
     (x,), codes = job.operands, spec.codes
-    lengths = job.arguments.get("lengths", np.full(x.size // x.shape[-1], x.shape[-1]))
+    lengths = row_lengths(job)
     starts, x = np.cumsum(lengths) - lengths, x.reshape(-1)
     low, high = np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)
     maxima = np.add.reduceat(x == np.repeat(high, lengths), starts)

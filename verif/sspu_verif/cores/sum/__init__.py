@@ -3,9 +3,8 @@
 from numpy.random import Generator
 
 from sspu_golden.cores.sum import Sum
-from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
-from sspu_verif.testplan import NotApplicable
+from sspu_verif.testplan.base import TOO_LARGE_FOR_GATES, NotApplicable
 from sspu_verif.testplan.shapes import RequestChecks
 
 from ...formal import ControlProof
@@ -16,7 +15,7 @@ from .proofs import requests
 
 class SumChecks(RequestChecks[Sum]):
     signoff_cores = ("sum --dtype fp16 --lanes 2",)
-    skips_gates = NotApplicable("This core is too large to simulate as gates; that is not checked.")
+    skips_gates = TOO_LARGE_FOR_GATES
 
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
@@ -27,10 +26,7 @@ class SumChecks(RequestChecks[Sum]):
     malformed_packets = staticmethod(stimulus.malformed_packets)
 
     def thorough_packets(self, spec: Sum, rng: Generator) -> NotApplicable:
-        return NotApplicable("The jobs make both plain and seeded requests, on both dims.")
-
-    def answer(self, spec: Sum, packet: Packet) -> Packet:
-        return spec.answer(packet)
+        return NotApplicable("The jobs make both seeded and unseeded requests, on both dims.")
 
     def proofs(self, design: Design) -> list[ControlProof]:
         return [requests(design)]

@@ -11,7 +11,7 @@ from sspu_golden.cores.sum.types import Element
 from sspu_golden.formats import Array, Float
 from sspu_golden.spec import Job
 from sspu_golden.spec.wire import Packet
-from sspu_verif.testplan.request_scenarios import RateTrial
+from sspu_verif.testplan.scenarios import RateTrial
 from sspu_verif.testplan.stimulus import corner_codes, random_codes
 from sspu_verif.testplan.stimulus.floats import (
     addend_pairs,

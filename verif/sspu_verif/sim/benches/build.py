@@ -110,7 +110,7 @@ def build_bench(
                 compile_in(spaceless, make_flags=make_flags)
             return
         try:
-            compile_in(folder, ["-g2005", *["-gno-xtypes"] * subject.old_keywords])
+            compile_in(folder, ["-g2005", "-gno-xtypes"] if subject.old_keywords else ["-g2005"])
         except UnreadableError:
             if subject.is_generated or subject.old_keywords:
                 raise

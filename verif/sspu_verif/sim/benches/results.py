@@ -5,12 +5,11 @@ import signal
 import xml.etree.ElementTree as ET
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
 
-from .. import timeouts
+from .. import watchdog
 from . import outputs
 
 _NO_RESULTS = "start"
@@ -61,7 +60,7 @@ def replay_of(command: str, test: str) -> str:
     return command if test in (ACCURACY, _NO_RESULTS) else f"{command} --test {shlex.quote(test)}"
 
 
-def _add_case(tree: Any, name: str, failure: str | None) -> None:
+def _add_case(tree: "ET.ElementTree[ET.Element]", name: str, failure: str | None) -> None:
     counts = {"tests": "1", "failures": str(int(failure is not None))}
     suite = ET.SubElement(tree.getroot(), "testsuite", counts, name="bench")
     case = ET.SubElement(suite, "testcase", name=name)
@@ -71,9 +70,9 @@ def _add_case(tree: Any, name: str, failure: str | None) -> None:
 
 def _cause_of_death(log: Path, death: str) -> str:
     if death.endswith(f": -{signal.SIGPROF.value}"):
-        return timeouts.STUCK
+        return watchdog.STUCK
     text = log.read_text(errors="replace")
-    return timeouts.explained(text) or f"no test ran: {tools.first_error(text)}"
+    return watchdog.explained(text) or f"no test ran: {tools.first_error(text)}"
 
 
 def read_cases(
@@ -94,7 +93,7 @@ def read_cases(
         for fault in [*case.findall("failure"), *case.findall("error")]:
             failure = fault.get("message") or fault.get("error_msg") or fault.text or "failed"
             if "ended prematurely" in failure:
-                failure = timeouts.explained(log.read_text(errors="replace")) or failure
+                failure = watchdog.explained(log.read_text(errors="replace")) or failure
             fault.text = f"{fault.text or ''}\nReplay: {replay_of(replay, name)}"
         properties = {p.get("name"): p.get("value", "0") for p in case.iter("property")}
         cycles = int(float(properties.get("sim_time_duration", 0)) / 10)

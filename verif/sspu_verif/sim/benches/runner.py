@@ -7,19 +7,18 @@ from pathlib import Path
 import msgspec
 
 from sspu_golden.errors import InputError
-from sspu_golden.spec import RegisterMapped
 from sspu_golden.validation import one_of, whole
 from sspu_hdl.design import Design
 from sspu_verif.dut.subject import Subject
 from sspu_verif.testplan import checks_for
 
-from .. import timeouts
+from .. import watchdog
 from . import outputs
 from .build import SIMULATORS, WAVES, build_bench, cocotb_runner
 from .results import BenchResult, read_cases
-from .settings import HITS_FILE, VARIABLE, Settings
+from .settings import HITS_FILE, VARIABLE, BenchSettings
 
-_ADAPTED_BENCH, _WATCHDOG = f"{__package__}.adapted", f"{__package__}.watchdog"
+_STREAM_BENCH = f"{__package__}.stream"
 _NOISE_FOR_X = ("+verilator+rand+reset+2", "+verilator+seed+1")
 
 
@@ -57,12 +56,6 @@ def run_bench(
         design.spec.for_jobs()
     if sim == "verilator":
         subject.require_two_states()
-    modules = [checks_for(design.spec).bench_module]
-    if not isinstance(design.spec, RegisterMapped) and (
-        subject.is_adapted or subject.limits or within
-    ):
-        modules = [_ADAPTED_BENCH]
-    modules += [] if subject.is_generated else [_WATCHDOG]
     built = build_bench(subject, sim, waves, sources, build_arguments)
 
     directory = directory.absolute()
@@ -80,8 +73,9 @@ def run_bench(
             named += ["--rtl", str(copy)]
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}") from error
-    foreign = (subject.is_adapted, subject.wiring, subject.limits, within)
-    settings = Settings(str(described), seed, quick, ties, timeouts.SECONDS, *foreign)
+    seconds = None if subject.is_generated else watchdog.SECONDS
+    foreign = (subject.is_adapted, subject.wiring, subject.limits, within or None)
+    settings = BenchSettings(str(described), seed, quick, ties, seconds, *foreign)
     env = {
         VARIABLE: msgspec.json.encode(settings).decode(),
         "COCOTB_REWRITE_ASSERTION_FILES": "",
@@ -93,7 +87,7 @@ def run_bench(
     with cocotb_runner(sim) as runner:
         try:
             runner.test(
-                test_module=modules,
+                test_module=checks_for(design.spec).bench_module or _STREAM_BENCH,
                 hdl_toplevel=subject.top,
                 hdl_toplevel_lang="verilog",
                 build_dir=built,
@@ -113,7 +107,10 @@ def run_bench(
     if test and "No tests left after filtering" in log.read_text(errors="replace"):
         raise NoSuchTestError(f"{design.spec.kind} has no test that matches {test!r}")
     words = [*(core_words or named), "--sim", sim, "--seed", str(seed)]
-    words += [*["--quick"] * quick, *["--within", f"{within!r}"] * (within is not None)]
+    if quick:
+        words.append("--quick")
+    if within is not None:
+        words += ["--within", f"{within!r}"]
     replay = shlex.join(["sspu", "verify", *words])
     graded = outputs.take(directory, design.spec.for_jobs(), within) if within else None
     cases = read_cases(junit, log, replay, death, graded)

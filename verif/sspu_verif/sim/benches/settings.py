@@ -15,13 +15,14 @@ HITS_FILE = "cover.json"
 """Where a bench leaves its count for each functional cover point."""
 
 
-class Settings(msgspec.Struct, frozen=True):
+class BenchSettings(msgspec.Struct, frozen=True):
     manifest: str
     seed: int
     quick: bool
     ties: dict[str, int]
     """Further input ports, and the values to hold them at."""
-    timeout_seconds: float
+    watchdog_seconds: float | None
+    """None for our own Verilog, which needs no watchdog."""
     adapted: bool
     wiring: Wiring
     limits: Limits | None
@@ -29,8 +30,8 @@ class Settings(msgspec.Struct, frozen=True):
 
 
 @cache
-def settings() -> Settings:
-    return msgspec.json.decode(os.environ[VARIABLE], type=Settings)
+def settings() -> BenchSettings:
+    return msgspec.json.decode(os.environ[VARIABLE], type=BenchSettings)
 
 
 @cache

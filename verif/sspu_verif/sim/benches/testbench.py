@@ -5,23 +5,30 @@ import logging
 import random
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import cocotb
 import numpy as np
 from cocotb.clock import Clock
+from cocotb.handle import HierarchyObject
 from cocotb.simtime import get_sim_time
 from cocotb.task import Task
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStreamSource
 
 from sspu_golden.spec.wire import Packet
-from sspu_verif.testplan.driver import PATIENCE, Beats, Driver, long_pauses, seeded
+from sspu_verif.dut.roles import Pin
+from sspu_verif.testplan.driver import PATIENCE, SparsePacket, StreamDriver, long_pauses, seeded
 
+from .. import watchdog
+from ..monitor import Probes
 from .checker import StreamChecker, check_power_up
 from .settings import settings, spec_under_test
 
 _HITS: Counter[str] = Counter()
+
+if (_seconds := settings().watchdog_seconds) is not None:
+    watchdog.start(_seconds, get_sim_time)  # On loading, as Verilog can loop before any test.
 
 
 def pauses(rng: np.random.Generator, chance: float) -> Iterator[bool]:
@@ -30,12 +37,12 @@ def pauses(rng: np.random.Generator, chance: float) -> Iterator[bool]:
         yield from itertools.repeat(True, paused)
 
 
-class Testbench(Driver):
+class Testbench(StreamDriver):
     """Make one with `start`. Whatever a core must ignore in its input is filled with noise."""
 
     hits: Counter[str] = _HITS  # One count for all the tests of a run.
 
-    def __init__(self, dut: Any, test: str) -> None:
+    def __init__(self, dut: HierarchyObject, test: str) -> None:
         super().__init__(spec_under_test(), seeded(settings().seed, test), settings().quick)
         self.dut = dut
         self.pins = {port.role: getattr(dut, port.name) for port in self.spec.ports}
@@ -49,7 +56,7 @@ class Testbench(Driver):
         )
 
     @classmethod
-    async def start(cls, dut: Any, test: str) -> Self:
+    async def start(cls, dut: HierarchyObject, test: str) -> Self:
         """The bench for the test with this name, after one cycle of reset."""
         for port, value in settings().ties.items():
             getattr(dut, port).value = value
@@ -59,11 +66,14 @@ class Testbench(Driver):
         bench.sink.assert_reset(True)
         Clock(bench.pins["clock"], 10, "ns").start(start_high=False)
         own_ports = not settings().wiring.describes  # Only they promise a low tready in reset.
+        streams = ("clock", "reset_n", "in_", "out_")
+        pins = {p.role: Pin(p.name) for p in bench.spec.ports if p.role.startswith(streams)}
+        probes = Probes(dut, pins, required=pins)
         if own_ports and not get_sim_time():
-            cocotb.start_soon(check_power_up(bench.pins))
+            cocotb.start_soon(check_power_up(probes))
         await bench.reset()
         bench.sink.assert_reset(False)
-        bench.checker = StreamChecker(bench.pins, bench.hits, own_ports)
+        bench.checker = StreamChecker(probes, bench.hits, own_ports)
         return bench
 
     checker: StreamChecker
@@ -118,9 +128,9 @@ class Testbench(Driver):
 
     def send(self, packet: Packet) -> None:
         beats = self.dirtied(packet)
-        self.send_beats(Beats(beats, np.arange(beats.size) < packet.size))
+        self.send_beats(SparsePacket(beats, np.arange(beats.size) < packet.size))
 
-    def send_beats(self, beats: Beats) -> None:
+    def send_beats(self, beats: SparsePacket) -> None:
         stream = self.spec.input
         frame = AxiStreamFrame(beats.data.tobytes(), beats.keep.astype(int).tolist())
         if stream.user_bits:
@@ -129,13 +139,13 @@ class Testbench(Driver):
             frame.tuser = [noise.getrandbits(stream.user_bits) for _ in beats.data]
         self.source.send_nowait(frame)
 
-    async def receive_beats(self, patience: int = PATIENCE) -> Beats:
+    async def receive_beats(self, patience: int = PATIENCE) -> SparsePacket:
         self.checker.patience = patience
         frame = await self.sink.recv(compact=False)
         self.checker.patience = None
         data = np.frombuffer(bytes(frame.tdata), np.uint8)
         keep = frame.tkeep if self.spec.output.has_keep else [1] * data.size
-        return Beats(data, np.array(keep, bool))
+        return SparsePacket(data, np.array(keep, bool))
 
     async def receive(self, patience: int = PATIENCE) -> Packet:
         data, keep = await self.receive_beats(patience)

@@ -70,7 +70,7 @@ def _common_parts(package: str) -> Path:
 
     def build(folder: Path) -> None:
         (folder / "common.h").write_text("#include <cxxrtl/cxxrtl.h>\n")
-        # Without the precompiled header, a build reads the plain one and is only slower.
+        # Without the precompiled header, a build reads its source and is only slower.
         tools.run([*compiler, "-x", "c++-header", "common.h"], folder, check=False)
         tools.run([*compiler, "-c", _PACKETS], folder)
 
@@ -91,7 +91,7 @@ def _compile_cxxrtl(into: Path, source: str, config: str, package: str) -> None:
     level = "-O2"
     size = len(re.sub(r"value<\d+>\{0x[^}]*\},", "", source))
     if size > _LARGE_SOURCE and "prev_p_aclk" in source:
-        source, level = rewrites.with_eval_in_pieces(source), "-O1"
+        source, level = rewrites.with_eval_in_parts(source), "-O1"
     source = rewrites.with_branchless_commit(rewrites.without_its_name(source))
 
     def build(folder: Path) -> None:

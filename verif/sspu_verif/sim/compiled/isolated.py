@@ -11,7 +11,7 @@ from typing import Any
 
 from sspu_golden.errors import HardwareError
 
-from .. import timeouts
+from .. import watchdog
 from . import harness
 
 _LAST_WORDS = 2000  # Bytes.
@@ -23,7 +23,7 @@ class IsolatedHarness:
     def __init__(self, path: str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts until `close`)
         self._process: Any = subprocess.Popen(
-            [sys.executable, "-I", "-S", harness.__file__, path, str(timeouts.SECONDS)],
+            [sys.executable, "-I", "-S", harness.__file__, path, str(watchdog.SECONDS)],
             cwd=Path(path).parent,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -44,11 +44,11 @@ class IsolatedHarness:
     def _cause_of_end(self) -> str:
         status = self._process.wait()
         if status == harness.STUCK:
-            return timeouts.STUCK
+            return watchdog.STUCK
         self._log.seek(max(0, self._log.seek(0, os.SEEK_END) - _LAST_WORDS))
         lines = self._log.read().decode(errors="replace").splitlines()
         cause = lines[-1] if lines else f"it ended with status {status}"
-        return timeouts.explained(cause) or f"the simulation stopped: {cause}"
+        return watchdog.explained(cause) or f"the simulation stopped: {cause}"
 
     def call(self, name: str, *arguments: int) -> int:
         return int(self._ask("call", name, *map(int, arguments)))

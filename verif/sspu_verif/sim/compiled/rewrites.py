@@ -11,7 +11,7 @@ _LOCAL = re.compile(r"^\tvalue<\d+> \w+;\n", re.MULTILINE)
 _STATEMENT = re.compile(
     r"^(?:\t(?:auto tmp_|CXXRTL_ASSERT).*\n)*\t[^\t}].*\n(?:\t[\t}].*\n)*", re.MULTILINE
 )
-_STATEMENTS_IN_A_PIECE = 40
+_STATEMENTS_IN_A_PART = 40
 _BRANCHING_COMMIT = re.compile(r"if \((\w+)\.commit\(observer\)\) changed = true;")
 _LATCH = """#include <cxxrtl/cxxrtl.h>
 template <class State, class Observer> bool latch(State &state, Observer &observer) {
@@ -49,19 +49,19 @@ def with_a_wire_for_each_cell(module: str) -> str:
     return "".join([rewired[:start], *wires, rewired[start:end], *aliases, "end\n"])
 
 
-def with_eval_in_pieces(source: str) -> str:
+def with_eval_in_parts(source: str) -> str:
     """C++ whose `eval` calls many short functions: compilers are quadratic in one long one."""
     opening = "this->posedge_p_aclk();\n"
     start = source.index(opening) + len(opening)
     end = source.index("\treturn converged;", start)
     body = re.sub(r"^\t+//.*\n", "", source[start:end], flags=re.MULTILINE)
-    statements, step = _STATEMENT.findall(_LOCAL.sub("", body)), _STATEMENTS_IN_A_PIECE
+    statements, step = _STATEMENT.findall(_LOCAL.sub("", body)), _STATEMENTS_IN_A_PART
     heading = "[&, posedge_p_aclk]() __attribute__((noinline)) {\n"
-    pieces = [
+    parts = [
         heading + "".join(statements[at : at + step]) + "}();\n"
         for at in range(0, len(statements), step)
     ]
-    return "".join([source[:start], *_LOCAL.findall(body), *pieces, source[end:]])
+    return "".join([source[:start], *_LOCAL.findall(body), *parts, source[end:]])
 
 
 def without_its_name(source: str) -> str:

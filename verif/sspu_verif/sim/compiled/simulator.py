@@ -1,9 +1,9 @@
 """The Python side of the harness."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -34,7 +34,7 @@ _FAULTS = (
     "the RTL sent a beat whose tuser is not that of its input",
 )
 
-_libraries: weakref.WeakKeyDictionary[Design, dict[Any, Library]] = weakref.WeakKeyDictionary()
+_libraries: weakref.WeakKeyDictionary[Design, dict[Hashable, Library]] = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)

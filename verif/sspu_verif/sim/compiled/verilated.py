@@ -19,9 +19,10 @@ def reading_flags(subject: Subject) -> list[str]:
     """How Verilator is to take a design. In other people's, an X in the text is noise."""
     unknowns = "fast" if subject.is_generated else "unique"
     flags = ["--no-timing", "-Wno-fatal", "-Wno-lint", "--no-assert", "--no-MMD"]
-    flags += ["-Wno-ENUMVALUE"] * (not subject.is_generated)  # Ties are bare bits.
+    if not subject.is_generated:
+        flags.append("-Wno-ENUMVALUE")  # Ties are bare bits.
     flags += ["--x-assign", unknowns, "--x-initial", "fast" if subject.is_generated else "0"]
-    return flags + ["--default-language", "1364-2005"] * subject.old_keywords
+    return [*flags, "--default-language", "1364-2005"] if subject.old_keywords else flags
 
 
 def build(

@@ -1,21 +1,13 @@
 """What the benches feed a core: its family's jobs, and values that several families use."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job, StreamSpec
 
-from .. import checks_for
-
-if TYPE_CHECKING:
-    from ..jobs import JobChecks
-
-
-def job_checks(spec: StreamSpec) -> "JobChecks[Any]":
-    return cast("JobChecks[Any]", checks_for(spec))
+from ..jobs import job_checks
 
 
 class Stimulus:

@@ -1,7 +1,7 @@
-"""What the benches do to a device: plain functions over a transport, on any simulator.
+"""The device's test programs, which drive it through a transport on any simulator.
 
 Each starts from reset and raises AssertionError or HardwareError on a fault. The transport must
-also offer `irq`. Cheap scenarios come first, and `THOROUGH` names those that a quick run omits.
+also offer `irq`.
 """
 
 from collections.abc import Callable
@@ -13,16 +13,16 @@ from sspu_host.transport import Transport
 
 from . import control, data, data_port, interruptions, rates, soak
 
-Scenario = Callable[[DeviceSpec, Transport, Generator], None]
+Program = Callable[[DeviceSpec, Transport, Generator], None]
 
-_QUICK: tuple[Scenario, ...] = (
+_QUICK: tuple[Program, ...] = (
     control.register_map,
     data.mixed_jobs,
     control.bad_jobs,
     control.random_commands,
     data_port.jobs_through_registers,
 )
-_THOROUGH: tuple[Scenario, ...] = (
+_THOROUGH: tuple[Program, ...] = (
     control.every_command_in_every_state,
     control.failed_banks_keep_their_error,
     control.busy_streams,
@@ -40,12 +40,12 @@ _THOROUGH: tuple[Scenario, ...] = (
     data.softmax_low_bits,
     data.gbmv_thoroughly,
 )
-RATES: tuple[Scenario, ...] = (
+RATES: tuple[Program, ...] = (
     rates.a_beat_a_cycle,
     rates.sum_keeps_its_rate,
     rates.gbmv_keeps_its_rate,
 )
-LONG: tuple[Scenario, ...] = (
+LONG: tuple[Program, ...] = (
     *RATES,
     soak.longest_sums,
     soak.every_pair_of_types,
@@ -59,5 +59,8 @@ LONG: tuple[Scenario, ...] = (
     interruptions.abort_while_computing,
 )
 """Too long for cocotb, so only the soak runs them."""
-SCENARIOS = {scenario.__name__: scenario for scenario in (*_QUICK, *_THOROUGH)}
-THOROUGH = frozenset(scenario.__name__ for scenario in _THOROUGH)
+
+
+def programs(quick: bool) -> tuple[Program, ...]:
+    """Those that the cocotb bench runs, cheap ones first."""
+    return _QUICK if quick else (*_QUICK, *_THOROUGH)

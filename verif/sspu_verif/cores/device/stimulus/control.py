@@ -176,9 +176,11 @@ def every_command_in_every_state(spec: DeviceSpec, transport: Transport, rng: Ge
 def failed_banks_keep_their_error(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """Through every refused command. Each bit of the code is set in one of these two errors."""
     both, page = Lockstep(spec, transport), random_page(spec, rng)
+    # A count of more than a page would be another error.
+    wrong_count = page.count + 1 if page.count < spec.limits.page_elements else page.count - 1
     for bank, error in product(range(spec.banks), (Error.BAD_OP, Error.BAD_LENGTH)):
         both.load(bank, *page.packets)
-        both.describe(replace(page, count=page.count + 1))
+        both.describe(replace(page, count=wrong_count))
         if error is Error.BAD_OP:
             both.write(registers.OPERATION.address(), registers.OPERATION.pack(op=max(Op) + 1))
         both.command(bank, Command.START)

@@ -33,6 +33,9 @@ class Lockstep:
         fields = registers.STATUS.unpack(self._model.read(registers.STATUS.address(bank)))
         return State(fields["state"]), Error(fields["error"])
 
+    def result_bytes(self, bank: int) -> int:
+        return self._model.read(registers.RESULT.address(bank))
+
     @property
     def streams(self) -> dict[str, int]:
         return registers.STREAMS.unpack(self._model.read(registers.STREAMS.address()))

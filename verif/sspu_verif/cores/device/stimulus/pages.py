@@ -86,6 +86,12 @@ def expected(spec: DeviceSpec, page: Page) -> Packet:
     return compute(spec.plan, page.task, packets, lanes=spec.lanes)
 
 
+def results(spec: DeviceSpec, task: Task, codes: Array) -> Array:
+    """The model's results for a task with one operand, in its shape."""
+    reply = compute(spec.plan, task, [pack(task.operand, codes.ravel())], lanes=spec.lanes)
+    return unpack(task.result, reply).reshape(codes.shape)
+
+
 def _exchange_pages(spec: DeviceSpec, op: Op, exchange: Exchange[Array]) -> list[Page]:
     """A job's requests, with the model's replies standing in where a later one needs them."""
     pages: list[Page] = []
@@ -128,7 +134,7 @@ def random_page(spec: DeviceSpec, rng: Generator, op: Op | None = None) -> Page:
 
 
 def _fitted(spec: DeviceSpec, driver: Driver, page: Page) -> list[Page]:
-    """A small build takes a job in pieces and in shorter rows, and a long request not at all."""
+    """A small build takes a job in parts and in shorter rows, and a long request not at all."""
     task = page.task
     if task.op not in PACKET_OPS:
         page = replace(page, task=replace(task, length=min(task.length, 1 << spec.limits.max_d)))
@@ -140,7 +146,7 @@ def _fitted(spec: DeviceSpec, driver: Driver, page: Page) -> list[Page]:
 
 def check_pages(spec: DeviceSpec, driver: Driver, pages: Iterable[Page]) -> None:
     """Run jobs with every bank busy, and hold each result to the model."""
-    pages = [piece for page in pages for piece in _fitted(spec, driver, page)]
+    pages = [part for page in pages for part in _fitted(spec, driver, page)]
     dues = [expected(spec, page) for page in pages]
     # The driver's own patience suits any job, and would take a simulator hours to run out.
     sizes = [sum(map(len, page.packets)) + due.size for page, due in zip(pages, dues, strict=True)]

@@ -19,7 +19,6 @@ from ...gbmv.stimulus import make_job
 from ...sum.stimulus import cycles_for_two_rows, plain_tile
 from .lockstep import Lockstep
 from .pages import (
-    expected,
     fixed_point_ops,
     fixed_point_page,
     gbmv_pages,
@@ -35,11 +34,16 @@ _BAND_GROUPS = 400
 _DIAGONAL = 13  # The cycles that a block of `gbmv` spends on one.
 
 
-def _check_time(both: Lockstep, transport: Transport, page: Page, cycles: int) -> None:
+def _check_time(
+    both: Lockstep, transport: Transport, page: Page, cycles: int, *, streamed: bool = False
+) -> None:
+    """The job may take `cycles`, and if it is `streamed`, one more for each beat in and out."""
     both.load(0, *page.packets)
     both.describe(page)
     started = transport.read(registers.CYCLES.address())
     both.command(0, Command.START)
+    if streamed:
+        cycles += (len(page.packets[0]) + both.result_bytes(0)) // both.spec.limits.beat_bytes
     allowed, state, elapsed = cycles + _START_AND_END, None, 0
     while state != State.DONE and elapsed <= allowed:
         state = registers.STATUS.unpack(transport.read(registers.STATUS.address(0)))["state"]
@@ -76,10 +80,10 @@ def sum_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) -
     if Op.SUM not in spec.limits.ops:
         return
     both = Lockstep(spec, transport)
-    room = (4 * spec.page - any_type_framing(spec.lanes).header_bytes) // (4 * spec.lanes)
+    most_beats = (4 * spec.page - any_type_framing(spec.lanes).header_bytes) // (4 * spec.lanes)
     for types, dim in product(ALL_SUM_TYPES, (0, 1)):
         words, chunks = -(-types.element.bits // 32), pick(rng, 1, int(rng.choice([4, 20])))
-        if pairs := min(_TILE_BEATS, room // 2) // (2 * chunks * words):
+        if pairs := min(_TILE_BEATS, most_beats // 2) // (2 * chunks * words):
             tile = plain_tile(types.element, rng, 2 * pairs, chunks * spec.lanes)
             (page,) = sum_pages(spec, types, tile, dim)
             adding = pairs * _two_rows(chunks, words, dim)
@@ -95,5 +99,4 @@ def gbmv_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) 
     for trans, (kl, ku) in product("NT", ((0, 0), (pick(rng, 1, 8), pick(rng, 1, 8)))):
         job = make_job(Gbmv(lanes=spec.lanes), rng, trans=trans, m=side, n=side, kl=kl, ku=ku)
         page = max(gbmv_pages(spec, job), key=lambda page: page.count)
-        beats = (len(page.packets[0]) + expected(spec, page).size) // spec.limits.beat_bytes
-        _check_time(both, transport, page, beats + _DIAGONAL * (kl + ku + 1))
+        _check_time(both, transport, page, _DIAGONAL * (kl + ku + 1), streamed=True)

@@ -12,7 +12,6 @@ from sspu_golden.cores.device.limits import MAX_D
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.cores.device.task import Task
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_golden.cores.softmax import softmax_codes
 from sspu_golden.cores.sum import SumTypes
 from sspu_golden.cores.sum.packets import any_type_framing
 from sspu_golden.cores.sum.types import TYPE_CODES
@@ -33,6 +32,7 @@ from .pages import (
     page_of,
     pick,
     random_task,
+    results,
     sum_pages,
     widths,
 )
@@ -96,12 +96,12 @@ def softmax_backs_up(spec: DeviceSpec, transport: Transport, rng: Generator) -> 
 
 def softmax_tips(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     """At the widest format, random rows show a product's lowest carries once in 100,000."""
-    if not (plan := spec.plan.softmax):
+    if not spec.plan.softmax:
         return
     n, pages = spec.limits.max_n, []
     for k in range(1, n + 1):
         task = Task(Op.SOFTMAX, n, max(n - 6, 0), k, MAX_D, 4)
-        model = partial(softmax_codes, plan, n=n, b=task.b, mask=False, out_bits=k)
+        model = partial(results, spec, task)
         rows = tipping_rows(model, task.operand, _TIPPING_PAIRS if k == n else 32, rng)
         pages.append(page_of(task, rng, rows.ravel()))
     check_pages(spec, Driver(transport), pages)
