@@ -13,8 +13,7 @@ from sspu_verif.cores.norm.short_rows import short_rows
 from sspu_verif.cores.norm.stimulus import some_rows
 from sspu_verif.signoff.lint import check_structure, check_verilator
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.sim.replay import CompiledDriver
-from sspu_verif.testplan import checks_for
+from sspu_verif.sim.replay import CompiledDriver, replays
 from support import assert_bench_passes, assert_rtl_matches, design
 from support.norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
 
@@ -59,7 +58,7 @@ def cores(usual=CORES, more=MORE_CORES):
 def test_every_scenario_passes(kind, options):
     core = design(kind, **options)
     simulator = Simulator(core)
-    for replay in checks_for(core.spec).replays(core.spec, 1, quick=False).values():
+    for replay in replays(core.spec, 1).values():
         replay(simulator)
     output = assert_rtl_matches(core, rows := hard_rows(core.spec), stalls=True).output
     assert np.abs(core.spec.error(core.spec.job(rows), output)).max() < 1

@@ -10,7 +10,7 @@ from sspu_hdl.design import Design
 from sspu_verif.cores.softmax.stimulus import tipping_rows
 from sspu_verif.signoff import soak
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.testplan import checks_for
+from sspu_verif.sim.replay import replays
 from support import design
 from support.damage import edited
 
@@ -26,13 +26,13 @@ def test_it_ends_at_its_last_seed_or_once_it_has_had_enough_cycles(monkeypatch):
 
 
 def test_a_failure_names_its_test_and_seed(monkeypatch):
-    def replays(spec, seed, quick):
+    def rare(spec, seed, long):
         def test(simulator):
             assert seed != 4, "a wrong sum"
 
         return {"rare": test}
 
-    monkeypatch.setattr(soak.checks_for(ADDER.spec), "replays", replays)
+    monkeypatch.setattr(soak, "replays", rare)
     check = soak.check_soak(ADDER, 1)
     assert not check.passed and check.summary == "rare fails on seed 4"
     assert check.detail.startswith("a wrong sum")
@@ -61,7 +61,7 @@ def test_a_float_sum_keeps_its_rate_behind_a_deep_tree_of_lanes(lanes):
     core = design("sum", dtype="fp16", lanes=lanes)
     simulator = Simulator(core)
     for seed in range(150):  # These have every length of row up to 20 beats.
-        checks_for(core.spec).long_replays(core.spec, seed)["keeps_its_rate"](simulator)
+        replays(core.spec, seed, long=True)["keeps_its_rate"](simulator)
 
 
 @pytest.mark.long
@@ -86,7 +86,7 @@ def test_tipping_rows_show_an_error_in_the_last_bit_of_a_sum(monkeypatch):
 def test_it_backs_up_the_softmax_of_a_device():
     core = design("device", ops=("softmax",), max_n=24)  # Such long rows need wide results.
     deaf = edited(core, r"if \(\w+\) (\w+_ranks_slice_held <=)", r"\1")
-    backs_up = checks_for(core.spec).long_replays(core.spec, 1)["softmax_backs_up"]
+    backs_up = replays(core.spec, 1, long=True)["softmax_backs_up"]
     backs_up(Simulator(core))
     with pytest.raises(AssertionError, match="expected"):
         backs_up(Simulator(deaf))
