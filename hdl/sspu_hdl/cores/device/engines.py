@@ -42,7 +42,8 @@ class Engines(wiring.Component):
     Members:
         run: High for the whole job. The first beat comes a few cycles after it rises.
         task, paced: Steady from before `run` rises. With `paced`, it rests as the packer needs.
-        i, o: The operands and the results. Only the reply to a packet has a `last`.
+        i, o: The operands and the results.
+        has_last: The results end with a `last`, as only the reply to a packet does.
     """
 
     run: Signal
@@ -50,6 +51,7 @@ class Engines(wiring.Component):
     paced: Signal
     i: Stream[Beat]
     o: Stream[Beat]
+    has_last: Signal
 
     def __init__(self, limits: Limits, plan: DevicePlan, target: Target) -> None:
         self._limits, self._plan, self._target = limits, plan, target
@@ -60,6 +62,7 @@ class Engines(wiring.Component):
                 "paced": In(1),
                 "i": In(stream.Signature(operand_beat(limits))),
                 "o": Out(stream.Signature(result_beat(limits), always_ready=True)),
+                "has_last": Out(1),
             }
         )
 
@@ -93,6 +96,7 @@ class Engines(wiring.Component):
             self.o.payload.eq(reduce(operator.or_, (o.payload.as_value() for o in results))),
             self.o.payload.last.eq(Cat(replies_end).any()),
         ]
+        m.d.sync += self.has_last.eq(self.task.op.matches(*PACKET_OPS))
         return m
 
     def _pace(self, m: Module) -> Value:

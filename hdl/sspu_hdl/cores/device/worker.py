@@ -4,7 +4,7 @@ from amaranth import Module, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_golden.cores.device.codes import PACKET_OPS, Error
+from sspu_golden.cores.device.codes import Error
 from sspu_golden.cores.device.limits import Limits
 from sspu_golden.cores.device.plan import DevicePlan
 from sspu_golden.target import Target
@@ -76,13 +76,8 @@ class Worker(wiring.Component):
         m.d.comb += [unpacker.count.eq(task.count), engines.task.eq(task)]
         if limits.result_bytes * limits.lanes > size:
             m.d.sync += engines.paced.eq(decoder.sizes.result > size // limits.lanes)
-        in_place = Signal()
-        until_last = Signal()
-        m.d.sync += [
-            in_place.eq(works_in_place(task.op)),
-            until_last.eq(task.op.matches(*PACKET_OPS)),
-        ]
-        m.d.comb += [packer.in_place.eq(in_place), packer.until_last.eq(until_last)]
+        m.d.sync += packer.in_place.eq(works_in_place(task.op))
+        m.d.comb += packer.until_last.eq(engines.has_last)
 
         m.d.comb += [
             self.read.row.eq(reader.index),

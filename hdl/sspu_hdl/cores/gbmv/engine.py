@@ -46,7 +46,7 @@ class GbmvEngine(Engine):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         sizes = self._sizes
-        m.submodules.receiver = receiver = Receiver(sizes, one_request=self._one_request)
+        m.submodules.receiver = receiver = Receiver(sizes)
         m.submodules.sender = sender = Sender(sizes, one_request=self._one_request)
         ring, accumulator = Ring(sizes), Accumulator(sizes, self._target)
         sequencer = Sequencer(sizes, interleave=accumulator.loop_latency, drain=accumulator.latency)
@@ -74,6 +74,6 @@ class GbmvEngine(Engine):
 
 
 class OneRequestGbmv(GbmvEngine):
-    """Answers one request after each reset, so it needs no way back to idle."""
+    """Answers one request after each reset, so it needs no logic to return to idle."""
 
     _one_request = True

@@ -20,9 +20,6 @@ class Receiver(wiring.Component):
 
     A null lane cuts a request short.
 
-    Parameters:
-        one_request: Only a reset prepares it for another packet.
-
     Members:
         i: The requests.
         fill: The beats after the header, for the ring.
@@ -41,8 +38,8 @@ class Receiver(wiring.Component):
     fault: Signal
     replied: Signal
 
-    def __init__(self, sizes: Sizes, *, one_request: bool) -> None:
-        self._sizes, self._one_request = sizes, one_request
+    def __init__(self, sizes: Sizes) -> None:
+        self._sizes = sizes
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(32, sizes.lanes))),
@@ -140,9 +137,8 @@ class Receiver(wiring.Component):
 
             with m.State("reply"):
                 m.d.comb += self.received.eq(1)
-                if not self._one_request:
-                    m.d.sync += [count.eq(0), phase.eq(Phase.LOAD_X)]
-                    with m.If(self.replied):
-                        m.d.sync += [self.fault.eq(0), self.running.eq(0)]
-                        m.next = "header"
+                m.d.sync += [count.eq(0), phase.eq(Phase.LOAD_X)]
+                with m.If(self.replied):
+                    m.d.sync += [self.fault.eq(0), self.running.eq(0)]
+                    m.next = "header"
         return m

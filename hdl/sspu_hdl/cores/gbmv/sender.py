@@ -17,7 +17,7 @@ class Sender(wiring.Component):
     """Sends nothing until a packet is received, and then a beat a cycle.
 
     Parameters:
-        one_request: Only a reset prepares it for another reply, and `replied` stays low.
+        one_request: `replied` stays low, so only a reset prepares the engine for another packet.
 
     Members:
         task, received, fault: From the receiver.

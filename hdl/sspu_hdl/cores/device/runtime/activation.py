@@ -9,7 +9,7 @@ from sspu_hdl.parts.arithmetic import resized
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
 
-from .settings import WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of
+from .settings import WIDTH_BITS, choose, highest_one, low_ones, width_mask
 
 _FINE_SHIFT_BITS = 3
 """A shift takes two stages: one for this many low bits of the distance, and one for the rest."""
@@ -48,17 +48,17 @@ class RuntimeActivation(Datapath):
         return self._unfold(p)
 
     def _fold(self, p: Pipeline) -> None:
-        p.field = low_ones(p.n, self._plan.max_n)
+        p.field = width_mask(p.n, self._plan.max_n)
         width = self._by_function(p, silu=p.n, gelu=p.n, sigmoid=p.b + 2, tanh=p.b + 1)
         p.width = width[:WIDTH_BITS]
         finest = self._plan.max_n - 1
         p.shift = (finest - p.b + self._is(p, "tanh"))[: self._plan.max_n.bit_length()]
 
         p.stage("sign")
-        p.negative = sign_of(p.x, p.field)
+        p.negative = p.field.sign_of(p.x)
 
         p.stage("extend")
-        p.code = sign_extended(p.x, p.field, p.negative)
+        p.code = p.field.sign_extended(p.x, p.negative)
 
         p.stage("fold")
         p.magnitude = ((p.code ^ p.negative.as_signed()) + p.negative)[: len(p.code)]

@@ -10,7 +10,7 @@ from sspu_golden.cores.device.runtime import ALU_OPERATIONS
 from sspu_golden.validation import subset, whole
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .settings import NARROWEST, WIDTH_BITS, choose, highest_one, low_ones, sign_extended, sign_of
+from .settings import WIDTH_BITS, choose, highest_one, width_mask
 
 
 class RuntimeAlu(Datapath):
@@ -38,15 +38,15 @@ class RuntimeAlu(Datapath):
         super().__init__({"a": max_n, "b": max_n, **settings}, unsigned(self._result_bits))
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        p.field = low_ones(p.n, self._max_n)
+        p.field = width_mask(p.n, self._max_n)
         p.width = self._by_operation(p, add=p.n, sub=p.n, mul=p.k)
 
         p.stage("sign")
-        p.a_sign, p.b_sign = sign_of(p.a, p.field), sign_of(p.b, p.field)
+        p.a_sign, p.b_sign = p.field.sign_of(p.a), p.field.sign_of(p.b)
 
         p.stage("extend")
-        p.left = sign_extended(p.a, p.field, p.a_sign)
-        p.right = sign_extended(p.b, p.field, p.b_sign)
+        p.left = p.field.sign_extended(p.a, p.a_sign)
+        p.right = p.field.sign_extended(p.b, p.b_sign)
 
         p.stage("compute")
         self._compute(p)
@@ -54,15 +54,15 @@ class RuntimeAlu(Datapath):
         p.stage("select")
         exact = {name: p["product" if name == "mul" else "total"] for name in self._operations}
         p.exact = self._by_operation(p, **exact)
-        p.kept = low_ones(p.width, self._result_bits)
+        p.kept = width_mask(p.width, self._result_bits)
 
         p.stage("range")
         p.negative = p.exact[-1]
         magnitude = p.exact.as_unsigned() ^ p.negative.replicate(len(p.exact))
-        p.overflow = (magnitude[: self._result_bits] & ~((p.kept | NARROWEST) >> 1)).any()
+        p.overflow = (magnitude[: self._result_bits] & ~(p.kept.ones >> 1)).any()
 
         p.stage("clamp")
-        kept = p.kept | NARROWEST
+        kept = p.kept.ones
         limit = Mux(p.negative, highest_one(kept), kept >> 1)
         p.clamped = Mux(p.overflow, limit, p.exact[: self._result_bits] & kept)
 

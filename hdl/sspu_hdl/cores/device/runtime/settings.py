@@ -3,13 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import reduce
 
-from amaranth import Const, Mux, Value
+from amaranth import Cat, Const, Mux, Value
 from amaranth.hdl import ValueLike
+from amaranth.lib import data
 
 WIDTH_BITS = 6
 """Holds any width, up to 33."""
-NARROWEST = 0b11
-"""The mask of the narrowest operand. ORed into a mask, it saves the registers of those bits."""
 
 
 def low_ones(count: Value, bits: int) -> Value:
@@ -23,15 +22,31 @@ def highest_one(mask: Value) -> Value:
     return mask & ~(mask >> 1)
 
 
-def sign_of(code: Value, mask: Value) -> Value:
-    """The top bit of the field that `mask` covers."""
-    return (code & highest_one(mask | NARROWEST)).any()
+class WidthMask(data.View):
+    """The mask of a signed code's bits. The lowest two are always set, so they are not stored."""
+
+    upper: Value
+
+    @property
+    def ones(self) -> Value:
+        return Cat(Const(0b11, 2), self.upper)
+
+    def sign_of(self, code: Value) -> Value:
+        return (code & highest_one(self.ones)).any()
+
+    def sign_extended(self, code: Value, sign: Value) -> Value:
+        """The code, with `sign` in place of whatever lies above it."""
+        return (code & self.ones | sign.replicate(len(code)) & ~self.ones).as_signed()
 
 
-def sign_extended(code: Value, mask: Value, sign: Value) -> Value:
-    """The field that `mask` covers, with `sign` in place of whatever lies above it."""
-    mask |= NARROWEST
-    return (code & mask | sign.replicate(len(code)) & ~mask).as_signed()
+class WidthMaskLayout(data.StructLayout):
+    def __call__(self, target: ValueLike) -> WidthMask:
+        return WidthMask(self, target)
+
+
+def width_mask(width: Value, bits: int) -> WidthMask:
+    """The mask of a code that has `width` bits, from 2 to `bits`."""
+    return WidthMaskLayout({"upper": bits - 2})(low_ones(width, bits)[2:])
 
 
 def choose(
