@@ -37,7 +37,6 @@ def _scalar(name: str, value: object) -> float:
 
 
 def check_settings(
-    *,
     trans: object,
     m: object,
     n: object,

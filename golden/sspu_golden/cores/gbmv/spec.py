@@ -80,18 +80,7 @@ class Gbmv(RequestReply[GbmvPlan]):
         incx: int = 1,
         incy: int = 1,
     ) -> Job:
-        settings = check_settings(
-            trans=trans,
-            m=m,
-            n=n,
-            kl=kl,
-            ku=ku,
-            alpha=alpha,
-            beta=beta,
-            lda=lda,
-            incx=incx,
-            incy=incy,
-        )
+        settings = check_settings(trans, m, n, kl, ku, alpha, beta, lda, incx, incy)
         a, x, y = operands
         return Job(check_arrays(a, x, y, settings), settings)
 

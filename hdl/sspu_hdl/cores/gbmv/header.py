@@ -1,6 +1,6 @@
 """From a packet's header to its task."""
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Module, Mux, Shape, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,9 +11,7 @@ from .task import GbmvTask, GbmvTaskLayout
 
 HEADER_LAYOUT = data.StructLayout(
     {
-        name: signed(8 * HEADER[name].itemsize)
-        if HEADER[name].kind == "i"
-        else 8 * HEADER[name].itemsize
+        name: Shape(8 * HEADER[name].itemsize, signed=HEADER[name].kind == "i")
         for name in HEADER.names or ()
     }
 )
