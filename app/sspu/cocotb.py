@@ -20,10 +20,10 @@ from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import parse_pin, require_role
 from sspu_verif.sim.monitor import Payload, Probes, StreamMonitor
 
-from .captures.layout import Field, fields, kept_lanes, slot_widths
+from .captures.layout import PortField, fields, kept_lanes, slot_widths
 from .captures.recording import pins_by_role
-from .captures.rows import patience
 from .captures.samples import Samples
+from .captures.streams import patience
 from .cores import Core
 
 __all__ = ["Scoreboard"]
@@ -33,7 +33,7 @@ __all__ = ["Scoreboard"]
 class _Beat:
     """`last` is None if the module has no such pin."""
 
-    fields: list[Field]
+    fields: list[PortField]
     kept: Array
     last: bool | None
 
@@ -69,7 +69,9 @@ class Scoreboard(StreamMonitor):
         self.grade: Grade | None = None
         """With `within`, the worst and the mean error so far."""
         self._sent: deque[_Beat] = deque()
-        self._operands: dict[str, deque[list[Field]]] = {role: deque() for role in self._sources}
+        self._operands: dict[str, deque[list[PortField]]] = {
+            role: deque() for role in self._sources
+        }
         self._row: list[tuple[_Beat, _Beat]] = []
         self._silent = self._longest_wait = 0  # Cycles in which a result was due and welcome.
         self._seen: float | None = None
@@ -138,10 +140,10 @@ class Scoreboard(StreamMonitor):
         bits = self._pins.read(role)
         return Samples.of(len(bits), [bits])
 
-    def _data(self, role: str, formats: tuple[Format, ...]) -> list[Field]:
+    def _data(self, role: str, formats: tuple[Format, ...]) -> list[PortField]:
         return fields(self._pins.name(role), self._samples(role), formats, self._spec.input)
 
-    def _beat(self, side: str, found: list[Field], stream: Stream) -> _Beat:
+    def _beat(self, side: str, found: list[PortField], stream: Stream) -> _Beat:
         pins, kept = self._pins, np.ones((1, stream.lanes), bool)
         if (keep := f"{side}_keep") in pins:
             kept, broken = kept_lanes(pins.name(keep), self._samples(keep), stream)

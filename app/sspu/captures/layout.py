@@ -13,7 +13,7 @@ from .samples import Samples
 
 
 @dataclass(frozen=True)
-class Field:
+class PortField:
     """One operand, or the result. Each array has a row for each beat, and a column a lane."""
 
     elements: Array
@@ -35,7 +35,7 @@ def slot_widths(name: str, width: int, formats: Sequence[Format], stream: Stream
     )
 
 
-def fields(name: str, data: Samples, formats: Sequence[Format], stream: Stream) -> list[Field]:
+def fields(name: str, data: Samples, formats: Sequence[Format], stream: Stream) -> list[PortField]:
     slots, found = slot_widths(name, data.width, formats, stream), []
     for place, (fmt, slot) in enumerate(zip(formats, slots, strict=True)):
         starts = range(sum(slots[:place]), data.width, sum(slots))
@@ -47,7 +47,7 @@ def fields(name: str, data: Samples, formats: Sequence[Format], stream: Stream) 
             spare = words >> np.uint64(fmt.bits)
             negative = isinstance(fmt, Fixed) and elements < 0
             outside |= (spare != 0) & ~(negative & (spare == (1 << (slot - fmt.bits)) - 1))
-        found.append(Field(elements, unknown, outside & ~unknown))
+        found.append(PortField(elements, unknown, outside & ~unknown))
     return found
 
 

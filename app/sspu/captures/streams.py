@@ -12,8 +12,7 @@ from sspu_golden.spec.wire import Packet, Stream, carry_out
 
 from ..files.contents import Contents
 from .beats import RecordedBeats
-from .layout import Field, fields, kept_lanes
-from .rows import patience, row_ends
+from .layout import PortField, fields, kept_lanes
 
 
 @dataclass(frozen=True)
@@ -21,13 +20,13 @@ class _Side:
     """The beats of one stream. `last` is None if it was not recorded."""
 
     cycles: Array
-    fields: list[Field]
+    fields: list[PortField]
     kept: Array
     last: Array | None
 
 
 def _side(
-    beats: RecordedBeats, side: str, cycles: Array, found: list[Field], stream: Stream
+    beats: RecordedBeats, side: str, cycles: Array, found: list[PortField], stream: Stream
 ) -> _Side:
     probes, kept = beats.probes, np.ones((cycles.size, stream.lanes), bool)
     if (keep := probes.get(f"{side}_keep")) is not None:
@@ -42,7 +41,7 @@ def _side(
 
 def _data(
     beats: RecordedBeats, role: str, cycles: Array, stream: Stream, *formats: Format
-) -> list[Field]:
+) -> list[PortField]:
     data = beats.probes.get(role)
     if data is None:
         raise beats.probes.missing(role)
@@ -206,3 +205,15 @@ def _replies(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:
         return Contents(np.empty(0, spec.result.dtype), faults=[str(error)])
     extra = bool(packets or rest.size)
     return Contents(result, faults=["more beats follow the last reply"] if extra else [])
+
+
+def row_ends(spec: LaneSpec, last: Array) -> Array:
+    """Which beats end a row, given those that end a packet."""
+    place = np.arange(last.size)
+    packet_start = np.maximum.accumulate(np.where(np.roll(last, 1), place, 0))
+    return np.asarray(last | ((place - packet_start + 1) % spec.row_beats == 0))
+
+
+def patience(spec: LaneSpec, longest_wait: int) -> int:
+    """The silent cycles, with the sink ready, after which a reset only hides a core that hung."""
+    return 256 + 2 * (longest_wait + spec.row_beats)
