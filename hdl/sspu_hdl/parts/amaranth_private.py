@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from amaranth import Fragment, Module, Value
+from amaranth import Elaboratable, Fragment, Module, Value
 from amaranth.back import rtlil  # type: ignore[attr-defined]
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
@@ -31,6 +31,14 @@ def fragment_for_later(component: wiring.Component) -> Fragment:
     # Amaranth will add the component as an origin again, and refuses one that is there twice.
     vars(fragment)["origins"] = vars(fragment)["origins"][1:]
     return fragment
+
+
+def submodules(top: Elaboratable | Fragment, path: str = "") -> Iterator[tuple[str, Elaboratable]]:
+    """Every part inside `top` with its dotted path, in the order in which they were added."""
+    for fragment, name, _ in vars(Fragment.get(top, None))["subfragments"]:
+        if fragment.origins:
+            yield f"{path}{name}", fragment.origins[0]
+        yield from submodules(fragment, f"{path}{name}.")
 
 
 def rtlil_and_registers(

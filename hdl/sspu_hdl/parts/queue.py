@@ -55,6 +55,10 @@ class MemoryQueue(wiring.Component):
         entry, push: The entry is added in this cycle.
         has_room: Two more entries fit, so a register may come between this and `push`.
         o: The oldest entry, from a register.
+
+    Attributes:
+        banks: The names of its memories. A proof may read their pins, and the signal `moving`.
+        stages: The names of the stages from memory to `o`. A proof may read their valid flags.
     """
 
     entry: Any
@@ -67,6 +71,10 @@ class MemoryQueue(wiring.Component):
     ) -> None:
         self._bank_words = min(bank_words or depth, depth)
         self._shape, self._depth, self._read_stages = shape, depth, read_stages
+        self.banks = [f"bank{index}" for index in range(depth // self._bank_words)]
+        self.stages = [f"read{stage}" for stage in range(read_stages)]
+        if len(self.banks) > 1:
+            self.stages.insert(2, "chosen")
         members = {"entry": In(shape), "push": In(1), "has_room": Out(1)}
         super().__init__({**members, "o": Out(stream.Signature(shape))})
 
@@ -105,8 +113,7 @@ class MemoryQueue(wiring.Component):
 
     def _store(self, m: Module, p: Pipeline, write_at: Value, read_at: Value) -> None:
         """Write each entry that is pushed, and read the pipeline's `entry`."""
-        inner = exact_log2(self._bank_words)
-        banks = [f"bank{index}" for index in range(self._depth >> inner)]
+        inner, banks = exact_log2(self._bank_words), self.banks
         for index, name in enumerate(banks):
             m.submodules[name] = memory = scratch_memory(self._shape, self._bank_words)
             write = memory.write_port()
@@ -114,8 +121,8 @@ class MemoryQueue(wiring.Component):
             m.d.comb += write.en.eq(self._writes() & (write_at[inner:] == index))
             p.lookup(name, memory, read_at[:inner])
         p.chosen = read_at[inner:]
-        for stage in range(min(self._read_stages, 2)):
-            p.stage(f"read{stage}")
+        for stage in self.stages[: min(self._read_stages, 2)]:
+            p.stage(stage)
         if len(banks) == 1:
             p.entry = p.bank0
         elif self._read_stages <= 2:
@@ -128,12 +135,12 @@ class MemoryQueue(wiring.Component):
                 p[name] = Mux(p.chosen == index, p[name], 0)
             p.stage("chosen")
             p.entry = reduce(operator.or_, (p[name] for name in banks))
-        for stage in range(2, self._read_stages):
-            p.stage(f"read{stage}")
+        for stage in self.stages[p.depth :]:
+            p.stage(stage)
 
 
 class RunOnQueue(MemoryQueue):
-    """For a source that takes some cycles to stop. It is as deep as that needs.
+    """A queue for a source that takes some cycles to stop. It is as deep as that needs.
 
     `has_room` falls early enough for the whole of that run-on.
 
@@ -151,8 +158,8 @@ class RunOnQueue(MemoryQueue):
         # Whole, a deep memory would become block RAM, which is too slow for one read stage.
         self._is_deep = depth > 2 * LUT_RAM_WORDS
         stages, bank_words = (3, LUT_RAM_WORDS) if self._is_deep else (1, None)
-        self.read_latency = stages + self._is_deep
         super().__init__(shape, depth=depth, read_stages=stages, bank_words=bank_words)
+        self.read_latency = len(self.stages)
 
     def _is_nearly_full(self, entries_less_one: Value) -> Value:
         if self._is_deep:  # It has no entries to spare.

@@ -16,7 +16,7 @@ from sspu_verif.signoff.mutation import (
     score,
 )
 from sspu_verif.signoff.mutation.equivalence import is_harmless
-from sspu_verif.signoff.mutation.inject import SWITCH, Fault
+from sspu_verif.signoff.mutation.inject import SWITCH, Mutation
 from sspu_verif.signoff.mutation.unknowns import stays_unseen
 from sspu_verif.sim.benches import run_bench, runner
 from support import design
@@ -86,7 +86,7 @@ def in_window(mutants, fault, *size):
 def fault_on(mutants, kind, port, bit, mode):
     (cell,) = (name for name, cell in mutants.netlist.cells.items() if cell["type"] == f"${kind}")
     place = f"-module {mutants.original.name} -cell {cell} -port {port} -portbit {bit}"
-    return Fault(1, f"mutate -mode {mode} {place}", kind)
+    return Mutation(1, f"mutate -mode {mode} {place}", kind)
 
 
 def test_faults_follow_the_seed_and_spare_the_clock():
@@ -105,7 +105,7 @@ def test_the_prover_tells_a_harmless_fault_from_a_harmful_one():
     )
     # With one lane there is no tkeep, so nothing reads that bit of the skid buffer.
     unread = f"mutate -mode inv -module {ADDER.name} -cell {keep} -port Y -portbit 8"
-    assert is_harmless(mutants, Fault(1, unread, "mux")) is True
+    assert is_harmless(mutants, Mutation(1, unread, "mux")) is True
 
 
 @pytest.mark.long
@@ -273,7 +273,7 @@ def test_a_core_that_fails_as_it_is_gets_no_score(tmp_path):
     [(19, 1, 0, True), (18, 1, 0, False), (18, 1, 40, False), (0, 0, 5, False), (3, 0, 9, True)],
 )
 def test_harmless_faults_count_for_nothing(caught, missed, harmless, passed):
-    outcome = Judgement(Fault(1, "mutate -mode inv -port A -portbit 0", "add"), Fate.CAUGHT, "")
+    outcome = Judgement(Mutation(1, "mutate -mode inv -port A -portbit 0", "add"), Fate.CAUGHT, "")
     fates = [Fate.CAUGHT] * caught + [Fate.MISSED] * missed + [Fate.HARMLESS] * harmless
     assert score([replace(outcome, fate=fate) for fate in fates]).passed is passed
 

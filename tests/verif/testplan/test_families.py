@@ -3,8 +3,8 @@
 import pytest
 
 from sspu_golden.spec.catalogue import IncompleteFamilyError, catalogue, families, make_spec
-from sspu_verif.formal import proofs_for
 from sspu_verif.signoff.parts import PARTS, Choices
+from sspu_verif.signoff.proofs import proofs_for
 from sspu_verif.sim.replay import replays
 from sspu_verif.testplan import checks_for, family_checks
 from sspu_verif.testplan.shapes import ElementwiseChecks, RequestChecks, RowChecks
@@ -28,7 +28,7 @@ def test_a_family_with_no_package_is_named():
     ("base", "due"),
     [
         (ElementwiseChecks, FOR_JOBS),
-        (RowChecks, FOR_JOBS | {"row_buffers"}),
+        (RowChecks, FOR_JOBS),
         (
             RequestChecks,
             FOR_JOBS | {"malformed_packets", "thorough_packets", "rate_trials", "proofs"},

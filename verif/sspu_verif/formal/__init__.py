@@ -1,49 +1,11 @@
-"""Unbounded proofs with SymbiYosys and ABC. The checkers and harnesses are in `properties/`."""
+"""Unbounded proofs. The checkers and harnesses, in SystemVerilog, are in `properties/`.
 
-import re
-from pathlib import Path
+`prove` runs any `Proof`. An `InductionProof` suits a small design, and a `ControlProof` the control
+of a large one. `smt/` proves arithmetic.
+"""
 
-from sspu_golden.spec.catalogue import IncompleteFamilyError
-from sspu_hdl.design import Design
-from sspu_verif.compare.verdict import Check
-from sspu_verif.dut.subject import require_ports
-from sspu_verif.testplan import NotApplicable, checks_for
-
-from . import streams
-from .control import ControlProof, prove_control, signal_names
-from .handshake import ready_in_reset
+from .control import ControlProof, signal_names
+from .induction import InductionProof
 from .proof import Proof, prove
 
-__all__ = [
-    "ControlProof",
-    "Proof",
-    "check_formal",
-    "proofs_for",
-    "prove",
-    "prove_control",
-    "signal_names",
-]
-
-
-def proofs_for(design: Design) -> list[Proof | ControlProof]:
-    """The proofs on this core's own Verilog, and then those of the shared parts."""
-    own = checks_for(design.spec).proofs(design)
-    if isinstance(own, NotApplicable):
-        own = []
-    elif not own:
-        raise IncompleteFamilyError(
-            f"the family {design.spec.family!r} has no proof, and no reason"
-        )
-    if design.latency is None:  # Others' own proofs include this one.
-        own = [*own, ready_in_reset(design)]
-    return [*own, streams.pipeline(), streams.skid_buffer()]
-
-
-def _run(proof: Proof | ControlProof, folder: Path) -> Check:
-    return prove(proof, folder) if isinstance(proof, Proof) else prove_control(proof, folder)
-
-
-def check_formal(design: Design, folder: Path) -> list[Check]:
-    require_ports(design)
-    found = [_run(proof, folder / re.sub(r"\W+", "_", proof.name)) for proof in proofs_for(design)]
-    return found + checks_for(design.spec).prove_results(design, folder / "results")
+__all__ = ["ControlProof", "InductionProof", "Proof", "prove", "signal_names"]

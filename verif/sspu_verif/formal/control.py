@@ -1,22 +1,21 @@
-"""One unbounded proof of a core's control, by ABC, with a trace to every cover statement."""
+"""Proofs of a core's control, by ABC, with its arithmetic and memories cut out."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from sspu_golden.errors import ToolError
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
 from sspu_verif.tools.clocking import stray_logic, stray_registers
+from sspu_verif.tools.yosys_json import Net, edit_module, new_cell
 
 from .. import tools
 from . import cutting
 from .model_checker import EFFORT, ModelChecker, Trace
-from .proof import checkers, harness
+from .proof import NO_STATEMENTS, CannotJudgeError, Proof, harness, prove
 
 # Whatever is undriven or undefined becomes a free input. Cut into bits, the registers of the data
 # fall away with their logic.
@@ -31,23 +30,23 @@ _MODEL = "read_json gates.json; aigmap; opt_clean; write_aiger -zinit -map model
 
 
 @dataclass(frozen=True)
-class ControlProof:
+class ControlProof(Proof):
     """A harness, made from a template, around a core whose arithmetic is cut out.
 
     `claim` is what `whose` Verilog does if the proof passes, and `limits` says what is left out.
-    The harness may read the signals in `probes`. Every memory is cut out, and so are the `freed`
-    registers. Assertions whose names begin with a key of `depths` are proved together, by
-    induction over that many cycles. For the others, the prover finds its own invariants.
+    The harness is `template` from `package`, filled in with `values`. It may read the signals in
+    `probes`. Every memory is cut out, and so are the `freed` registers.
+
+    Assertions whose names begin with a key of `depths` are proved together, by induction over
+    that many cycles. For the others, the prover finds its own invariants.
     """
 
-    name: str
-    claim: str
     limits: str
     design: Design
     template: str
     probes: tuple[str, ...] = ()
-    values: Mapping[str, Any] = field(default_factory=dict)
-    room: str | None = None
+    values: Mapping[str, object] = field(default_factory=dict)
+    package: str | None = None
     freed: tuple[str, ...] = ()
     depths: Mapping[str, int] = field(default_factory=dict)
     whose: str = "The shipped Verilog"
@@ -61,92 +60,80 @@ class ControlProof:
         name = f"{self.name}, of a new core"
         return replace(self, name=name, design=design, whose=whose, caution=caution)
 
+    def run(self, folder: Path) -> Check:
+        try:
+            statements = _write_model(self, folder)
+        except ToolError as error:
+            raise CannotJudgeError(error) from error
+        except _UnfamiliarError as error:
+            if self.design.own_verilog is None:
+                raise
+            fresh = self.of_a_new_core(Design(self.design.spec), str(error), "with its options")
+            return prove(fresh, folder / "new")
+
+        claim = f"{self.whose} {self.claim} ({self.limits})"
+        asserts, covers = statements["assert"], statements["cover"]
+        if fault := _fault(self, asserts, covers, folder):
+            return Check(self.name, False, fault, f"Claim: {claim}")
+        counts = f"{len(asserts)} assertions proved for all time, {len(covers)} covers reached"
+        lines = [f"{kind} {name}" for kind, names in statements.items() for name in names]
+        return Check(self.name, True, f"{claim}: {counts}", "\n".join(lines), self.caution)
+
 
 def signal_names(parts: Mapping[str, str]) -> tuple[str, ...]:
     """Names in the Verilog, from those of each part's signals with spaces between."""
     return tuple(f"{part}_{name}" for part, names in parts.items() for name in names.split())
 
 
-class _UnfitError(Exception):
-    """The Verilog is not one that the proof can judge."""
-
-
-class _UnfamiliarError(_UnfitError):
-    """It may well be sound, but it is not built as today's cores are."""
-
-
-def prove_control(proof: ControlProof, folder: Path) -> Check:
-    """Run a proof in a new folder, which keeps its sources and any trace."""
-    folder.mkdir(parents=True)
-    try:
-        statements = _write_model(proof, folder)
-    except (_UnfitError, ToolError) as error:
-        if isinstance(error, _UnfamiliarError) and proof.design.own_verilog is not None:
-            fresh = proof.of_a_new_core(Design(proof.design.spec), str(error), "with its options")
-            return prove_control(fresh, folder / "new")
-        return Check(proof.name, False, f"nothing is proved, because {error}")
-
-    claim = f"{proof.whose} {proof.claim} ({proof.limits})"
-    asserts, covers = statements["assert"], statements["cover"]
-    if fault := _fault(proof, asserts, covers, folder):
-        return Check(proof.name, False, fault, f"Claim: {claim}")
-    counts = f"{len(asserts)} assertions proved for all time, {len(covers)} covers reached"
-    lines = [f"{kind} {name}" for kind, names in statements.items() for name in names]
-    return Check(proof.name, True, f"{claim}: {counts}", "\n".join(lines), proof.caution)
-
-
-def _yosys(script: str, folder: Path) -> None:
-    tools.run([tools.yowasp("yosys"), "-q", "-p", script], folder)
+class _UnfamiliarError(CannotJudgeError):
+    """The Verilog may well be sound, but it lacks a signal that today's cores have."""
 
 
 def _write_cut_design(proof: ControlProof, folder: Path) -> dict[str, int]:
-    """Returns the width of each of its signals."""
-    design, file = proof.design, folder / "design.json"
+    """Write design.json, with a port for each probe. Returns the width of each signal."""
+    design, clock = proof.design, proof.design.spec.pins["clock"].name
     (folder / "design.v").write_text(design.verilog)
-    _yosys(cutting.READ.format(top=design.name), folder)
-    netlist = json.loads(file.read_text())
-    module, clock = netlist["modules"]["design_under_proof"], design.spec.pins["clock"]
-    if strays := stray_registers(module, clock.name) + stray_logic(module, clock.name):
-        raise _UnfitError(strays[0])
-    signals = cutting.cut(module, proof.freed)
-    if missing := [name for name in proof.probes if name not in signals]:
-        # A file that has every name is one of today's cores, so no other may stand in for it.
-        if len(faults := cutting.damage(folder, missing)) == len(missing):
-            raise _UnfitError(faults[0])
-        raise _UnfamiliarError(f"it has no signal {missing[0]}")
-    for name in proof.probes:
-        module["ports"][f"probe_{name}"] = {"direction": "output", "bits": signals[name]}
-    file.write_text(json.dumps(netlist))
+    tools.yosys(cutting.READ.format(top=design.name), folder)
+    with edit_module(folder / "design.json", "design_under_proof") as module:
+        if strays := stray_registers(module, clock) + stray_logic(module, clock):
+            raise CannotJudgeError(strays[0])
+        signals = cutting.cut(module, proof.freed)
+        if missing := [name for name in proof.probes if name not in signals]:
+            # A file that has every name is one of today's cores, so no other may stand in for it.
+            if len(faults := cutting.damage(folder, missing)) == len(missing):
+                raise CannotJudgeError(faults[0])
+            raise _UnfamiliarError(f"it has no signal {missing[0]}")
+        for name in proof.probes:
+            module["ports"][f"probe_{name}"] = {"direction": "output", "bits": signals[name]}
     return {name: len(bits) for name, bits in signals.items()}
 
 
 def _write_model(proof: ControlProof, folder: Path) -> dict[str, list[str]]:
     """model.aig has an output that rises if an assertion fails, for each, and then the covers."""
-    spec, signals, file = proof.design.spec, _write_cut_design(proof, folder), folder / "gates.json"
+    spec, signals = proof.design.spec, _write_cut_design(proof, folder)
     probes = {name: signals[name] for name in proof.probes}
     values = dict(proof.values, spec=spec, ports=spec.ports, signals=signals, probes=probes)
-    (folder / "proof.sv").write_text(harness(proof.template, proof.room, **values))
-    (folder / "checkers.sv").write_text(checkers())
-    _yosys(_GATES, folder)
+    (folder / "proof.sv").write_text(harness(proof.template, proof.package, **values))
+    tools.yosys(_GATES, folder)
 
-    netlist = json.loads(file.read_text())
-    module = netlist["modules"]["proof"]
-    cells, outputs = module["cells"], list[int]()
-    names = sorted(cells, key=lambda name: (not name.startswith(tuple(proof.depths)), name))
-    checks = {name: cells.pop(name) for name in names if cells[name]["type"] == "$check"}
-    used = (bit for net in module["netnames"].values() for bit in net["bits"])
-    unused = 1 + max(bit for bit in used if isinstance(bit, int))
-    statements = {}
-    for kind, gate in (("assert", "$_ANDNOT_"), ("cover", "$_AND_")):
-        statements[kind] = [n for n, cell in checks.items() if cell["parameters"]["FLAVOR"] == kind]
-        for name in statements[kind]:
-            pins = checks[name]["connections"]
-            outputs.append(unused + len(outputs))
-            wires = {"A": pins["EN"], "B": pins["A"], "Y": outputs[-1:]}
-            cells[name] = {"type": gate, "connections": wires}
-    module["ports"]["statements"] = {"direction": "output", "bits": outputs}
-    file.write_text(json.dumps(netlist))
-    _yosys(_MODEL, folder)
+    with edit_module(folder / "gates.json", "proof") as module:
+        cells, outputs = module["cells"], list[Net]()
+        names = sorted(cells, key=lambda name: (not name.startswith(tuple(proof.depths)), name))
+        checks = {name: cells.pop(name) for name in names if cells[name]["type"] == "$check"}
+        used = (bit for net in module["netnames"].values() for bit in net["bits"])
+        unused = 1 + max(bit for bit in used if isinstance(bit, int))
+        statements = {}
+        for kind, gate in (("assert", "$_ANDNOT_"), ("cover", "$_AND_")):
+            statements[kind] = [
+                n for n, cell in checks.items() if cell["parameters"]["FLAVOR"] == kind
+            ]
+            for name in statements[kind]:
+                pins = checks[name]["connections"]
+                outputs.append(unused + len(outputs))
+                wires = {"A": pins["EN"], "B": pins["A"], "Y": outputs[-1:]}
+                cells[name] = new_cell(gate, wires)
+        module["ports"]["statements"] = {"direction": "output", "bits": outputs}
+    tools.yosys(_MODEL, folder)
     return statements
 
 
@@ -166,7 +153,7 @@ def _write_trace(trace: Trace, folder: Path) -> None:
 
 def _fault(proof: ControlProof, asserts: list[str], covers: list[str], folder: Path) -> str | None:
     if not asserts or not covers:
-        return "it lacks an assertion or a cover statement, so it would show nothing"
+        return NO_STATEMENTS
     checker, names = ModelChecker(folder, proof.effort), asserts + covers
     verdict, group = None, range(0)
     for prefix, depth in sorted(proof.depths.items()):

@@ -8,10 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
-Module = dict[str, Any]
-Bits = list[int | str]
+from sspu_verif.tools.yosys_json import JsonCell, JsonMemory, JsonModule, Net
 
 READ = """
 read_verilog design.v; hierarchy -check -top {top}; proc -norom -noopt; flatten -noscopeinfo
@@ -35,8 +33,8 @@ def _unnumbered(name: str) -> str:
     return re.sub(r"_\d+$", "", name)
 
 
-def _ram_pins(memory: dict[str, Any], ports: list[dict[str, Any]]) -> dict[str, Bits]:
-    """None, unless the pins say all that the RAM does: it has a word for each address."""
+def _ram_pins(memory: JsonMemory, ports: list[JsonCell]) -> dict[str, list[Net]]:
+    """Empty unless the RAM has one writer, one reader and a word for each address."""
     writers = [port["connections"] for port in ports if port["type"].startswith("$memwr")]
     readers = [port["connections"] for port in ports if port["type"].startswith("$memrd")]
     if len(writers) != 1 or len(readers) != 1 or memory["start_offset"]:
@@ -70,8 +68,8 @@ def damage(folder: Path, missing: Collection[str]) -> list[str]:
     return [faults[name] for name in missing if name in faults]
 
 
-def cut(module: Module, freed: Collection[str]) -> dict[str, Bits]:
-    """Remove the multipliers, memories and `freed` registers from a module in Yosys's JSON.
+def cut(module: JsonModule, freed: Collection[str]) -> dict[str, list[Net]]:
+    """Remove the multipliers, memories and `freed` registers from a module.
 
     Returns its signals by name. The pins of a RAM `r` that is gone are `r_write`, `r_write_at`,
     `r_written`, `r_read_at` and `r_word`.

@@ -2,7 +2,8 @@
 
 from sspu_hdl.design import Design
 
-from .proof import Proof, harness
+from .induction import InductionProof
+from .proof import harness
 from .streams import induction_depth
 
 # Cut into bits, the registers of tdata and their logic fall away. Then each register of the
@@ -14,7 +15,7 @@ opt_merge -share_all; opt_clean
 """
 
 
-def handshake(design: Design) -> Proof:
+def handshake(design: Design) -> InductionProof:
     """For an element-wise core. The data are left out, which keeps tables and multipliers out."""
     spec, latency = design.spec, design.latency or 0
     if "enable" in spec.pins:
@@ -30,12 +31,12 @@ def handshake(design: Design) -> Proof:
         )
     top = harness("core_proof", spec=spec, ports=spec.ports, latency=latency)
     depth = induction_depth(latency)
-    return Proof(
+    return InductionProof(
         "handshake", claim, design.verilog, top, depth, design.name, simplification=_MARKS_ONLY
     )
 
 
-def ready_in_reset(design: Design) -> Proof:
+def ready_in_reset(design: Design) -> InductionProof:
     """For any core. All but the registers that drive tready may take any value in any cycle."""
     pins = design.spec.pins
     free = [port for role, port in pins.items() if role not in ("clock", "reset_n")]
@@ -45,4 +46,6 @@ def ready_in_reset(design: Design) -> Proof:
         f"select -set near o:{ready} %cie* %ci1; cutpoint t:$dff t:$mem* %u @near %d; opt_clean"
     )
     claim = f"The shipped Verilog holds {ready} low in every cycle that follows an edge of reset"
-    return Proof("ready in reset", claim, design.verilog, top, 2, design.name, near_the_pin)
+    return InductionProof(
+        "ready in reset", claim, design.verilog, top, 2, design.name, near_the_pin
+    )

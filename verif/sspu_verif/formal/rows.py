@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.catalogue import IncompleteFamilyError, make_spec
 from sspu_hdl.design import Design
-from sspu_hdl.parts.queue import feedback_taps
+from sspu_hdl.export.names import plain_name
+from sspu_hdl.parts.amaranth_private import submodules
+from sspu_hdl.parts.queue import MemoryQueue, feedback_taps
+from sspu_hdl.parts.rows import RowBuffer
+from sspu_hdl.parts.streams import SkidBuffer
 
-from .control import ControlProof, signal_names
+from .control import ControlProof
 from .cutting import RAM_PINS
 
 MOST_USER_BITS = 16
@@ -18,35 +21,6 @@ _CLAIM = (
     "it should, and replays it beside one summary; overflows no buffer; and never deadlocks"
 )
 _LIMITS = "under any stalls and resets; tdata is not part of this proof"
-
-
-@dataclass(frozen=True)
-class _Queue:
-    """The shape of a `MemoryQueue`, as its names in the Verilog give it away.
-
-    A wrong reading cannot make a false proof: the harness asserts what each signal does.
-    """
-
-    name: str
-    banks: tuple[str, ...]
-    stages: int
-    offers: str
-    """The valid flag of its last stage."""
-
-    @classmethod
-    def find(cls, verilog: str, name: str) -> "_Queue":
-        banks, reads = (
-            1 + max(map(int, re.findall(rf"\b{name}_{part}(\d+)", verilog)), default=0)
-            for part in ("bank", "read")
-        )
-        last = "chosen" if banks > 1 and reads <= 2 else f"read{reads - 1}"
-        names = tuple(f"{name}_bank{index}" for index in range(banks))
-        return cls(name, names, reads + (banks > 1), f"{name}_{last}__valid")
-
-    @property
-    def probes(self) -> tuple[str, ...]:
-        pins = (f"{bank}_{pin}" for bank in self.banks for pin in RAM_PINS)
-        return (f"{self.name}_moving", self.offers, *pins)
 
 
 def address_taps(bits: int) -> int:
@@ -67,26 +41,41 @@ def _valid_flags(signals: Iterable[str], outside: tuple[str, ...] = ()) -> int:
     return sum(not name.startswith(outside) for name in flags)
 
 
-def rows(design: Design, *, length: int, buffers: tuple[str, ...]) -> ControlProof:
-    """`buffers` names the core's `RowBuffer`s, in the order in which a beat meets them."""
+def rows(design: Design, *, length: int) -> ControlProof:
+    """For rows of up to `length` elements. The engine's parts say which signals it may read.
+
+    A wrong declaration cannot make a false proof: the harness asserts what each signal does.
+    """
     spec = design.spec
-    names = [f"{buffer}_{queue}" for buffer in buffers for queue in ("beats", "summaries")]
-    queues = {name: _Queue.find(design.verilog, name) for name in names}
-    probes = (
-        "skid_empty",
-        *signal_names(dict.fromkeys(buffers, "i__ready reducing")),
-        *(probe for queue in queues.values() for probe in queue.probes),
-    )
+    if spec.input.user_bits > MOST_USER_BITS:
+        narrower = Design(make_spec(spec.kind, **spec.options | {"user_bits": MOST_USER_BITS}))
+        options = f"with its options and --user-bits {MOST_USER_BITS}"
+        reason = "its tuser is too wide for the prover"
+        return rows(narrower, length=length).of_a_new_core(narrower, reason, options)
+
+    parts = {plain_name(path): part for path, part in submodules(design.engine())}
+    buffers = tuple(name for name, part in parts.items() if isinstance(part, RowBuffer))
+    skids = [name for name, part in parts.items() if isinstance(part, SkidBuffer)]
+    if not buffers or not skids:
+        raise IncompleteFamilyError(
+            f"the engine of {spec.kind} lacks the RowBuffer or SkidBuffer that its proof reads"
+        )
+    probes = [f"{skids[-1]}_empty"]
+    probes += [f"{buffer}_{signal}" for buffer in buffers for signal in RowBuffer.PROBES]
+    queues = {}
+    for name, part in parts.items():
+        if isinstance(part, MemoryQueue) and name.rpartition("_")[0] in buffers:
+            banks = [f"{name}_{bank}" for bank in part.banks]
+            offers = f"{name}_{part.stages[-1]}__valid"
+            queues[name] = {"banks": banks, "stages": len(part.stages), "offers": offers}
+            probes += [f"{name}_moving", offers]
+            probes += [f"{bank}_{pin}" for bank in banks for pin in RAM_PINS]
     values = {
         "beats": length // spec.lanes,
         "buffers": buffers,
         "queues": queues,
+        "skid": skids[-1],
         "taps": address_taps,
         "valid_flags": _valid_flags,
     }
-    proof = ControlProof("rows", _CLAIM, _LIMITS, design, "rows_proof", probes, values)
-    if spec.input.user_bits <= MOST_USER_BITS:
-        return proof
-    narrower = make_spec(spec.kind, **spec.options | {"user_bits": MOST_USER_BITS})
-    options = f"with its options and --user-bits {MOST_USER_BITS}"
-    return proof.of_a_new_core(Design(narrower), "its tuser is too wide for the prover", options)
+    return ControlProof("rows", _CLAIM, _LIMITS, design, "rows_proof", tuple(probes), values)

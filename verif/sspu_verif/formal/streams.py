@@ -7,7 +7,8 @@ from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.register_slice import RegisterSlice
 from sspu_hdl.parts.streams import Lanes, SkidBuffer
 
-from .proof import Proof, harness, part_verilog
+from .induction import InductionProof
+from .proof import harness, part_verilog
 
 _PROMISE = "holds its output under stall, and never loses, repeats or reorders a beat"
 
@@ -52,21 +53,21 @@ def _proof(
     *,
     inverted: int = 0,
     elastic: bool = False,
-) -> Proof:
+) -> InductionProof:
     width = Shape.cast(part.i.payload.shape()).width
     top = harness("part_proof", width=width, latency=latency, inverted=inverted, elastic=elastic)
     claim = f"The shared {name}, built alone and not from this Verilog, {_PROMISE}"
-    return Proof(name, claim, part_verilog(part), top, induction_depth(latency))
+    return InductionProof(name, claim, part_verilog(part), top, induction_depth(latency))
 
 
-def skid_buffer() -> Proof:
+def skid_buffer() -> InductionProof:
     return _proof("skid buffer", SkidBuffer(8), latency=0)
 
 
-def register_slice() -> Proof:
+def register_slice() -> InductionProof:
     return _proof("register slice", RegisterSlice(8), latency=1, elastic=True)
 
 
-def pipeline() -> Proof:
+def pipeline() -> InductionProof:
     lanes = Lanes(_InvertEveryWay, lanes=2, user_bits=1)
     return _proof("pipeline", lanes, lanes.latency, inverted=0xFF)

@@ -10,11 +10,11 @@ from sspu_verif.compare.verdict import Check
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.testplan import NotApplicable, checks_for
 
-from ..formal import check_formal
 from . import coverage
 from .lint import check_lint
 from .mutation import Mutants, judge_faults, score
 from .netlist import check_netlist
+from .proofs import check_formal
 from .soak import check_soak
 from .sweep import MOST_BITS, SAMPLE_BITS, Sweep, input_bits, run_sweep
 from .workers import Workers

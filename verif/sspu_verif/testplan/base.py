@@ -19,7 +19,7 @@ from .driver import HostProgram, Scenario
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
     from sspu_verif.compare.verdict import Check
-    from sspu_verif.formal import ControlProof, Proof
+    from sspu_verif.formal import Proof
 
 S = TypeVar("S", bound=Spec)
 
@@ -89,7 +89,7 @@ class Checks(ABC, Generic[S]):
         """The bench's tests by name: first those that find the most for their cycles."""
 
     @abstractmethod
-    def proofs(self, design: Design) -> Sequence[Proof | ControlProof] | NotApplicable:
+    def proofs(self, design: Design) -> Sequence[Proof] | NotApplicable:
         """The family's own proofs. Those of the shared parts are run for every core."""
 
     @abstractmethod

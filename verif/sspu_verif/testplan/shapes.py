@@ -11,7 +11,7 @@ from sspu_golden.formats import Array
 from sspu_golden.spec import Elementwise, LaneSpec, RequestReply, Rowwise, StreamSpec
 from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
-from sspu_verif.formal import ControlProof, Proof
+from sspu_verif.formal import Proof
 from sspu_verif.formal.handshake import handshake
 from sspu_verif.formal.rows import rows
 
@@ -89,14 +89,8 @@ class RowChecks(_LaneChecks[R]):
     own_scenarios: tuple[Scenario, ...] = ()
     """The family's further tests."""
 
-    @property
-    @abstractmethod
-    def row_buffers(self) -> tuple[str, ...]:
-        """The names of the engine's `RowBuffer`s, in the order in which a beat meets them."""
-
-    def proofs(self, design: Design) -> list[ControlProof]:
-        length = cast(R, design.spec).length
-        return [rows(design, length=length, buffers=self.row_buffers)]
+    def proofs(self, design: Design) -> list[Proof]:
+        return [rows(design, length=cast(R, design.spec).length)]
 
     def scenarios(self, spec: R, quick: bool) -> dict[str, Scenario]:
         found = PACED | CORNERS_AND_RESETS | by_name(*self.own_scenarios)

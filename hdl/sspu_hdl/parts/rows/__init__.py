@@ -2,7 +2,9 @@
 
     beats -> RowFramer -> RowBuffer(a RowReduction) -> each beat again, beside its row's summary
 
-A core with several passes has a pipeline and another buffer for each further one.
+A core with several passes has a pipeline and another buffer for each further one. Add the
+buffers as submodules in the order in which a beat meets them, and end with a `SkidBuffer`. The
+proof of the core's control then finds them by itself.
 """
 
 from .beats import MarksLayout, RowBeat, SummarisedBeat

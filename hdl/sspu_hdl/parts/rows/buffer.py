@@ -37,6 +37,9 @@ class RowBuffer(wiring.Component):
         o: The same beats, each beside the summary of its row.
     """
 
+    PROBES = ("i__ready", "reducing")
+    """The signals that a proof may read, beside those of the queues `beats` and `summaries`."""
+
     i: Stream[RowBeat]
     o: Stream[SummarisedBeat]
 
@@ -70,7 +73,8 @@ class RowBuffer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        arriving, leaving, taken = self.i.payload, self.o.payload, Signal()
+        arriving, leaving = self.i.payload, self.o.payload
+        taken = Signal()
         m.submodules.beats = beats = MemoryQueue(
             leaving.beat.shape(),
             depth=self._depth,

@@ -32,7 +32,7 @@ class RowFramer(wiring.Component):
         beats: The most beats in a row.
 
     Members:
-        i, o: Plain beats in, and the beats of rows out.
+        i, o: The beats of a stream in, and the beats of rows out.
     """
 
     i: Stream[Beat]
@@ -49,7 +49,8 @@ class RowFramer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        beat, end = self.i.payload, Signal()
+        beat = self.i.payload
+        end = Signal()
         if self._marks.cuts_rows:
             taken = self.i.valid & self.i.ready
             position = position_in_row(m, beats=self._beats, taken=taken, end=end)

@@ -3,6 +3,7 @@
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
 
+from ...formal.induction import InductionProof
 from ...formal.proof import Proof, harness
 from ...formal.streams import induction_depth
 
@@ -10,7 +11,7 @@ OPERATORS = {"add": "+", "sub": "-"}
 _WIDEST = 32
 
 
-def definition(design: Design, whose: str = "The shipped Verilog") -> Proof:
+def definition(design: Design, whose: str = "The shipped Verilog") -> InductionProof:
     spec, latency = design.spec, design.latency or 0
     operator, n = OPERATORS[spec.kind], spec.for_jobs().result.bits
     claim = (
@@ -20,7 +21,7 @@ def definition(design: Design, whose: str = "The shipped Verilog") -> Proof:
     values = {"ports": spec.ports, "latency": latency, "operator": operator}
     top = harness("definition_proof", __package__, spec=spec, **values)
     depth = induction_depth(latency)
-    return Proof(f"{spec.kind} at n = {n}", claim, design.verilog, top, depth, design.name)
+    return InductionProof(f"{spec.kind} at n = {n}", claim, design.verilog, top, depth, design.name)
 
 
 def definitions(design: Design) -> list[Proof]:

@@ -9,11 +9,10 @@ import z3
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
-from sspu_verif.formal.smt.cases import Findings, prove_by_cases
-from sspu_verif.formal.smt.circuit import CannotJudgeError
-from sspu_verif.formal.smt.lanes import Lanes
+from sspu_verif.formal.proof import CannotJudgeError
+from sspu_verif.formal.smt.lanes import LaneResults
 from sspu_verif.formal.smt.product import with_product
-from sspu_verif.formal.smt.solver import EFFORT
+from sspu_verif.formal.smt.solver import EFFORT, Findings, prove_by_cases
 
 from . import theory
 from .theory import IntegerProduct, Operand
@@ -30,7 +29,7 @@ def prove_ieee(design: Design, folder: Path, effort: int = EFFORT) -> Check:
     """Works in a new folder. `effort` limits each case, and one that stays open fails the check."""
     folder.mkdir(parents=True)
     try:
-        lanes = Lanes(design, folder)
+        lanes = LaneResults(design, folder)
         distinct: dict[int, list[int]] = {}
         for lane, result in enumerate(lanes.results):
             distinct.setdefault(result.get_id(), []).append(lane)
@@ -47,7 +46,7 @@ def prove_ieee(design: Design, folder: Path, effort: int = EFFORT) -> Check:
 class _LaneProof:
     """For the lanes `alike`, whose results are one and the same term."""
 
-    def __init__(self, design: Design, lanes: Lanes, alike: list[int]) -> None:
+    def __init__(self, design: Design, lanes: LaneResults, alike: list[int]) -> None:
         spec = cast(FloatArithmetic, design.spec)
         self._kind, self._fmt = spec.kind, spec.result
         self._lanes, self._alike, self._result = lanes, alike, lanes.results[alike[0]]
@@ -98,8 +97,8 @@ class _LaneProof:
                 self._method = f"; the integer multiplier is not set apart, as {reason}"
             else:
                 claim, cut, self._assumptions = around_it, product.cut, _ASSUMED
-                pieces = f"{tiles} tile{'s' * (tiles > 1)}"
-                self._method = f"; the integer multiplier, of {pieces}, is proved separately"
+                count = f"{tiles} tiles" if tiles > 1 else "1 tile"
+                self._method = f"; the integer multiplier, of {count}, is proved separately"
         claim = z3.substitute(claim, (answer, result))
         return prove_by_cases(claim, self._lanes.operands, cases, cut, effort)
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import z3
 
 from sspu_golden.formats import Float
-from sspu_verif.formal.smt.cases import Cut
-from sspu_verif.formal.smt.circuit import CannotJudgeError
-from sspu_verif.formal.smt.solver import always, without_floats
+from sspu_verif.formal.proof import CannotJudgeError
+from sspu_verif.formal.smt.solver import Cutpoint, always, without_floats
 from sspu_verif.formal.smt.terms import Bits, bits_of, joined, outermost, resized
 
 OPERATIONS = {"fadd": z3.fpAdd, "fmul": z3.fpMul}
@@ -98,7 +97,7 @@ class IntegerProduct:
             z3.LShR(self.normalised, x_zeros + y_zeros) == word,
             z3.UGE(self.normalised, 1 << width - 2),
         )
-        self.cut = Cut(word, x * y, z3.If(z3.Or(x == 0, y == 0), word == 0, in_range))
+        self.cut = Cutpoint(word, x * y, z3.If(z3.Or(x == 0, y == 0), word == 0, in_range))
 
     def put_into(self, claim: z3.BoolRef, ordinary: z3.BoolRef) -> z3.BoolRef:
         """Replace the one multiplication in the theory's circuit, once its factors are proved.

@@ -62,7 +62,7 @@ def requests(design: Design) -> ControlProof:
         "gbmv_proof",
         (*signal_names(_PROBES), *slots, "credit__claim"),
         values,
-        room=__package__,
+        package=__package__,
         freed=("receiver_decoder_all_ok",),
         depths={
             "inductive_": span,

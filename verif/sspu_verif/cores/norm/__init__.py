@@ -15,7 +15,6 @@ class NormChecks(RowChecks[Norm]):
         "rmsnorm --n 8 --b 4 --length 4 --user-bits 2",
     )
 
-    row_buffers = ("rows",)
     own_scenarios = (short_rows,)
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)

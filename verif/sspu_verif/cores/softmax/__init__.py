@@ -14,7 +14,6 @@ class SoftmaxChecks(RowChecks[Softmax]):
         "softmax --in-format int8:0.09:5 --out-format int8:1/256:-128 --length 10",
     )
 
-    row_buffers = ("ranks", "terms")
     own_scenarios = (rows_back_up,)
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)

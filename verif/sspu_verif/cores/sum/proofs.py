@@ -48,7 +48,7 @@ def requests(design: Design) -> ControlProof:
         "sum_proof",
         signal_names(_PROBES),
         {"dim_bit": dim_bit},
-        room=__package__,
+        package=__package__,
         freed=signal_names(_FREED),
         depths={"inductive_": depth},
     )

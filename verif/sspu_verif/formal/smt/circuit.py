@@ -1,21 +1,18 @@
 """A module's Verilog as Z3 terms: gates, registers, and whole additions and multiplications."""
 
-import json
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import z3
 
 from sspu_verif import tools
 from sspu_verif.tools.clocking import stray_logic, stray_registers
+from sspu_verif.tools.yosys_json import JsonCell, Net, read_module
 
+from ..proof import CannotJudgeError
 from .terms import Bits, bits_of, choice, joined
-
-Net = int | str
-"""One bit of the netlist: a number, or a constant such as "0"."""
 
 _READ = """
 read_verilog design.v; hierarchy -check -top {top}; proc -norom; flatten -noscopeinfo
@@ -27,10 +24,6 @@ _WORDS = {"$add": operator.add, "$mul": operator.mul}
 # Each gate as a choice: the selector, what a one selects, and what a zero selects.
 # A capital is a pin, and b is the complement of B.
 _GATES = {"$_NOT_": "A01", "$_AND_": "AB0", "$_OR_": "A1B", "$_XOR_": "AbB", "$_MUX_": "SBA"}
-
-
-class CannotJudgeError(Exception):
-    """The Verilog has a shape of which nothing can be proved here. It may yet be right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +44,10 @@ class Circuit:
 
     def __init__(self, verilog: str, top: str, clock: str, folder: Path) -> None:
         (folder / "design.v").write_text(verilog)
-        (folder / "gates.ys").write_text(_READ.format(top=top))
-        read = tools.run([tools.yowasp("yosys"), "-q", "-s", "gates.ys"], folder, check=False)
+        read = tools.yosys(_READ.format(top=top), folder, check=False)
         if read.returncode:
             raise CannotJudgeError(f"Yosys refuses it: {tools.first_error(read.stdout)}")
-        self._module = module = json.loads((folder / "gates.json").read_text())["modules"][top]
+        self._module = module = read_module(folder / "gates.json", top)
         (folder / "gates.json").unlink()
         if strays := stray_registers(module, clock) + stray_logic(module, clock):
             raise CannotJudgeError(strays[0])
@@ -63,7 +55,7 @@ class Circuit:
         self.context = z3.Context()
         self.origins: dict[int, tuple[Word, int]] = {}
         self.next_of: dict[Net, Net] = {}
-        self.drivers: dict[Net, dict[str, Any]] = {}
+        self.drivers: dict[Net, JsonCell] = {}
         for cell in module["cells"].values():
             pins = cell["connections"]
             if cell["type"] == "$dff":
@@ -109,7 +101,7 @@ class Cycle:
                 self._values[net] = self._gate(cell)
         return self._values[net]
 
-    def _gate(self, cell: dict[str, Any]) -> z3.BoolRef:
+    def _gate(self, cell: JsonCell) -> z3.BoolRef:
         """What a constant selector leaves out is never read."""
 
         def pin(letter: str) -> z3.BoolRef:
@@ -123,7 +115,7 @@ class Cycle:
             return pin(high if z3.is_true(chosen) else low)
         return choice(chosen, pin(high), pin(low))
 
-    def _work_out(self, cell: dict[str, Any]) -> None:
+    def _work_out(self, cell: JsonCell) -> None:
         pins = cell["connections"]
         width, signed = len(pins["Y"]), int(cell["parameters"]["A_SIGNED"], 2)
         extended = (nets + [nets[-1] if signed else "0"] * width for nets in (pins["A"], pins["B"]))

@@ -16,13 +16,15 @@ import z3
 
 from sspu_golden.spec import StreamSpec
 from sspu_hdl.design import Design
+from sspu_verif.tools.yosys_json import Net
 
-from .circuit import CannotJudgeError, Circuit, Cycle, Net
+from ..proof import CannotJudgeError
+from .circuit import Circuit, Cycle
 from .solver import always
 from .terms import bits_of, joined
 
 
-class Lanes:
+class LaneResults:
     """`results` has a term for each lane, spare bits included. All share the same `operands`.
 
     So lanes that are built alike have the very same term.
@@ -102,7 +104,7 @@ class Lanes:
 
         for age in range(self._latency):
             read = self._reads(self._any_cycle(enabled=True), wanted)
-            # A plain core has no skid buffer: its result is due whatever the enable is.
+            # With an enable pin there is no skid buffer: the result is due whatever the enable is.
             if age or "enable" not in self._spec.pins:
                 read.discard(self._enable)
             stages.append(sorted(read))

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import z3
 
-from .circuit import CannotJudgeError, Circuit, Word
+from ..proof import CannotJudgeError
+from .circuit import Circuit, Word
 from .solver import always
 from .terms import Bits, outermost, resized
 

@@ -18,7 +18,7 @@ from sspu_verif.sim.compiled import Simulator
 from ..soak import first_failure, soak
 from ..workers import Workers
 from .equivalence import is_harmless
-from .inject import SWITCH, Fault, Mutants
+from .inject import SWITCH, Mutants, Mutation
 
 PERCENT_DUE = 95
 FAULTS_DUE = 50
@@ -35,7 +35,7 @@ class Fate(StrEnum):
 class Judgement:
     """What became of one injected fault, and why."""
 
-    fault: Fault
+    fault: Mutation
     fate: Fate
     reason: str
 
@@ -90,7 +90,7 @@ class _Judge:
     def _soak_without_faults(self) -> str | None:
         return self.soak(0)
 
-    def decide(self, fault: Fault) -> Judgement:
+    def decide(self, fault: Mutation) -> Judgement:
         if fault not in self._mutants.faults:
             raise ToolError("a worker's Yosys picks other faults; install one version on all")
         _require_pass(self._replay_without_faults)

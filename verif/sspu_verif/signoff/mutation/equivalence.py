@@ -7,7 +7,7 @@ from math import inf
 from sspu_golden.spec.ports import Port
 from sspu_verif.tools import prover
 
-from .inject import REAL_WRITE_PORTS, Fault, Mutants
+from .inject import Mutants, Mutation, injection
 from .miter import memories, miter
 from .unknowns import stays_unseen
 from .window import ESCAPING, OUTSIDE
@@ -33,7 +33,7 @@ _PROOF = "dprove -T 0; write_status answer"  # With no limit in seconds.
 
 
 def _attempt(
-    mutants: Mutants, fault: Fault, cells: Collection[str], *, real_outside: bool = False
+    mutants: Mutants, fault: Mutation, cells: Collection[str], *, real_outside: bool = False
 ) -> bool | None:
     """The proof on these cells, with the memories among them cut out.
 
@@ -46,8 +46,10 @@ def _attempt(
     )
     good = module
     if real_outside and (outside := module["ports"].get(OUTSIDE)):
-        taps = module["ports"] | {OUTSIDE: outside | {"direction": "output"}}
-        good = netlist.window(netlist.cells) | {"ports": taps}
+        good = netlist.window(netlist.cells)
+        good["ports"] = module["ports"] | {
+            OUTSIDE: {"direction": "output", "bits": outside["bits"]}
+        }
     cut = memories(module["cells"])
     cuts = [
         f"cd {twin}; rename {cell} {memory.name}; expose -evert -sep _ c:{memory.name}; cd .."
@@ -59,9 +61,7 @@ def _attempt(
         for name, port in module["ports"].items()
         if name in (OUTSIDE, ESCAPING)
     ]
-    injection = f"{fault.command}\n{netlist.power_up_command(fault.pin)}"
-    if real_outside:
-        injection += f"\n{REAL_WRITE_PORTS}"
+    injected = injection(netlist, [fault.command], stray_writes=real_outside)
     files = {
         "original.json": json.dumps({"modules": {design.name: module, "good": good}}),
         "miter.v": miter(
@@ -70,13 +70,13 @@ def _attempt(
             border,
             OUTSIDE if real_outside else "",
         ),
-        "model.ys": _SCRIPT.format(top=design.name, fault=injection, cuts="\n".join(cuts)),
+        "model.ys": _SCRIPT.format(top=design.name, fault=injected, cuts="\n".join(cuts)),
     }
     status = prover.ask(files, _PROOF).decode().split()
     return {"snl_UNSAT": True, "snl_SAT": False}.get(status[0]) if status else None
 
 
-def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
+def _on_the_whole_core(mutants: Mutants, fault: Mutation) -> bool | None:
     cells = mutants.netlist.cells
     found = memories(cells)
     # With every memory cut out the proof is cheap, but it knows nothing of what they hold.
@@ -92,7 +92,7 @@ def _on_the_whole_core(mutants: Mutants, fault: Fault) -> bool | None:
     return _attempt(mutants, fault, cells.keys() - small, real_outside=True) or None
 
 
-def is_harmless(mutants: Mutants, fault: Fault) -> bool | None:
+def is_harmless(mutants: Mutants, fault: Mutation) -> bool | None:
     """True with a proof, False with a counterexample, and None if the prover finds neither."""
     netlist = mutants.netlist
     for ahead, behind, widest in _WINDOWS:

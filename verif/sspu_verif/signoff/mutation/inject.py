@@ -1,7 +1,7 @@
 """Seeded faults from Yosys `mutate`, all built into one netlist behind a switch."""
 
-import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,18 +11,24 @@ from sspu_hdl.design import Design
 from sspu_verif.dut.subject import require_ports
 
 from ... import tools
+from ...tools.yosys_json import read_module
 from .window import Netlist, Pin
 
 SWITCH = "mutation"
 """The added input port: a fault's number turns it on, and 0 leaves the core as it was."""
 MOST_FAULTS = 1000
-REAL_WRITE_PORTS = "opt_expr -mux_undef -keepdc"
-"""After this, a stray write lands where the address points, and not in an undefined place."""
 
 # A fault on a clock, or on the asynchronous reset that Yosys ties off on every memory port,
 # would be a race and no longer a logic fault. Such faults are the easiest to catch.
 _TIMING_PINS = re.compile(r"-port (CLK|RD_CLK|WR_CLK|RD_ARST) ")
 _SPARE = 3  # Candidates listed for each fault wanted, to make up for those left out.
+# Taking a register into a read port leaves its unread bits with no driver, hence `setundef`.
+_PREPARE = """
+read_verilog design.v; prep -flatten -top {top}; memory_dff
+opt -keepdc; setundef -undriven -undef; opt_clean -purge; rename -enumerate -pattern cell% c:*
+write_rtlil original.il; write_json original.json
+mutate -list {count} -seed {seed} -o candidates.ys
+"""
 _EFFECTS = {
     "inv": "inverted",
     "const0": "stuck at 0",
@@ -41,8 +47,36 @@ def _pin(command: str) -> Pin:
     return _field(command, "cell"), _field(command, "port"), int(_field(command, "portbit"))
 
 
+def _is_made_up(netlist: Netlist, pin: Pin) -> bool:
+    """Whether Yosys added this pin as it read a memory, so that the Verilog lacks it.
+
+    Every read port gets an enable and a reset, which are tied off if it has none. A write port
+    gets multiplexers that make its address and data undefined unless it writes.
+    """
+    name, port, index = pin
+    cell = netlist.cells[name]
+    wires = cell["connections"]
+    if cell["type"] == "$mux":
+        return any(set(wires[choice]) == {"x"} for choice in "AB")
+    return port in ("RD_EN", "RD_SRST") and isinstance(wires[port][index], str)
+
+
+def injection(netlist: Netlist, commands: Iterable[str], *, stray_writes: bool = False) -> str:
+    """A Yosys script that carries out these `mutate` commands.
+
+    `stray_writes` removes the write ports' multiplexers, so that a write that a fault causes lands
+    where the address points.
+    """
+    lines = [f"{command}\n{netlist.power_up_command(_pin(command))}" for command in commands]
+    if stray_writes:
+        lines.append("opt_expr -mux_undef -keepdc")
+    return "\n".join(lines)
+
+
 @dataclass(frozen=True)
-class Fault:
+class Mutation:
+    """One injected fault: a bit of a cell's pin that is stuck or inverted."""
+
     number: int
     command: str
     """The Yosys command that injects it for good."""
@@ -77,13 +111,8 @@ class Mutants:
 
     def _build(self, folder: Path) -> None:
         (folder / "design.v").write_text(self.original.verilog)
-        # Taking a register into a read port leaves its unread bits with no driver.
         tools.yosys(
-            f"read_verilog design.v; prep -flatten -top {self.original.name}; memory_dff; "
-            "opt -keepdc; setundef -undriven -undef; opt_clean -purge; "
-            "rename -enumerate -pattern cell% c:*; "
-            "write_rtlil original.il; write_json original.json\n"
-            f"mutate -list {_SPARE * self._count} -seed {self._seed} -o candidates.ys",
+            _PREPARE.format(top=self.original.name, count=_SPARE * self._count, seed=self._seed),
             folder,
         )
         candidates = (folder / "candidates.ys").read_text().splitlines()
@@ -91,22 +120,14 @@ class Mutants:
         chosen = [
             line
             for line in candidates
-            if not (_TIMING_PINS.search(line) or netlist.is_made_up(_pin(line)))
+            if not (_TIMING_PINS.search(line) or _is_made_up(netlist, _pin(line)))
         ][: self._count]
         (folder / "faults.ys").write_text("\n".join(chosen))
         width = MOST_FAULTS.bit_length()
-        switched = []
-        for number, line in enumerate(chosen, 1):
-            switched.append(f"{line} -ctrl {SWITCH} {width} {number}")
-            switched.append(netlist.power_up_command(_pin(line)))
-        script = [
-            "read_rtlil original.il",
-            *switched,
-            REAL_WRITE_PORTS,
-            "opt_clean",
-            "write_verilog -noattr mutants.v",
-        ]
-        tools.yosys("\n".join(script), folder)
+        switched = (f"{line} -ctrl {SWITCH} {width} {n}" for n, line in enumerate(chosen, 1))
+        faults = injection(netlist, switched, stray_writes=True)
+        script = f"read_rtlil original.il\n{faults}\nopt_clean; write_verilog -noattr mutants.v"
+        tools.yosys(script, folder)
 
     @cached_property
     def netlist(self) -> Netlist:
@@ -114,14 +135,13 @@ class Mutants:
         return self._netlist_in(self.folder)
 
     def _netlist_in(self, folder: Path) -> Netlist:
-        modules = json.loads((folder / "original.json").read_text())["modules"]
-        return Netlist(modules[self.original.name])
+        return Netlist(read_module(folder / "original.json", self.original.name))
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[Mutation]:
         lines = (self.folder / "faults.ys").read_text().splitlines()
         return [
-            Fault(number, line, self.netlist.cells[_field(line, "cell")]["type"].lstrip("$"))
+            Mutation(number, line, self.netlist.cells[_field(line, "cell")]["type"].lstrip("$"))
             for number, line in enumerate(lines, 1)
         ]
 

@@ -6,18 +6,18 @@ always agree, and any other output while it is valid.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sspu_golden.spec import Spec
 from sspu_golden.spec.ports import Port
 from sspu_verif.testplan import checks_for
+from sspu_verif.tools.yosys_json import JsonCell
 
 _CHANNELS = ("out_", "control_b", "control_r")
 """How the roles start, for the outputs that count only while their channel is valid."""
 
 
 @dataclass(frozen=True)
-class Memory:
+class CutMemory:
     """A memory that has been cut out of both twins, whose pins are now their ports.
 
     If both always drive it alike, both read the same from it, so what they read can be free.
@@ -57,14 +57,14 @@ class Memory:
         return terms
 
 
-def memories(cells: dict[str, Any]) -> dict[str, Memory]:
-    """By the name of each one's cell."""
-    found: dict[str, Memory] = {}
+def memories(cells: dict[str, JsonCell]) -> dict[str, CutMemory]:
+    """The memories among these cells, by the cell's name."""
+    found: dict[str, CutMemory] = {}
     for name, cell in cells.items():
         if cell["type"] == "$mem_v2":
             wanted = ("SIZE", "WIDTH", "ABITS", "RD_PORTS", "WR_PORTS")
             shape = (int(cell["parameters"][key], 2) for key in wanted)
-            found[name] = Memory(f"memory{len(found)}", *shape)
+            found[name] = CutMemory(f"memory{len(found)}", *shape)
     return found
 
 
@@ -132,19 +132,21 @@ def unknown_outputs(spec: Spec, switch: str) -> str:
 
 def miter(
     spec: Spec,
-    cut: Sequence[Memory] = (),
+    cut: Sequence[CutMemory] = (),
     border: Sequence[Port] = (),
-    told: str = "",
+    from_good: str = "",
 ) -> str:
     """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`.
 
     `border` has further ports of the two. An output among them must always agree. The input
-    named `told` is not free: it is an output of the good twin.
+    named `from_good` is not free: it is an output of the good twin.
     """
     pins = [*spec.ports, *border, *(port for memory in cut for port in memory.ports)]
     inputs = [port for port in pins if port.is_input]
-    lines = [f"module miter({_declared(p for p in inputs if p.name != told)}, output differ);"]
-    lines += [f"wire [{port.width - 1}:0] {told};" for port in inputs if port.name == told]
+    lines = [f"module miter({_declared(p for p in inputs if p.name != from_good)}, output differ);"]
+    lines += [
+        f"wire [{port.width - 1}:0] {from_good};" for port in inputs if port.name == from_good
+    ]
     for twin in ("good", "faulty"):
         lines += _instance(spec, twin, pins)
     terms = [term for port in spec.ports if not port.is_input for term in _differences(spec, port)]

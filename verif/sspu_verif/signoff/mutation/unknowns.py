@@ -9,7 +9,7 @@ import json
 
 from sspu_verif.tools import prover
 
-from .inject import SWITCH, Fault, Mutants
+from .inject import SWITCH, Mutants, Mutation, injection
 from .miter import memories, unknown_outputs
 
 _EFFORT = 3 * prover.EFFORT  # It has a fact to find for every stage of a pipeline.
@@ -67,7 +67,7 @@ write_aiger -zinit model.aig
 _PROOF = "orpos; dc2; pdr -nc; write_status answer"
 
 
-def stays_unseen(mutants: Mutants, fault: Fault) -> bool:
+def stays_unseen(mutants: Mutants, fault: Mutation) -> bool:
     """Whether there is a proof that every output that counts is always known."""
     design, netlist = mutants.original, mutants.netlist
     tables = [
@@ -75,11 +75,11 @@ def stays_unseen(mutants: Mutants, fault: Fault) -> bool:
         for cell, memory in memories(netlist.cells).items()
         if not memory.writers and memory.depth * memory.width <= _MOST_ROM_BITS
     ]
-    injection = f"{fault.command} -ctrl {SWITCH} 1 1\n{netlist.power_up_command(fault.pin)}"
+    injected = injection(netlist, [f"{fault.command} -ctrl {SWITCH} 1 1"])
     files = {
         "original.json": json.dumps({"modules": {design.name: netlist.window(netlist.cells)}}),
         "cuts.v": _CUTS,
         "watch.v": unknown_outputs(design.spec, SWITCH),
-        "model.ys": _SCRIPT.format(top=design.name, fault=injection, tables="\n".join(tables)),
+        "model.ys": _SCRIPT.format(top=design.name, fault=injected, tables="\n".join(tables)),
     }
     return prover.ask(files, _PROOF, _EFFORT).startswith(b"snl_UNSAT")

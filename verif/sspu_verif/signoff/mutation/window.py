@@ -9,7 +9,8 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from math import inf
-from typing import Any
+
+from sspu_verif.tools.yosys_json import JsonModule, JsonPort, JsonWire, Net
 
 OUTSIDE, ESCAPING = "window_outside", "window_escaping"
 """A window's two added ports: the bits that other cells drive, and those that they read."""
@@ -22,18 +23,18 @@ _MULTIPLIER, _MEMORY = "$mul", "$mem_v2"
 
 
 class Netlist:
-    """A flat module in Yosys's JSON, where a wire's bit is a number and a constant is a string."""
+    """A flat module, with the driver and the readers of each net."""
 
-    def __init__(self, module: dict[str, Any]) -> None:
-        self._ports: dict[str, Any] = module["ports"]
-        self.cells: dict[str, Any] = module["cells"]
-        self._driver: dict[int, str] = {}
-        self._readers: dict[int, list[Pin]] = defaultdict(list)
+    def __init__(self, module: JsonModule) -> None:
+        self._ports = module["ports"]
+        self.cells = module["cells"]
+        self._driver: dict[Net, str] = {}
+        self._readers: dict[Net, list[Pin]] = defaultdict(list)
         for cell in self.cells:
             self._driver |= {bit: cell for _, bit in self._pins(cell, "output")}
             for pin, bit in self._pins(cell, "input"):
                 self._readers[bit].append(pin)
-        self._initial: dict[int, str] = {
+        self._initial: dict[Net, str] = {
             bit: value
             for wire in module["netnames"].values()
             for bit, value in zip(
@@ -41,7 +42,7 @@ class Netlist:
             )
         }
 
-    def _pins(self, cell: str, direction: str) -> Iterator[tuple[Pin, int]]:
+    def _pins(self, cell: str, direction: str) -> Iterator[tuple[Pin, Net]]:
         directions = self.cells[cell]["port_directions"]
         for port, bits in self.cells[cell]["connections"].items():
             if directions[port] == direction:
@@ -52,19 +53,6 @@ class Netlist:
         state = self.cells[cell]["connections"].get("Q", ())
         return any(self._initial.get(bit, "x") == "x" for bit in state)
 
-    def is_made_up(self, pin: Pin) -> bool:
-        """Whether Yosys added this pin as it read a memory, so that the Verilog lacks it.
-
-        Every read port gets an enable and a reset, which are tied off if it has none. A write
-        port gets multiplexers that make its address and data undefined unless it writes.
-        """
-        name, port, index = pin
-        cell = self.cells[name]
-        wires = cell["connections"]
-        if cell["type"] == "$mux":
-            return any(set(wires[choice]) == {"x"} for choice in "AB")
-        return port in ("RD_EN", "RD_SRST") and isinstance(wires[port][index], str)
-
     def power_up_command(self, pin: Pin) -> str:
         """Follows `mutate`, which gives a register's output a new wire with no power-up value."""
         cell, port, index = pin
@@ -73,7 +61,7 @@ class Netlist:
             return ""
         return f"setattr -set init 1'b{value} c:{cell} %co:+[Q] w:$auto$mutate* %i a:init %d"
 
-    def _changed_by(self, pin: Pin) -> list[int]:
+    def _changed_by(self, pin: Pin) -> list[Net]:
         name, port, index = pin
         cell = self.cells[name]
         if cell["port_directions"][port] == "output":
@@ -116,7 +104,7 @@ class Netlist:
                     found.append(source)
         return found
 
-    def window(self, cells: Collection[str]) -> dict[str, Any]:
+    def window(self, cells: Collection[str]) -> JsonModule:
         """A module of these cells alone. It keeps the core's ports, and gains any that it needs."""
         inside = set(cells)
         driven = {bit for cell in inside for _, bit in self._pins(cell, "output")}
@@ -131,13 +119,13 @@ class Netlist:
         }
         added = {OUTSIDE: ("input", outside), ESCAPING: ("output", escaping)}
         ports = {
-            name: {"direction": direction, "bits": sorted(bits)}
+            name: JsonPort(direction=direction, bits=sorted(bits))
             for name, (direction, bits) in added.items()
             if bits
         }
         registers = sorted(driven & self._initial.keys())
         initial = "".join(self._initial[bit] for bit in reversed(registers))
-        state = {"window_state": {"bits": registers, "attributes": {"init": initial}}}
+        state = {"window_state": JsonWire(bits=registers, attributes={"init": initial})}
         return {
             "ports": self._ports | ports,
             "cells": {name: self.cells[name] for name in sorted(inside)},

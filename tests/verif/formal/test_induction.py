@@ -16,9 +16,9 @@ from sspu_hdl.parts.register_slice import RegisterSlice
 from sspu_hdl.parts.streams import Lanes, SkidBuffer
 from sspu_verif.cores.alu.proofs import definition
 from sspu_verif.cores.device import proofs as device
-from sspu_verif.formal import check_formal, proofs_for, prove, streams
-from sspu_verif.formal import proof as prover
+from sspu_verif.formal import induction, prove, streams
 from sspu_verif.formal.handshake import handshake
+from sspu_verif.signoff.proofs import check_formal, proofs_for
 from support import design
 from support.damage import rewired
 
@@ -205,10 +205,10 @@ def test_a_bounded_result_is_not_a_pass(tmp_path):
 
 
 def test_a_crash_after_a_failed_induction_does_not_hide_the_trace(monkeypatch, tmp_path):
-    sby = prover._sby
+    sby = induction._sby
     crash = "engine_0.induction: ## Assert failed in proof: never\nDONE (ERROR, rc=16)"
     monkeypatch.setattr(
-        prover,
+        induction,
         "_sby",
         lambda task, folder: (False, crash) if task == "prove" else sby(task, folder),
     )

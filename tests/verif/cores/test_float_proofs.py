@@ -12,9 +12,8 @@ from sspu_hdl.design import Design
 from sspu_verif.cores.floating import proofs
 from sspu_verif.cores.floating.proofs import prove_ieee
 from sspu_verif.cores.floating.theory import IntegerProduct
-from sspu_verif.formal.smt.cases import Cut, prove_by_cases
-from sspu_verif.formal.smt.circuit import CannotJudgeError
-from sspu_verif.formal.smt.solver import always
+from sspu_verif.formal.proof import CannotJudgeError
+from sspu_verif.formal.smt.solver import Cutpoint, always, prove_by_cases
 from sspu_verif.formal.smt.terms import bits_of, resized
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.testplan import checks_for
@@ -211,7 +210,7 @@ def test_cases_must_cover_every_input_and_each_be_reached():
         prove_by_cases(x != 0, [x], {"negative": x < 0, "positive": x > 0})
     with pytest.raises(CannotJudgeError, match="reaches the case huge"):
         prove_by_cases(x == x, [x], {"any": x <= 7, "huge": x > 7})
-    impossible = Cut(z3.BitVec("word", 4), x, z3.BoolVal(False))
+    impossible = Cutpoint(z3.BitVec("word", 4), x, z3.BoolVal(False))
     with pytest.raises(CannotJudgeError, match="reaches the case any"):
         prove_by_cases(x != 0, [x], {"any": x <= 7}, impossible)
 

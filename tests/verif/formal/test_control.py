@@ -1,10 +1,11 @@
 """The proofs of a core's control pass on real designs, and name the broken rule on damaged ones."""
 
+import copy
 import re
 from dataclasses import replace
 
 import pytest
-from amaranth import Signal
+from amaranth import Module, Signal
 
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.gbmv.accumulator import Accumulator
@@ -16,7 +17,7 @@ from sspu_hdl.design import Design
 from sspu_hdl.parts import queue
 from sspu_hdl.parts.rows import RowBuffer, RowFramer, buffer
 from sspu_hdl.parts.streams import SkidBuffer
-from sspu_verif.formal import control, model_checker, prove_control
+from sspu_verif.formal import control, model_checker, prove
 from sspu_verif.formal.rows import address_taps
 from sspu_verif.testplan import checks_for
 from support import design
@@ -44,7 +45,7 @@ def proof_of(core, index=0):
 
 
 def assert_proved(proof, folder, whose="The shipped Verilog"):
-    check = prove_control(proof, folder / "proof")
+    check = prove(proof, folder / "proof")
     assert check.passed and check.summary.startswith(whose), check.summary
     assert "proved for all time" in check.summary
     return check
@@ -52,7 +53,7 @@ def assert_proved(proof, folder, whose="The shipped Verilog"):
 
 def assert_refuted(proof, folder, rule):
     # A fault can make other assertions too hard, and they would use up all of the effort.
-    check = prove_control(replace(proof, effort=proof.effort // 6), folder / "proof")
+    check = prove(replace(proof, effort=proof.effort // 6), folder / "proof")
     assert not check.passed and "a trace from reset breaks" in check.summary, check.summary
     assert re.search(rule, check.summary), check.summary
     assert "in_valid" in (folder / check.summary.split("see ")[1]).read_text()
@@ -195,7 +196,7 @@ def test_a_users_wrapper_that_drops_a_bit_of_tuser_is_refuted(tmp_path):
 @pytest.mark.long
 def test_nothing_is_proved_of_a_core_on_another_clock(tmp_path):
     core = rewired(fresh("norm"), aclk="s_axis_tdata[7]")
-    check = prove_control(proof_of(core), tmp_path / "proof")
+    check = prove(proof_of(core), tmp_path / "proof")
     assert not check.passed and "has another clock" in check.summary, check.summary
 
 
@@ -217,7 +218,7 @@ def test_a_file_that_is_built_otherwise_is_not_claimed_to_be_proved(tmp_path):
     ],
 )
 def test_a_new_core_does_not_stand_in_for_a_damaged_file(pattern, replacement, part, tmp_path):
-    check = prove_control(proof_of(edited(fresh("norm"), pattern, replacement)), tmp_path / "proof")
+    check = prove(proof_of(edited(fresh("norm"), pattern, replacement)), tmp_path / "proof")
     assert not check.passed and f"because its {part} " in check.summary, check.summary
 
 
@@ -237,7 +238,7 @@ def test_a_wide_tuser_is_proved_on_a_narrower_core_and_the_claim_says_so():
 
 @pytest.mark.long
 def test_a_prover_that_runs_out_of_effort_fails(tmp_path):
-    check = prove_control(replace(proof_of(fresh("norm")), effort=10**9), tmp_path / "proof")
+    check = prove(replace(proof_of(fresh("norm")), effort=10**9), tmp_path / "proof")
     assert not check.passed and check.summary.startswith("undecided"), check.summary
 
 
@@ -261,7 +262,7 @@ def test_a_false_statement_does_not_pass(statement, verdict, monkeypatch, tmp_pa
 
     monkeypatch.setattr(control, "harness", extended)
     depths = {"inductive_": 3} if "inductive_" in statement else {}
-    check = prove_control(replace(proof_of(fresh("norm")), depths=depths), tmp_path / "proof")
+    check = prove(replace(proof_of(fresh("norm")), depths=depths), tmp_path / "proof")
     assert not check.passed and check.summary.startswith(verdict), check.summary
 
 
@@ -286,7 +287,7 @@ def test_an_induction_that_runs_out_of_effort_does_not_inherit_an_answer(monkeyp
     monkeypatch.setattr(control, "harness", extended)
     monkeypatch.setattr(model_checker, "run_abc", gives_up_the_second_step)
     proof = replace(proof_of(fresh("norm")), depths={"first_": 3, "second_": 4})
-    check = prove_control(proof, tmp_path / "proof")
+    check = prove(proof, tmp_path / "proof")
     assert not check.passed and check.summary.endswith("refutes second_is_false"), check.summary
 
 
@@ -295,3 +296,17 @@ def test_addresses_that_repeat_too_soon_are_refused(monkeypatch):
     monkeypatch.setattr("sspu_verif.formal.rows.feedback_taps", lambda bits: [1, 3])
     with pytest.raises(ValueError, match="repeat too soon"):
         address_taps(4)
+
+
+def test_the_proof_of_rows_finds_an_engines_buffers_under_any_names(tmp_path):
+    class Nested(Design):
+        def engine(self):
+            m = Module()
+            m.submodules.first_pass = inner = super().engine()
+            outer = copy.copy(inner)  # It has the same ports.
+            outer.elaborate = lambda platform: m
+            return outer
+
+    proof = proof_of(Nested(fresh("norm").spec))
+    assert "first_pass_rows_reducing" in proof.probes
+    assert_proved(proof, tmp_path)

@@ -1,0 +1,32 @@
+"""The formal part of a sign-off: gather a core's proofs, and run them."""
+
+import re
+from pathlib import Path
+
+from sspu_golden.spec.catalogue import IncompleteFamilyError
+from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
+from sspu_verif.dut.subject import require_ports
+from sspu_verif.formal import Proof, prove, streams
+from sspu_verif.formal.handshake import ready_in_reset
+from sspu_verif.testplan import NotApplicable, checks_for
+
+
+def proofs_for(design: Design) -> list[Proof]:
+    """The proofs on this core's own Verilog, and then those of the shared parts."""
+    own = checks_for(design.spec).proofs(design)
+    if isinstance(own, NotApplicable):
+        own = []
+    elif not own:
+        raise IncompleteFamilyError(
+            f"the family {design.spec.family!r} has no proof, and no reason"
+        )
+    if design.latency is None:  # Others' own proofs include this one.
+        own = [*own, ready_in_reset(design)]
+    return [*own, streams.pipeline(), streams.skid_buffer()]
+
+
+def check_formal(design: Design, folder: Path) -> list[Check]:
+    require_ports(design)
+    found = [prove(proof, folder / re.sub(r"\W+", "_", proof.name)) for proof in proofs_for(design)]
+    return found + checks_for(design.spec).prove_results(design, folder / "results")
