@@ -6,7 +6,7 @@ intervals, which would otherwise see nothing in exp(x) / (1 + exp(x)) but on the
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .exact import ONE, TERMS, Ball
 from .program import Expression
@@ -23,18 +23,18 @@ class _Large(NamedTuple):
     factor: Span | Ball
 
 
-def _unscaled(a: Any) -> Span | Ball:
+def _unscaled(a: _Large | Span | Ball) -> Span | Ball:
     return _mul(a.factor, _exp(a.exponent)) if isinstance(a, _Large) else a
 
 
-def _over(a: Any, exponent: Span) -> Span | Ball:
+def _over(a: _Large | Span | Ball, exponent: Span) -> Span | Ball:
     """a / exp(exponent)."""
     if not isinstance(a, _Large):
         return _mul(a, _exp(SPAN_RULES["neg"](exponent)))
     return a.factor if a.exponent is exponent else _mul(a.factor, _exp(_sub(a.exponent, exponent)))
 
 
-def _apply(name: str, *operands: Any) -> Any:
+def _apply(name: str, *operands: _Large | Span | Ball) -> _Large | Span | Ball:
     rule, large = SPAN_RULES[name], [a for a in operands if isinstance(a, _Large)]
     if not large:
         grows = name == "exp" and isinstance(a := operands[0], Span) and a.low > _LARGE_EXPONENT
@@ -51,7 +51,9 @@ def _apply(name: str, *operands: Any) -> Any:
     return rule(*map(_unscaled, operands))
 
 
-_RULES: dict[str, Callable[..., Any]] = {name: partial(_apply, name) for name in SPAN_RULES}
+_RULES: dict[str, Callable[..., _Large | Span | Ball]] = {
+    name: partial(_apply, name) for name in SPAN_RULES
+}
 
 
 class Enclosure(NamedTuple):

@@ -30,11 +30,15 @@ _ROUNDING, _LIBRARY = 2.0**-53, 2.0**-50
 _UNDERFLOW = 1e-150
 """Far above the least double: arithmetic on subnormal errors would be slow."""
 
-Estimate = tuple[Any, Any]
+Precise = Any
+"""An mpmath number. That library has no types."""
+Doubles = Any
+"""An array of doubles, or one double where an operand is constant."""
+Estimate = tuple[Doubles, Doubles]
 """Doubles, and how far each may be from the truth."""
 
 
-def _unless_lost(value: Any, size: Any) -> Any:
+def _unless_lost(value: Precise, size: Precise) -> Precise:
     return (
         _MP.zero
         if _MP.isfinite(size) and abs(value) <= _MP.ldexp(size, _SPARE_BITS - _MP.prec)
@@ -42,23 +46,23 @@ def _unless_lost(value: Any, size: Any) -> Any:
     )
 
 
-def _add(a: Any, b: Any) -> Any:
+def _add(a: Precise, b: Precise) -> Precise:
     return _unless_lost(a + b, abs(a) + abs(b))
 
 
-def _div(a: Any, b: Any) -> Any:
+def _div(a: Precise, b: Precise) -> Precise:
     return a / b if b else a * _MP.inf
 
 
-def _exp(a: Any) -> Any:
+def _exp(a: Precise) -> Precise:
     return _MP.exp(a * _MP.inf if abs(a) >= _OVERFLOW else a)
 
 
-def _log(a: Any) -> Any:
+def _log(a: Precise) -> Precise:
     return _unless_lost(_MP.log(a), 1) if a >= 0 else _MP.nan
 
 
-def _pow(a: Any, b: Any) -> Any:
+def _pow(a: Precise, b: Precise) -> Precise:
     if _MP.isnan(a) or _MP.isnan(b):
         return _MP.nan
     if not (a and _MP.isfinite(a) and _MP.isfinite(b)):
@@ -71,23 +75,23 @@ def _pow(a: Any, b: Any) -> Any:
     return sign * _exp(b * _log(abs(a)))
 
 
-def _wave(compute: Callable[[Any], Any], a: Any) -> Any:
+def _wave(compute: Callable[[Precise], Precise], a: Precise) -> Precise:
     return _unless_lost(compute(a), abs(a)) if abs(a) < _NO_PHASE else a * 0
 
 
-def _levelling(compute: Callable[[Any], Any], a: Any) -> Any:
+def _levelling(compute: Callable[[Precise], Precise], a: Precise) -> Precise:
     return _MP.sign(a) if abs(a) > 1000 or _MP.isnan(a) else compute(a)
 
 
-def _below(a: Any, b: Any, c: Any, d: Any) -> Any:
+def _below(a: Precise, b: Precise, c: Precise, d: Precise) -> Precise:
     return _MP.nan if _MP.isnan(a) or _MP.isnan(b) else c if _add(a, -b) < 0 else d
 
 
-def _precise(number: Fraction) -> Any:
+def _precise(number: Fraction) -> Precise:
     return _MP.mpf(number.numerator) / number.denominator
 
 
-_PRECISE_RULES: dict[str, Callable[..., Any]] = {
+_PRECISE_RULES: dict[str, Callable[..., Precise]] = {
     "number": _precise,
     "pi": lambda: +_MP.pi,
     "neg": operator.neg,
@@ -113,23 +117,23 @@ _PRECISE_RULES: dict[str, Callable[..., Any]] = {
 }
 
 
-def precise_value(expression: Expression, x: Fraction, bits: int = _BITS) -> Any:
+def precise_value(expression: Expression, x: Fraction, bits: int = _BITS) -> Precise:
     """The value as an mpmath number, which may be infinite or NaN."""
     with np.errstate(all="ignore"), _MP.workprec(bits):
         return expression.value(_PRECISE_RULES, _precise(x))
 
 
-def _over(error: Any, margin: Any) -> Any:
+def _over(error: Doubles, margin: Doubles) -> Doubles:
     """error / margin, where no margin is left only if there is no error."""
     return np.where(error == 0, 0, error / np.maximum(margin, 0))
 
 
-def _power_error(y: Any, a: Any, da: Any, b: Any, db: Any) -> Any:
+def _power_error(y: Doubles, a: Doubles, da: Doubles, b: Doubles, db: Doubles) -> Doubles:
     drift = (abs(b) + db) * _over(da, abs(a) - da) + np.where(db == 0, 0, abs(np.log(a)) * db)
     return np.where(drift == 0, 0, abs(y) * np.expm1(drift))
 
 
-_CARRIED: dict[str, tuple[float, Callable[..., Any]]] = {
+_CARRIED: dict[str, tuple[float, Callable[..., Doubles]]] = {
     "add": (_ROUNDING, lambda y, a, da, b, db: da + db),
     "sub": (_ROUNDING, lambda y, a, da, b, db: da + db),
     "mul": (_ROUNDING, lambda y, a, da, b, db: abs(a) * db + (abs(b) + db) * da),
@@ -218,7 +222,7 @@ def true_values(
     return np.clip(y, *limits, out=y).reshape(shape)
 
 
-def _surely_infinite(expression: Expression, estimates: list[Estimate]) -> Any:
+def _surely_infinite(expression: Expression, estimates: list[Estimate]) -> Doubles:
     """Where the last operation meets a pole, or overflows, on operands that are sound."""
     infinite = np.isinf(estimates[-1][0])
     for value, error in (estimates[place] for place in expression.operations[-1].operands):

@@ -8,13 +8,13 @@ from sspu_golden.cores.softmax.tailored import TailoredPlan
 from sspu_hdl.parts.arithmetic import code_shape
 
 from .fraction import DirectArithmetic, GeneralArithmetic
-from .passes import Arithmetic, Passes, flip_sign
+from .passes import Passes, SoftmaxArithmetic, flip_sign
 from .tailored import TailoredArithmetic
 
 _LUT_RAM_BITS = 64 * 12  # With its multiplexers, this is fewer cells than a block RAM is worth.
 
 
-def _arithmetic(spec: Softmax) -> Arithmetic:
+def _arithmetic(spec: Softmax) -> SoftmaxArithmetic:
     out_bits, target = spec.result.bits, spec.fpga
     match spec.plan:
         case GeneralPlan() as plan:

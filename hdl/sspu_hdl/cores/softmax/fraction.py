@@ -19,7 +19,7 @@ from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.rows import Fold, RowReduction
 from sspu_hdl.parts.table_pair import evaluator_pair
 
-from .passes import Arithmetic, normalise
+from .passes import SoftmaxArithmetic, normalise
 
 _SHIFTER_CELLS_A_BIT = 4
 
@@ -195,7 +195,7 @@ class RoundedProduct(Datapath):
         return saturated
 
 
-class FractionArithmetic(Arithmetic):
+class FractionArithmetic(SoftmaxArithmetic):
     """The sum, its reciprocal and the product. A subclass gives the terms.
 
     Parameters:

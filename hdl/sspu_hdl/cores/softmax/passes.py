@@ -28,7 +28,7 @@ from sspu_hdl.parts.rows import (
 from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream, lane_names, send_beat
 
 
-class Arithmetic(ABC):
+class SoftmaxArithmetic(ABC):
     """The hardware of one kind of plan: what the second and the third pass compute."""
 
     ranks_in_lut_ram = False
@@ -109,7 +109,7 @@ class Passes(Engine, ABC):
 
     def __init__(
         self,
-        arithmetic: Arithmetic,
+        arithmetic: SoftmaxArithmetic,
         i_lane: ShapeLike,
         o_lane: ShapeLike,
         *,

@@ -17,7 +17,7 @@ from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.rows import Fold, RowReduction
 from sspu_hdl.parts.streams import lane_names
 
-from .passes import Arithmetic, flip_sign, normalise
+from .passes import SoftmaxArithmetic, flip_sign, normalise
 
 
 def _term_shape(plan: TailoredPlan) -> Shape:
@@ -142,7 +142,7 @@ class Quotient(Datapath):
         return p.code
 
 
-class TailoredArithmetic(Arithmetic):
+class TailoredArithmetic(SoftmaxArithmetic):
     def __init__(self, plan: TailoredPlan, requirements: Requirements, target: Target) -> None:
         self._plan, self._requirements, self._target = plan, requirements, target
 
