@@ -6,7 +6,7 @@ intervals, which would otherwise see nothing in exp(x) / (1 + exp(x)) but on the
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .exact import ONE, TERMS, Ball
 from .program import Expression
@@ -34,7 +34,7 @@ def _over(a: _Large | Span | Ball, exponent: Span) -> Span | Ball:
     return a.factor if a.exponent is exponent else _mul(a.factor, _exp(_sub(a.exponent, exponent)))
 
 
-def _apply(name: str, *operands: _Large | Span | Ball) -> _Large | Span | Ball:
+def _apply(name: str, *operands: Any) -> Any:
     rule, large = SPAN_RULES[name], [a for a in operands if isinstance(a, _Large)]
     if not large:
         grows = name == "exp" and isinstance(a := operands[0], Span) and a.low > _LARGE_EXPONENT
@@ -51,9 +51,7 @@ def _apply(name: str, *operands: _Large | Span | Ball) -> _Large | Span | Ball:
     return rule(*map(_unscaled, operands))
 
 
-_RULES: dict[str, Callable[..., _Large | Span | Ball]] = {
-    name: partial(_apply, name) for name in SPAN_RULES
-}
+_RULES: dict[str, Callable[..., Any]] = {name: partial(_apply, name) for name in SPAN_RULES}
 
 
 class Enclosure(NamedTuple):

@@ -8,7 +8,7 @@ _ESCAPED = re.compile(r"\\(\S+) ")
 _NUMBERED = re.compile(r"\b_\d+_\b")
 
 
-def plain_name(path: str) -> str:
+def verilog_name(path: str) -> str:
     """The Verilog identifier for a signal's hierarchical name."""
     return re.sub(r"\W+", "_", path.removeprefix("engine.").replace("_unit.", ".")).rstrip("_")
 
@@ -23,7 +23,7 @@ def _unused(name: str, taken: set[str]) -> str:
 def _unescaped(body: str, taken: set[str]) -> str:
     """Many tools and most readers stumble on escaped identifiers."""
     paths = sorted(set(_ESCAPED.findall(body)))
-    names = {path: _unused(plain_name(path), taken) for path in paths}
+    names = {path: _unused(verilog_name(path), taken) for path in paths}
     return _ESCAPED.sub(lambda found: names[found[1]], body)
 
 
@@ -34,7 +34,7 @@ def _with_registers_named(body: str, taken: set[str]) -> str:
     purposes = {}
     for target, register in re.findall(r"^  assign (.*) = (_\d+_);$", body, re.MULTILINE):
         if register in numbered and (named := re.search(r"\b[A-Za-z]\w*(\[\S+\])?", target)):
-            purposes[register] = f"{plain_name(named[0])}_reg"
+            purposes[register] = f"{verilog_name(named[0])}_reg"
     for register, source in re.findall(r"\b(_\d+_) <= (\w+)\[", body):
         if source in memories:
             purposes[register] = f"{source}_output"
@@ -42,7 +42,7 @@ def _with_registers_named(body: str, taken: set[str]) -> str:
     return _NUMBERED.sub(lambda found: names.get(found[0], found[0]), body)
 
 
-def with_plain_names(body: str, module: str) -> str:
+def with_readable_names(body: str, module: str) -> str:
     """`body` is a module's text after its port list. No signal may share the module's name."""
     taken = set(re.findall(r"\w+", _ESCAPED.sub("", body))) | KEYWORDS | {module}
     body = _with_registers_named(_unescaped(body, taken), taken)

@@ -14,7 +14,7 @@ from sspu_golden.cache import cache_root
 from sspu_golden.errors import ToolError
 
 from .layout import laid_out
-from .names import with_plain_names
+from .names import with_readable_names
 from .netlist import REGISTER_MARKS
 from .netlist import to_rtlil as to_rtlil
 
@@ -88,7 +88,7 @@ def to_verilog(
     tidy = f"memory_collect; attrmap {removals}; attrmap -modattr {removals}"
     written = run_yosys(netlist, f"{lowering(name)}; {tidy}; write_verilog -nodec")
     body = written[written.index("\nmodule ") : written.rindex("endmodule")].partition(");\n")[2]
-    module = laid_out(with_plain_names(body, name), name, port_order, notes or {})
+    module = laid_out(with_readable_names(body, name), name, port_order, notes or {})
     waivers = "".join(f"/* verilator lint_off {k} */ // {v}\n" for k, v in LINT_WAIVERS.items())
     return f"/* verilator lint_save */\n{waivers}\n{module}/* verilator lint_restore */\n"
 

@@ -7,7 +7,7 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.spec import Spec, wire
-from sspu_hdl.parts.streams import Beat, Engine, Stream
+from sspu_hdl.parts.streams import Beat, Engine, StreamPort
 
 
 class Wrapper(wiring.Component):
@@ -77,7 +77,7 @@ class Wrapper(wiring.Component):
             if f"{side}_{signal}" in self._ports:
                 self._join(m, f"{side}_{signal}", beat[signal])
 
-    def _receive(self, m: Module, outer: wire.Stream, inner: Stream[Beat]) -> None:
+    def _receive(self, m: Module, outer: wire.Stream, inner: StreamPort[Beat]) -> None:
         data, offset = self._pin("in_data"), 0
         for lane in inner.payload.data:
             fields = []
@@ -91,7 +91,7 @@ class Wrapper(wiring.Component):
         m.d.comb += inner.payload.keep.eq(keep)
         self._join_marks(m, "in", inner.payload)
 
-    def _transmit(self, m: Module, outer: wire.Stream, inner: Stream[Beat]) -> None:
+    def _transmit(self, m: Module, outer: wire.Stream, inner: StreamPort[Beat]) -> None:
         (fmt,) = outer.fields
         for index, lane in enumerate(inner.payload.data):
             bits = Value.cast(lane)

@@ -16,8 +16,8 @@ from .pipeline import Datapath, Pipeline
 Payload = TypeVar("Payload", covariant=True)
 
 
-class Stream(Protocol[Payload]):
-    """The type of a member that has a `stream.Signature`, such as `i: Stream[Beat]`.
+class StreamPort(Protocol[Payload]):
+    """The type of a member that has a `stream.Signature`, such as `i: StreamPort[Beat]`.
 
     A payload moves in each cycle in which `valid` and `ready` are both high.
     """
@@ -106,7 +106,13 @@ def lane_names(name: str, lanes: int) -> list[str]:
 
 
 def send_beat(
-    m: Module, p: Pipeline, o: Stream[Beat], *, lanes: Sequence[str], sideband: Value, valid: Value
+    m: Module,
+    p: Pipeline,
+    o: StreamPort[Beat],
+    *,
+    lanes: Sequence[str],
+    sideband: Value,
+    valid: Value,
 ) -> None:
     """Drive `o` from the last stage, whose values `lanes` names. `valid` is the first stage's."""
     m.d.comb += [lane.eq(p[name]) for lane, name in zip(o.payload.data, lanes, strict=True)]
@@ -126,8 +132,8 @@ class Engine(wiring.Component):
         i, o: The streams in and out.
     """
 
-    i: Stream[Beat]
-    o: Stream[Beat]
+    i: StreamPort[Beat]
+    o: StreamPort[Beat]
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sspu_golden.spec.catalogue import IncompleteFamilyError, make_spec
 from sspu_hdl.design import Design
-from sspu_hdl.export.names import plain_name
+from sspu_hdl.export.names import verilog_name
 from sspu_hdl.parts.amaranth_private import submodules
 from sspu_hdl.parts.queue import MemoryQueue, feedback_taps
 from sspu_hdl.parts.rows import RowBuffer
@@ -53,7 +53,7 @@ def rows(design: Design, *, length: int) -> ControlProof:
         reason = "its tuser is too wide for the prover"
         return rows(narrower, length=length).of_a_new_core(narrower, reason, options)
 
-    parts = {plain_name(path): part for path, part in submodules(design.engine())}
+    parts = {verilog_name(path): part for path, part in submodules(design.engine())}
     buffers = tuple(name for name, part in parts.items() if isinstance(part, RowBuffer))
     skids = [name for name, part in parts.items() if isinstance(part, SkidBuffer)]
     if not buffers or not skids:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from sspu_hdl.design import Design
-from sspu_hdl.export.names import plain_name
+from sspu_hdl.export.names import verilog_name
 from sspu_verif.tools.yosys_json import JsonModule, Net
 
 from .wrapper import INSTANCE
@@ -53,7 +53,7 @@ def _source_lines(design: Design) -> dict[str, str]:
             parts = Path(file).parts
             package = [i for i, part in enumerate(parts) if part in ("sspu_hdl", "amaranth")]
             where = f" ({'/'.join(parts[package[-1] :])}:{line})" if package else ""
-            places[plain_name(path)] = path.removeprefix("engine.") + where
+            places[verilog_name(path)] = path.removeprefix("engine.") + where
     return places
 
 

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.limits import Limits
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .register_file import RegisterFile
 
@@ -28,10 +28,10 @@ class DataPort(wiring.Component):
         resync: Makes the loader forget a packet whose load was aborted.
     """
 
-    from_pins: Stream[Beat]
-    to_loader: Stream[Beat]
-    from_unloader: Stream[Beat]
-    to_pins: Stream[Beat]
+    from_pins: StreamPort[Beat]
+    to_loader: StreamPort[Beat]
+    from_unloader: StreamPort[Beat]
+    to_pins: StreamPort[Beat]
     loading: Signal
     resync: Signal
 

@@ -14,7 +14,7 @@ from sspu_golden.cores.device.plan import DevicePlan
 from sspu_golden.target import Target
 from sspu_hdl.parts.pipeline import Datapath
 from sspu_hdl.parts.register_slice import RegisterSlice, RegisterStage
-from sspu_hdl.parts.streams import Beat, Engine, Lanes, Stream
+from sspu_hdl.parts.streams import Beat, Engine, Lanes, StreamPort
 
 from ..gbmv import OneRequestGbmv
 from ..sum import AnyTypeSum
@@ -49,8 +49,8 @@ class Engines(wiring.Component):
     run: Signal
     task: TaskFields
     paced: Signal
-    i: Stream[Beat]
-    o: Stream[Beat]
+    i: StreamPort[Beat]
+    o: StreamPort[Beat]
     has_last: Signal
 
     def __init__(self, limits: Limits, plan: DevicePlan, target: Target) -> None:
@@ -108,7 +108,7 @@ class Engines(wiring.Component):
 
     def _attach(
         self, m: Module, name: str, requested: Value, engine: Engine, adapt: LaneAdapter
-    ) -> tuple[Stream[Beat], Stream[Beat]]:
+    ) -> tuple[StreamPort[Beat], StreamPort[Beat]]:
         """Put an engine between registers, and return the streams outside them."""
         in_reset = Signal(name=f"{name}_in_reset", init=1)
         m.d.sync += in_reset.eq(~(requested & self.run))
@@ -155,7 +155,9 @@ class Engines(wiring.Component):
         return AnyTypeSum(lanes=self._limits.lanes), lambda lane: lane.a
 
 
-def _connect_lanes(m: Module, source: Stream[Beat], sink: Stream[Beat], adapt: LaneAdapter) -> None:
+def _connect_lanes(
+    m: Module, source: StreamPort[Beat], sink: StreamPort[Beat], adapt: LaneAdapter
+) -> None:
     """Pass on beats whose lanes differ, with the same side-band. `ready` is left to the caller."""
     given, taken = source.payload, sink.payload
     for lane, slot in zip(given.data, taken.data, strict=True):

@@ -8,7 +8,7 @@ from amaranth.utils import exact_log2
 from sspu_golden.cores.device.codes import Error
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .signatures import (
     BankWrite,
@@ -35,7 +35,7 @@ class Loader(wiring.Component):
         lengths: Each packet's bytes, when the grant is done.
     """
 
-    i: Stream[Beat]
+    i: StreamPort[Beat]
     grant: Grant
     pair: Signal
     resync: Signal

@@ -9,7 +9,7 @@ from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import RunOnQueue
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 from .signatures import (
     BankRead,
@@ -115,7 +115,7 @@ class Reader(wiring.Component):
     run: Signal
     index: Signal
     word: Signal
-    o: Stream[Signal]
+    o: StreamPort[Signal]
 
     def __init__(self, *, width: int, words: int) -> None:
         super().__init__(

@@ -8,7 +8,7 @@ from amaranth.utils import exact_log2
 from sspu_golden.cores.device.codes import ACTIVATION_OPS, ALU_OPS
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .decoder import small_product
 from .layouts import JobSizes
@@ -59,7 +59,7 @@ class ResultPacker(wiring.Component):
     sizes: JobSizes
     in_place: Signal
     until_last: Signal
-    i: Stream[Beat]
+    i: StreamPort[Beat]
     write: BankWrite
     length: Signal
     overflow: Signal

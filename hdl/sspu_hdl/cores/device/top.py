@@ -9,7 +9,7 @@ from sspu_golden.cores.device.codes import Error, State
 from sspu_golden.cores.device.limits import Limits
 from sspu_golden.cores.device.plan import DevicePlan
 from sspu_golden.target import Target
-from sspu_hdl.parts.streams import Beat, Engine, Stream
+from sspu_hdl.parts.streams import Beat, Engine, StreamPort
 
 from .axi_lite import AxiLite, AxiLiteFrontEnd, AxiLiteSignature
 from .controller import BankController
@@ -86,8 +86,8 @@ class DeviceEngine(Engine):
     def _connect_streams(
         self, m: Module, register_file: RegisterFile, loader: Loader, unloader: Unloader
     ) -> None:
-        i: Stream[Beat] = wiring.flipped(self.i)
-        o: Stream[Beat] = wiring.flipped(self.o)
+        i: StreamPort[Beat] = wiring.flipped(self.i)
+        o: StreamPort[Beat] = wiring.flipped(self.o)
         resync = (
             register_file.written(registers.RESYNC) & register_file.value(registers.RESYNC).input
         )

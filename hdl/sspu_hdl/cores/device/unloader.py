@@ -7,7 +7,7 @@ from amaranth.utils import exact_log2
 
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, StreamPort
 
 from .memory import READ_LATENCY, Reader
 from .packer import result_place
@@ -40,7 +40,7 @@ class Unloader(wiring.Component):
     length: Signal
     in_place: Signal
     read: BankRead
-    o: Stream[Beat]
+    o: StreamPort[Beat]
     busy: Signal
 
     def __init__(self, limits: Limits) -> None:

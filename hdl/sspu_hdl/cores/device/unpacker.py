@@ -7,7 +7,7 @@ from amaranth.utils import exact_log2
 
 from sspu_golden.cores.device.limits import Limits
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, SkidBuffer, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, SkidBuffer, StreamPort
 
 from .decoder import small_product
 from .layouts import JobSizes
@@ -34,7 +34,7 @@ class RowCutter(wiring.Component):
 
     count: Signal
     row: Signal
-    o: Stream[data.View]
+    o: StreamPort[data.View]
 
     def __init__(self, *, lanes: int) -> None:
         self._lanes = lanes
@@ -84,8 +84,8 @@ class OperandUnpacker(wiring.Component):
 
     count: Signal
     sizes: JobSizes
-    i: Stream[Elements]
-    o: Stream[Beat]
+    i: StreamPort[Elements]
+    o: StreamPort[Beat]
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits

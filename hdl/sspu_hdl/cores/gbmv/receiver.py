@@ -7,7 +7,7 @@ from amaranth.lib import enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.gbmv.packets import HEADER_WORDS, GbmvFault, padded
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .header import HeaderDecoder
 from .interfaces import FillPort, FillSignature
@@ -30,7 +30,7 @@ class Receiver(wiring.Component):
         replied: The reply has left.
     """
 
-    i: Stream[Beat]
+    i: StreamPort[Beat]
     fill: FillPort
     task: GbmvTask
     running: Signal

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.gbmv.packets import REFUSAL, GbmvFault
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, StreamPort
 
 from .interfaces import ReplyPort, ReplySignature
 from .sizes import Sizes
@@ -30,7 +30,7 @@ class Sender(wiring.Component):
     received: Signal
     fault: Signal
     reply: ReplyPort
-    o: Stream[Beat]
+    o: StreamPort[Beat]
     replied: Signal
 
     def __init__(self, sizes: Sizes, *, one_request: bool) -> None:

@@ -16,7 +16,7 @@ from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.polynomial import shape_of
 from sspu_hdl.parts.rows import MarksLayout, RowBuffer, RowFramer, SummarisedBeat, position_in_row
-from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream, lane_names, send_beat
+from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, StreamPort, lane_names, send_beat
 
 from .arithmetic import Affine, Standardiser, bias_codes
 from .statistics import Statistics
@@ -54,7 +54,9 @@ class NormEngine(Engine):
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         return m
 
-    def _second_pass(self, m: Module, rows: Stream[SummarisedBeat], done: Stream[Beat]) -> None:
+    def _second_pass(
+        self, m: Module, rows: StreamPort[SummarisedBeat], done: StreamPort[Beat]
+    ) -> None:
         beat, row = rows.payload.beat, rows.payload.summary
         normals, results = lane_names("normal", self.lanes), lane_names("result", self.lanes)
         p = Pipeline(m, done.ready)

@@ -25,7 +25,7 @@ from sspu_hdl.parts.rows import (
     RowReduction,
     SummarisedBeat,
 )
-from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, Stream, lane_names, send_beat
+from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, StreamPort, lane_names, send_beat
 
 
 class SoftmaxArithmetic(ABC):
@@ -151,11 +151,11 @@ class Passes(Engine, ABC):
         self._scale(m, self.replay(m, "terms", terms))
         return m
 
-    def replay(self, m: Module, name: str, buffer: RowBuffer) -> Stream[SummarisedBeat]:
+    def replay(self, m: Module, name: str, buffer: RowBuffer) -> StreamPort[SummarisedBeat]:
         """A buffer's output as the next pass sees it."""
         return buffer.o
 
-    def _rank(self, m: Module, ranks: Stream[Beat]) -> None:
+    def _rank(self, m: Module, ranks: StreamPort[Beat]) -> None:
         m.d.comb += [
             ranks.payload.data.eq(Cat(self.rank(code) for code in self.i.payload.data)),
             ranks.payload.sideband.eq(self.i.payload.sideband),
@@ -164,7 +164,7 @@ class Passes(Engine, ABC):
         ]
 
     def _exponentiate(
-        self, m: Module, ranks: Stream[SummarisedBeat], terms: Stream[RowBeat]
+        self, m: Module, ranks: StreamPort[SummarisedBeat], terms: StreamPort[RowBeat]
     ) -> None:
         beat, largest = ranks.payload.beat, ranks.payload.summary
         distances, absences, results = (
@@ -190,7 +190,7 @@ class Passes(Engine, ABC):
             terms.payload.marks.eq(p.marks),
         ]
 
-    def _scale(self, m: Module, terms: Stream[SummarisedBeat]) -> None:
+    def _scale(self, m: Module, terms: StreamPort[SummarisedBeat]) -> None:
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         beat, scale = terms.payload.beat, terms.payload.summary

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import next_address
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import (
@@ -47,8 +47,8 @@ class ColumnSums(wiring.Component):
         busy: Chunks are in flight. It is one cycle late.
     """
 
-    i: Stream[RowChunk]
-    o: Stream[Totals]
+    i: StreamPort[RowChunk]
+    o: StreamPort[Totals]
     adders: list[AdderPort]
     parking: ParkingPort
     clear: Signal

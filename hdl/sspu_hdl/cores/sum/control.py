@@ -5,7 +5,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.sum.packets import SumStatus
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import TileHeader, TileHeaderLayout, always_ready
@@ -30,10 +30,10 @@ class Control(wiring.Component):
         answered: The reply has left, so the next request may begin.
     """
 
-    i: Stream[Beat]
-    tile: Stream[Beat]
+    i: StreamPort[Beat]
+    tile: StreamPort[Beat]
     header: TileHeader
-    status: Stream[Signal]
+    status: StreamPort[Signal]
     running: Signal
     finished: Signal
     starved: Signal

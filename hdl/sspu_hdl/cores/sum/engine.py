@@ -7,7 +7,7 @@ from sspu_golden.cores.sum.packets import DEPTH
 from sspu_golden.cores.sum.spec import SumPlan
 from sspu_golden.cores.sum.types import SumTypes
 from sspu_golden.spec.options import lane_count
-from sspu_hdl.parts.streams import Beat, Engine, Stream
+from sspu_hdl.parts.streams import Beat, Engine, StreamPort
 
 from .arithmetic import AnyType, Arithmetic, OneType
 from .columns import ColumnSums
@@ -32,7 +32,7 @@ class _SumEngine(Engine):
         self._arithmetic, self._depth = arithmetic, depth
         super().__init__(arithmetic.lane_bits, reply_lane, lane_count(lanes))
 
-    def _send(self, m: Module, reply: Stream[Beat]) -> None:
+    def _send(self, m: Module, reply: StreamPort[Beat]) -> None:
         wiring.connect(m, reply, wiring.flipped(self.o))
 
     def elaborate(self, platform: object) -> Module:
@@ -134,7 +134,7 @@ class AnyTypeSum(_SumEngine):
     def __init__(self, *, lanes: int = 1) -> None:
         super().__init__(AnyType(), 32, lanes, DEPTH)
 
-    def _send(self, m: Module, reply: Stream[Beat]) -> None:
+    def _send(self, m: Module, reply: StreamPort[Beat]) -> None:
         m.submodules.words = words = WordPacker(
             lanes=self.lanes, log2_bytes=self._arithmetic.log2_total_units
         )

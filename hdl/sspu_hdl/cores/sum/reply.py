@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_hdl.parts.streams import Beat, BeatLayout, Engine, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, Engine, StreamPort
 
 from .interfaces import ParkingPort, ParkingSignature, Totals, TotalsLayout, always_ready
 from .reply_queue import ReplyQueue
@@ -29,10 +29,10 @@ class ReplyBuilder(wiring.Component):
         parking: Lends the queue's memory.
     """
 
-    row_sum: Stream[Signal]
-    column_sums: Stream[Totals]
-    status: Stream[Signal]
-    o: Stream[Beat]
+    row_sum: StreamPort[Signal]
+    column_sums: StreamPort[Totals]
+    status: StreamPort[Signal]
+    o: StreamPort[Beat]
     room: Signal
     parking: ParkingPort
 

@@ -8,7 +8,7 @@ from amaranth.utils import ceil_log2
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import STEADY_LEVEL
-from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, ElementsLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, ElementsLayout, StreamPort
 
 from .interfaces import ParkingPort, ParkingSignature
 
@@ -35,7 +35,7 @@ class ReplyQueue(wiring.Component):
     complete: Signal
     last: Signal
     keep: Signal
-    o: Stream[Beat]
+    o: StreamPort[Beat]
     room: Signal
     parking: ParkingPort
 

@@ -12,7 +12,7 @@ from amaranth.utils import exact_log2
 from sspu_golden.cores.sum.packets import HEADER_FIELDS
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import RunOnQueue, next_address
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import (
@@ -69,8 +69,8 @@ class SerialTree(wiring.Component):
         busy: Pairs are in flight. It is one cycle late.
     """
 
-    i: Stream[Pair]
-    o: Stream[Signal]
+    i: StreamPort[Pair]
+    o: StreamPort[Signal]
     adder: AdderPort
     busy: Signal
 
@@ -146,8 +146,8 @@ class RowSums(wiring.Component):
         busy: Chunks are in flight. It is one cycle late.
     """
 
-    i: Stream[RowChunk]
-    o: Stream[Signal]
+    i: StreamPort[RowChunk]
+    o: StreamPort[Signal]
     adders: list[AdderPort]
     room: Signal
     may_finish: Signal

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import SkidBuffer, Stream
+from sspu_hdl.parts.streams import SkidBuffer, StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import Position, PositionLayout, TileHeader, TileHeaderLayout
@@ -80,7 +80,7 @@ class Schedule(wiring.Component):
     """
 
     header: TileHeader
-    o: Stream[UnpackStep]
+    o: StreamPort[UnpackStep]
 
     def __init__(self, arithmetic: Arithmetic, *, lanes: int, pair_latency: int) -> None:
         self._arithmetic, self._lanes, self._pair_latency = arithmetic, lanes, pair_latency

@@ -8,7 +8,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from sspu_hdl.parts.pipeline import Pipeline
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import RowChunk, RowChunkLayout, always_ready, valid_history
@@ -35,9 +35,9 @@ class Unpacker(wiring.Component):
         busy: Steps are in flight. It is one cycle late.
     """
 
-    i: Stream[Beat]
-    steps: Stream[UnpackStep]
-    o: Stream[RowChunk]
+    i: StreamPort[Beat]
+    steps: StreamPort[UnpackStep]
+    o: StreamPort[RowChunk]
     room: Signal
     clear: Signal
     finished: Signal

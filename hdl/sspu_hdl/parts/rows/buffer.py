@@ -7,7 +7,7 @@ from amaranth.utils import ceil_log2
 
 from ..pipeline import Pipeline
 from ..queue import LUT_RAM_WORDS, MemoryQueue
-from ..streams import Stream
+from ..streams import StreamPort
 from .beats import MarksLayout, RowBeat, RowBeatLayout, SummarisedBeat, SummarisedBeatLayout
 from .reduction import RowReduction
 
@@ -40,8 +40,8 @@ class RowBuffer(wiring.Component):
     PROBES = ("i__ready", "reducing")
     """The signals that a proof may read, beside those of the queues `beats` and `summaries`."""
 
-    i: Stream[RowBeat]
-    o: Stream[SummarisedBeat]
+    i: StreamPort[RowBeat]
+    o: StreamPort[SummarisedBeat]
 
     def __init__(
         self,

@@ -6,7 +6,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ..pipeline import Pipeline
-from ..streams import Beat, BeatLayout, Stream
+from ..streams import Beat, BeatLayout, StreamPort
 from .beats import MarksLayout, RowBeat, RowBeatLayout
 
 
@@ -35,8 +35,8 @@ class RowFramer(wiring.Component):
         i, o: The beats of a stream in, and the beats of rows out.
     """
 
-    i: Stream[Beat]
-    o: Stream[RowBeat]
+    i: StreamPort[Beat]
+    o: StreamPort[RowBeat]
 
     def __init__(self, value: ShapeLike, marks: MarksLayout, *, beats: int) -> None:
         self._marks, self._beats, sideband = marks, beats, marks.sideband

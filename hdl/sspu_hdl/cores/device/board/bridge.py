@@ -11,7 +11,7 @@ from sspu_golden.cores.device import protocol
 from sspu_golden.cores.device.protocol import ADDRESS, MAX_DATA, WORD, Reply, Request
 from sspu_golden.cores.device.registers import ADDRESS_BITS
 from sspu_hdl.parts.memory import scratch_memory
-from sspu_hdl.parts.streams import Beat, BeatLayout, Stream
+from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from ..axi_lite import OKAY, AxiLite, AxiLiteSignature
 from .frames import FrameReceiver, FrameSender, Heading, Store
@@ -40,8 +40,8 @@ class UartBridge(wiring.Component):
     rx: Signal
     tx: Signal
     axil: AxiLite
-    o: Stream[Beat]
-    i: Stream[Beat]
+    o: StreamPort[Beat]
+    i: StreamPort[Beat]
 
     def __init__(self, *, divisor: int, beat_bytes: int) -> None:
         self._divisor = divisor

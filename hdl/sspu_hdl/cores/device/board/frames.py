@@ -18,7 +18,7 @@ from sspu_golden.cores.device.protocol import (
     MAX_RUN,
 )
 from sspu_hdl.parts.memory import scratch_memory
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 
 class Heading(data.Struct):
@@ -118,7 +118,7 @@ class FrameSender(wiring.Component):
     busy: Signal
     index: Signal
     byte: Signal
-    o: Stream[Signal]
+    o: StreamPort[Signal]
 
     def __init__(self) -> None:
         control = {"heading": In(Heading), "send": In(1), "repeat": In(1), "busy": Out(1)}

@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 _BITS = 10
 
@@ -60,7 +60,7 @@ class UartTransmitter(wiring.Component):
         divisor: Cycles in a bit.
     """
 
-    i: Stream[Signal]
+    i: StreamPort[Signal]
     pin: Signal
 
     def __init__(self, divisor: int) -> None:

@@ -15,7 +15,7 @@ from sspu_hdl.parts.arithmetic import shift_right
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.register_slice import RegisterSlice
 from sspu_hdl.parts.rows import RowBuffer, SummarisedBeat
-from sspu_hdl.parts.streams import Stream
+from sspu_hdl.parts.streams import StreamPort
 
 from .settings import highest_one, low_ones
 
@@ -84,7 +84,7 @@ class RuntimeSoftmax(Passes):
         self.masking = Signal(reset_less=True)
         self._code_bits = Signal(max_n, reset_less=True)
 
-    def replay(self, m: Module, name: str, buffer: RowBuffer) -> Stream[SummarisedBeat]:
+    def replay(self, m: Module, name: str, buffer: RowBuffer) -> StreamPort[SummarisedBeat]:
         """These buffers span the chip, so a pass's enable must not reach into their memories."""
         m.submodules[f"{name}_slice"] = cut = RegisterSlice(buffer.o.payload.shape())
         wiring.connect(m, buffer.o, cut.i)
