@@ -10,7 +10,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.dut.design import ForeignDesign
 from sspu_verif.dut.elaboration import Elaborated
-from sspu_verif.dut.limits import Limits
+from sspu_verif.dut.limits import InputLimits
 from sspu_verif.dut.wiring import Sources, Wiring
 from sspu_verif.signoff.sweep import Sweep
 from support import sspu_cli
@@ -191,7 +191,7 @@ def test_an_output_never_replaces_a_table():
     ],
 )
 def test_limits_keep_just_the_inputs_in_range(spec, wiring, kept):
-    fmt, limits = spec.input.fields[0], Limits.of(spec, wiring)
+    fmt, limits = spec.input.fields[0], InputLimits.of(spec, wiring)
     job = spec.job(*[fmt.from_bits(np.arange(1 << fmt.bits))] * len(spec.operands))
     for sent in (job.operands[0][limits.inside(spec, job)], limits.folded(spec, job).operands[0]):
         assert [sent.min(), sent.max()] == kept

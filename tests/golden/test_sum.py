@@ -11,7 +11,7 @@ from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import FLOATS
 from sspu_golden.formats.ieee import canonical
 from sspu_golden.spec.wire import carry_out
-from sspu_verif.cores.sum.stimulus import hostile_tile, plain_tile
+from sspu_verif.cores.sum.stimulus import hostile_tile, ordinary_tile
 
 RAMP = (0.25 * np.arange(64 * 128) - 8).reshape(64, 128)
 PUBLISHED_FP16 = [63904, 63904, 63904, 64160, 64160, 64160, 64192, 64192]
@@ -44,7 +44,7 @@ def chain_of_pairs(terms):
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
-@pytest.mark.parametrize("make", [plain_tile, hostile_tile])
+@pytest.mark.parametrize("make", [ordinary_tile, hostile_tile])
 def test_floats_are_added_in_the_documented_order(dtype, make):
     spec, rng = Sum(dtype=dtype), np.random.default_rng(1)
     fmt = spec.result
@@ -78,7 +78,7 @@ def test_tiling_keeps_the_bits_and_the_packet_limit(types):
             return replies
 
         for shape in [(1, 1), (2, 301), (120, 1), (10, 13)]:
-            tile = plain_tile(types.element, rng, *shape)
+            tile = ordinary_tile(types.element, rng, *shape)
             for dim in (0, 1):
                 exchange = any_type_exchange(types, tile, dim, lanes=lanes, max_words=words)
                 output, expected = carry_out(exchange, answer), model(spec, tile, dim)

@@ -13,7 +13,7 @@ from sspu_hdl.design import Design
 from sspu_verif.cores.device.stimulus import RATES, rates
 from sspu_verif.cores.device.stimulus.lockstep import Lockstep
 from sspu_verif.cores.device.stimulus.pages import fixed_point_page, sum_pages
-from sspu_verif.cores.sum.stimulus import plain_tile
+from sspu_verif.cores.sum.stimulus import ordinary_tile
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.replay import replays
 from support import design, long
@@ -81,7 +81,7 @@ def test_five_byte_results_take_a_quarter_longer(build):
 def test_sums_of_every_type_take_a_word_a_lane_a_cycle(build, dim):
     spec, rng = built(build).spec, np.random.default_rng(1)
     for types in ALL_SUM_TYPES:
-        tile = plain_tile(types.element, rng, 64, 64)
+        tile = ordinary_tile(types.element, rng, 64, 64)
         (page,) = sum_pages(spec, types, tile, dim)
         words = 2 if types.element.bits == 64 else 1
         assert_takes(build, page, words * tile.size // spec.lanes)

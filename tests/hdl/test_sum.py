@@ -7,7 +7,7 @@ from sspu_verif.cores.sum.stimulus import (
     corner_jobs,
     hostile_tile,
     malformed_packets,
-    plain_tile,
+    ordinary_tile,
     random_job,
 )
 from sspu_verif.sim.compiled import Simulator
@@ -36,7 +36,7 @@ def core(dtype, accumulate=None, lanes=1):
 def test_shapes_under_stalls(dtype, accumulate, lanes):
     built, rng = core(dtype, accumulate, lanes), np.random.default_rng(1)
     for shape in [*SHAPES, (4, built.spec.framing.accumulators + 3)]:
-        tile = plain_tile(TYPES[dtype], rng, *shape)
+        tile = ordinary_tile(TYPES[dtype], rng, *shape)
         for dim in (0, 1):
             assert_rtl_matches(built, tile, dim=dim, stalls=True)
     for job in corner_jobs(built.spec):
@@ -45,7 +45,7 @@ def test_shapes_under_stalls(dtype, accumulate, lanes):
 
 @pytest.mark.parametrize(("dtype", "accumulate", "lanes"), [c for c in CORES if c.values[2] <= 8])
 def test_cycles(dtype, accumulate, lanes):
-    tile = plain_tile(TYPES[dtype], np.random.default_rng(2), 64, 128)
+    tile = ordinary_tile(TYPES[dtype], np.random.default_rng(2), 64, 128)
     for dim in (0, 1):
         run = assert_rtl_matches(core(dtype, accumulate, lanes), tile, dim=dim)
         assert tile.size / lanes < run.cycles <= 1.15 * tile.size / lanes + 150
@@ -70,7 +70,7 @@ def test_a_blocked_sink_overflows_no_queue(dtype, accumulate, lanes):
     built, rng = core(dtype, accumulate, lanes), np.random.default_rng(4)
     spec, simulator = built.spec, Simulator(built)
     for dim, shape in [(0, (70 * lanes, 1)), (0, (70 * lanes, lanes + 1)), (1, (1, 100 * lanes))]:
-        request = spec.framing.request(spec.types, dim, plain_tile(TYPES[dtype], rng, *shape))
+        request = spec.framing.request(spec.types, dim, ordinary_tile(TYPES[dtype], rng, *shape))
         simulator.stall(source=0, sink=1)
         simulator.send(request)
         simulator.tick(300 * lanes + 300)
@@ -82,7 +82,7 @@ def test_a_blocked_sink_overflows_no_queue(dtype, accumulate, lanes):
 def test_reset_in_any_cycle_leaves_a_working_core(options):
     built = core(*options)
     spec, simulator = built.spec, Simulator(built)
-    tile = plain_tile(spec.types.element, np.random.default_rng(5), 3, 18)
+    tile = ordinary_tile(spec.types.element, np.random.default_rng(5), 3, 18)
     requests = [spec.framing.request(spec.types, dim, tile) for dim in (0, 1)]
     for cycles in range(200):
         for request in requests:
@@ -168,7 +168,7 @@ def test_a_view_is_summed_alone_and_left_unchanged(dim):
 @each_dim
 @pytest.mark.parametrize("shape", [(1, 70_001), (65_538, 1)])
 def test_tiles_beyond_the_header_s_range(shape, dim):
-    tile = plain_tile(TYPES["fp16"], np.random.default_rng(7), *shape)
+    tile = ordinary_tile(TYPES["fp16"], np.random.default_rng(7), *shape)
     assert_rtl_matches(core("fp16", "fp32", 2), tile, dim=dim)
 
 

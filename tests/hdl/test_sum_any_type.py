@@ -15,7 +15,7 @@ from sspu_verif.cores.sum.stimulus import (
     corner_jobs,
     cycles_for_two_rows,
     damaged_requests,
-    plain_tile,
+    ordinary_tile,
 )
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.testplan.stimulus.floats import addend_pairs
@@ -59,7 +59,9 @@ def test_one_engine_gives_the_bits_of_every_core(types, lanes):
     for job in corner_jobs(spec):
         assert_matches(simulator, spec, *job.operands, job.arguments["dim"])
     for dim, shape in [(0, (3, 301)), (1, (9, 29))]:
-        assert_matches(simulator, spec, plain_tile(types.element, rng, *shape), dim, max_words=40)
+        assert_matches(
+            simulator, spec, ordinary_tile(types.element, rng, *shape), dim, max_words=40
+        )
 
 
 @each_lanes
@@ -70,7 +72,7 @@ def test_any_request_draws_the_modelled_reply_as_types_change(lanes):
     for types in ALL_SUM_TYPES:
         requests += damaged_requests(framing, types, rng)
         for dim in (0, 1):
-            requests.append(framing.request(types, dim, plain_tile(types.element, rng, 70, 3)))
+            requests.append(framing.request(types, dim, ordinary_tile(types.element, rng, 70, 3)))
     requests += [rng.integers(0, 256, 4 * words, np.uint8) for words in range(1, 30)]
     requests = [requests[index] for index in rng.permutation(len(requests))]
     for request in requests:
@@ -93,7 +95,7 @@ def test_short_floats_round_once_and_widen_exactly(dtype):
 def test_rows_of_any_length_keep_their_rate_behind_a_deep_tree_of_lanes(lanes):
     types, simulator = SumTypes.named("int8"), Simulator(any_type_design(lanes))
     for chunks in range(1, 21):
-        tile = plain_tile(types.element, np.random.default_rng(1), 400, chunks * lanes)
+        tile = ordinary_tile(types.element, np.random.default_rng(1), 400, chunks * lanes)
         short, long = (
             simulator.run(any_type_exchange(types, part, 0, lanes=lanes, max_words=1 << 16)).cycles
             for part in (tile[:200], tile)

@@ -7,7 +7,7 @@ import sspu
 from sspu_golden.cores.gbmv import Gbmv
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES
 from sspu_verif.cores.gbmv.stimulus import make_job, moderate, spiced
-from sspu_verif.cores.sum.stimulus import plain_tile
+from sspu_verif.cores.sum.stimulus import ordinary_tile
 from support.device import BUILDS, Faulty, rtl, transport_to
 
 PAGE = 15_872
@@ -101,7 +101,7 @@ def test_sum_gives_the_stand_alone_cores_bits(device, dim):
     cases += [(named["fp32", "fp32"], shape) for shape in ((33, 601), (1, PAGE + 9))]
     cases += [(named["int8", "int64"], (PAGE // 2 + 1, 1)), (named["bf16", "bf16"], (PAGE + 3, 2))]
     for types, shape in cases:
-        tile = plain_tile(types.element, rng, *shape)
+        tile = ordinary_tile(types.element, rng, *shape)
         due = sspu.core("sum", dtype=types.element.name, accumulate=types.total.name).model(
             tile, dim=dim
         )

@@ -9,7 +9,7 @@ import numpy as np
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.spec import Elementwise
 from sspu_verif.compare.chunks import exchange_in_chunks
-from sspu_verif.dut.limits import Limits
+from sspu_verif.dut.limits import InputLimits
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.compiled.disturbance import disturb
 
@@ -25,7 +25,7 @@ from .common.reporting import json_option, print_json, progress, warn_of
 from .common.selection import Selection, compiler_option, name_option
 
 
-def _admitted(selection: Selection, given: Inputs, limits: Limits) -> Inputs:
+def _admitted(selection: Selection, given: Inputs, limits: InputLimits) -> Inputs:
     spec = selection.spec.for_jobs()
     inside = limits.inside(spec, given.job)
     if inside.all():

@@ -6,7 +6,7 @@ import pytest
 
 from sspu_hdl.design import Design
 from sspu_verif import tools
-from sspu_verif.dut.subject import Subject
+from sspu_verif.dut.toplevel import Dut
 from sspu_verif.sim.benches import build as benches
 from sspu_verif.sim.compiled import build as compiled
 from support import assert_rtl_matches, design
@@ -23,11 +23,11 @@ def refuse(*arguments, **options):
 
 
 def library():
-    return compiled.build_library(Subject(ADD), "cxxrtl")
+    return compiled.build_library(Dut(ADD), "cxxrtl")
 
 
 def bench():
-    return benches.build_bench(Subject(ADD), "icarus", False, [], [])
+    return benches.build_bench(Dut(ADD), "icarus", False, [], [])
 
 
 @pytest.mark.parametrize(

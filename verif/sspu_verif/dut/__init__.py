@@ -1,5 +1,5 @@
-"""Hardware that we did not write, or whose pins are no streams, made fit for every simulator.
+"""The design under test, ours or a user's, made fit for every simulator.
 
 A user's files become one text (`sources`), its ports get roles (`wiring`, `binding`), and an
-`adapter` gives it AXI4-Stream pins. The simulators see only the resulting `subject`.
+`adapter` gives it AXI4-Stream pins. The simulators see only the resulting `toplevel.Dut`.
 """

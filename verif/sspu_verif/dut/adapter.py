@@ -21,7 +21,7 @@ from sspu_golden.spec.ports import Port
 
 from .binding import Binding
 from .faults import FAULT_PORT, HANDSHAKE_PORT, HANDSHAKE_ROLES, STRETCHED_RESET
-from .limits import Limits
+from .limits import InputLimits
 from .tracker import AdapterPins, Tracker
 from .wiring import Wiring
 
@@ -88,7 +88,7 @@ class Adapter(components.Component):
         m.d.comb += outer["handshake"].eq(Mux(heeded, handshake, 0))
 
         if isinstance(config.spec, LaneSpec) and (described or "enable" in config.spec.pins):
-            limits = Limits.of(config.spec, config.wiring)
+            limits = InputLimits.of(config.spec, config.wiring)
             Tracker(m, pins, config.spec.for_jobs(), config.wiring, config.latency, limits).build(
                 awake, heeded
             )

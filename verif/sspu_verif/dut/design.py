@@ -1,4 +1,4 @@
-"""A design whose hardware is the user's, with the user's word on how to drive it."""
+"""A design whose Verilog is the user's, with the user's description of its ports."""
 
 from pathlib import Path
 from typing import Self

@@ -9,7 +9,7 @@ from amaranth import Cat, Const, Mux, Value
 from sspu_golden.formats import Fixed, Format
 from sspu_golden.spec.wire import Stream
 
-from .limits import Limits, of_rank
+from .limits import InputLimits, of_rank
 
 
 def _is_signed(fmt: Format) -> bool:
@@ -37,7 +37,7 @@ def operands(stream: Stream, data: Value) -> list[list[Value]]:
     ]
 
 
-def fillers(stream: Stream, limits: Limits | None, noise: Value) -> list[Value]:
+def fillers(stream: Stream, limits: InputLimits | None, noise: Value) -> list[Value]:
     """What each operand is while it means nothing: noise, if any value may be sent."""
     if limits is None:
         return [noise.replicate(fmt.bits // len(noise) + 1)[: fmt.bits] for fmt in stream.fields]

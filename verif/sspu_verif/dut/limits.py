@@ -45,8 +45,8 @@ def _bounds(fmt: Format, wiring: Wiring) -> tuple[int, int]:
     return ranks[0], ranks[-1]
 
 
-class Limits(msgspec.Struct, frozen=True):
-    """Each operand's lowest and highest rank, and in words what lies between."""
+class InputLimits(msgspec.Struct, frozen=True):
+    """The inputs that may be sent: each operand's lowest and highest `rank`, and that in words."""
 
     bounds: tuple[tuple[int, int], ...]
     text: str

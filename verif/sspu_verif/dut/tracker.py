@@ -14,7 +14,7 @@ from sspu_golden.spec import Elementwise, StreamSpec
 
 from . import elements
 from .faults import FAULTS
-from .limits import Limits
+from .limits import InputLimits
 from .wiring import Wiring
 
 _BEATS_IN_FLIGHT = 256
@@ -48,7 +48,7 @@ class Tracker:
         spec: StreamSpec,
         wiring: Wiring,
         latency: int | None,
-        limits: Limits | None,
+        limits: InputLimits | None,
     ) -> None:
         self.m, self.pins, self.spec = m, pins, spec
         self.wiring, self.latency, self.limits = wiring, latency, limits

@@ -9,7 +9,7 @@ from sspu_hdl.design import Design
 from sspu_hdl.export.verilog import LINT_WAIVERS
 from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.tools.clocking import stray_registers
 from sspu_verif.tools.yosys_json import JsonModule, Net, nets_of, read_module

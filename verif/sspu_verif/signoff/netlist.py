@@ -12,7 +12,7 @@ import msgspec
 from sspu_hdl.design import Design
 from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.synthesis.families import FAMILIES
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sspu_golden.spec.catalogue import IncompleteFamilyError
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.formal import Proof, prove, streams
 from sspu_verif.formal.handshake import ready_in_reset
 from sspu_verif.testplan import NotApplicable, checks_for

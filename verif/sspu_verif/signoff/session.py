@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from sspu_golden.errors import HardwareError, InputError, ToolError
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.testplan import NotApplicable, checks_for
 
 from .. import tools

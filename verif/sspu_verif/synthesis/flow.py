@@ -12,7 +12,7 @@ from pathlib import Path
 from sspu_golden.cache import cached_folder
 from sspu_golden.validation import one_of
 from sspu_hdl.design import Design
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 
 from .. import tools
 from ..tools.yosys_json import read_module

@@ -22,7 +22,7 @@ from .hardware import Hardware
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
     from sspu_verif.dut.design import ForeignDesign
-    from sspu_verif.dut.limits import Limits
+    from sspu_verif.dut.limits import InputLimits
 
 name_option = click.option("--name", metavar="TOP", help="The Verilog module's name.")
 compiler_option = click.option(
@@ -100,10 +100,10 @@ class Selection:
         return self._foreign.files if self.hardware.sources.files else []
 
     @property
-    def limits(self) -> "Limits | None":
-        from sspu_verif.dut.limits import Limits
+    def limits(self) -> "InputLimits | None":
+        from sspu_verif.dut.limits import InputLimits
 
-        return Limits.of(self.spec, self.hardware.wiring)
+        return InputLimits.of(self.spec, self.hardware.wiring)
 
     @property
     def words(self) -> list[str]:

@@ -4,7 +4,6 @@ from sspu_golden.cores.softmax import Softmax
 from sspu_verif.testplan.shapes import RowChecks
 
 from . import stimulus
-from .backlog import rows_back_up
 from .cover_points import cover_points
 
 
@@ -14,7 +13,7 @@ class SoftmaxChecks(RowChecks[Softmax]):
         "softmax --in-format int8:0.09:5 --out-format int8:1/256:-128 --length 10",
     )
 
-    own_scenarios = (rows_back_up,)
+    own_scenarios = (stimulus.rows_back_up,)
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)

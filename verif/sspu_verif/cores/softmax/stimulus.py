@@ -1,6 +1,7 @@
 """Rows aimed at softmax's sum, its saturation, its tables and its buffers."""
 
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
@@ -8,8 +9,12 @@ from numpy.random import Generator
 from sspu_golden.cores.softmax import Softmax
 from sspu_golden.formats import Array, Fixed, Scaled
 from sspu_golden.spec import Job
+from sspu_verif.testplan.driver import StreamDriver
+from sspu_verif.testplan.scenarios import check_jobs
 
 _LN2 = float(np.log(2))
+_PILE = 120  # Enough to fill both buffers' summaries, and the stages between them.
+_HOLD = 400
 
 
 def _below_a_maximum(fmt: Fixed, rng: Generator, distances: Array) -> Array:
@@ -134,3 +139,15 @@ def thorough_jobs(spec: Softmax, rng: Generator) -> Iterator[Job]:
     beats = spec.length // spec.lanes
     count = max(3, min(12_000 // beats, 240))
     yield spec.job(rng.permutation(rows_for(spec, spec.length, rng, -(-count // 12)))[:count])
+
+
+async def rows_back_up(bench: StreamDriver) -> None:
+    """More short rows than the core can hold summaries for, against a sink that lags."""
+    spec, rng = cast(Softmax, bench.spec), bench.rng
+    for pace in [(0.2, 0.7)] if bench.quick else [(0, 0), (0.2, 0.7), (0.5, 0.9)]:
+        bench.pace(*pace)
+        if not any(pace):
+            bench.hold_sink(_HOLD)
+        lengths = rng.choice([1, 1, 1, spec.lanes + 1], _PILE).tolist()
+        await check_jobs(bench, [mixed_rows(spec, lengths, rng)])
+    await bench.expect_silence()

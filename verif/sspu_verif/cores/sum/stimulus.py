@@ -24,7 +24,7 @@ from sspu_verif.testplan.stimulus.floats import (
 _JITTER = 20  # Cycles by which the order of the last additions may vary.
 
 
-def plain_tile(fmt: Element, rng: Generator, rows: int, columns: int) -> Array:
+def ordinary_tile(fmt: Element, rng: Generator, rows: int, columns: int) -> Array:
     """A tile in which every element, and for floats the order of additions, shows in the sums."""
     if isinstance(fmt, Float):
         return moderate_values(fmt, rng, rows * columns).reshape(rows, columns)
@@ -48,17 +48,17 @@ def corner_jobs(spec: Sum) -> Iterator[Job]:
     rng, fmt, lanes = np.random.default_rng(5), spec.types.element, spec.lanes
     for dim in (0, 1):
         for shape in [(1, 1), (2, 1), (5, 2), (4, 3), (1, 5 * lanes + 1), (7, 13 * lanes - 1)]:
-            yield spec.job(plain_tile(fmt, rng, *shape), dim=dim)
+            yield spec.job(ordinary_tile(fmt, rng, *shape), dim=dim)
         small_packets = spec.framing.least_bytes(spec.types) + 6 * spec.input.beat_bytes
         yield spec.job(
-            plain_tile(fmt, rng, 7 if dim else 2, 7 if dim else 19 * lanes),
+            ordinary_tile(fmt, rng, 7 if dim else 2, 7 if dim else 19 * lanes),
             dim=dim,
             packet_bytes=small_packets,
         )
-    yield spec.job(plain_tile(fmt, rng, 300, 1), dim=0)
-    yield spec.job(plain_tile(fmt, rng, 2, 200 * lanes + 1), dim=0)
+    yield spec.job(ordinary_tile(fmt, rng, 300, 1), dim=0)
+    yield spec.job(ordinary_tile(fmt, rng, 2, 200 * lanes + 1), dim=0)
     yield spec.job(_pairs(fmt, rng, spec.framing.accumulators), dim=1)
-    yield spec.job(plain_tile(fmt, rng, 3, 40 * lanes), dim=1)
+    yield spec.job(ordinary_tile(fmt, rng, 3, 40 * lanes), dim=1)
     if isinstance(fmt, Float):
         specials = special_values(fmt)
         yield spec.job(np.stack(np.meshgrid(specials, specials)).reshape(2, -1), dim=1)
@@ -72,18 +72,18 @@ def random_job(spec: Sum, rng: Generator) -> Job:
     dim = int(rng.integers(2))
     if not dim and columns <= spec.lanes:
         rows *= 12  # Enough sums to fill every queue while the sink stalls.
-    make = hostile_tile if rng.random() < 0.3 else plain_tile
+    make = hostile_tile if rng.random() < 0.3 else ordinary_tile
     return spec.job(make(spec.types.element, rng, rows, columns), dim=dim)
 
 
 def thorough_jobs(spec: Sum, rng: Generator) -> Iterator[Job]:
     fmt, accumulators = spec.types.element, spec.framing.accumulators
-    yield spec.job(plain_tile(fmt, rng, 5, accumulators + 1), dim=1)
+    yield spec.job(ordinary_tile(fmt, rng, 5, accumulators + 1), dim=1)
     for _ in range(6):
         yield spec.job(_pairs(fmt, rng, accumulators), dim=1)
     yield spec.job(_pairs(fmt, rng, 1000).T, dim=0)
-    yield spec.job(plain_tile(fmt, rng, 1, min(MAX_SIDE, 20_000 * spec.lanes)), dim=0)
-    yield spec.job(plain_tile(fmt, rng, 4100, 1), dim=0)
+    yield spec.job(ordinary_tile(fmt, rng, 1, min(MAX_SIDE, 20_000 * spec.lanes)), dim=0)
+    yield spec.job(ordinary_tile(fmt, rng, 4100, 1), dim=0)
 
 
 def long_tiles(fmt: Element, rng: Generator) -> Iterator[tuple[Array, int]]:
@@ -91,7 +91,7 @@ def long_tiles(fmt: Element, rng: Generator) -> Iterator[tuple[Array, int]]:
     for dim in (0, 1):
         side = MAX_SIDE - int(rng.integers(0, 1 << rng.integers(0, MAX_SIDE.bit_length())))
         shape = (1, side) if dim == 0 else (side, 1)
-        yield plain_tile(fmt, rng, *shape), dim
+        yield ordinary_tile(fmt, rng, *shape), dim
     if isinstance(fmt, Float):
         yield near_ties(fmt, rng), 1
 
@@ -113,7 +113,7 @@ def rate_trials(spec: Sum, rng: Generator) -> Iterator[RateTrial]:
     least = 13 if isinstance(fmt, Float) else 6
     for dim in (0, 1):
         chunks = int(rng.integers(1, min(rng.choice([4, 20]), spec.plan.depth) + 1))
-        tile = plain_tile(fmt, rng, 2 * rows, chunks * spec.lanes)
+        tile = ordinary_tile(fmt, rng, 2 * rows, chunks * spec.lanes)
         short, long = (spec.job(part, dim=dim) for part in (tile[:rows], tile))
         most = rows // 2 * cycles_for_two_rows(chunks, dim, least) + _JITTER
         yield RateTrial(f"{rows} more rows of {chunks} beats, with dim={dim},", short, long, most)
@@ -122,7 +122,7 @@ def rate_trials(spec: Sum, rng: Generator) -> Iterator[RateTrial]:
 def damaged_requests(framing: Framing, types: SumTypes, rng: Generator) -> Iterator[Packet]:
     """Requests that are cut short, run on, or have one field of the header wrong."""
     lane_bytes, header_bytes = framing.lane_bytes, framing.header_bytes
-    tile = plain_tile(types.element, rng, 4, 3 * framing.lanes + 1)
+    tile = ordinary_tile(types.element, rng, 4, 3 * framing.lanes + 1)
     for dim in (0, 1):
         request = framing.request(types, dim, tile)
         inside_a_row = header_bytes + (tile.nbytes // 2 // lane_bytes + 1) * lane_bytes

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sspu_golden.cache import cached_folder, source_digest
 from sspu_hdl.design import Design
-from sspu_verif.dut.subject import require_ports
+from sspu_verif.dut.toplevel import require_ports
 
 from ... import tools
 from ...tools.yosys_json import read_module

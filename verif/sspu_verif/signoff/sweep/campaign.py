@@ -21,7 +21,7 @@ from sspu_hdl.design import Design
 from sspu_verif import dut, tools
 from sspu_verif.compare import chunks, grading
 from sspu_verif.dut.design import rtl_of, wiring_of
-from sspu_verif.dut.limits import Limits
+from sspu_verif.dut.limits import InputLimits
 from sspu_verif.sim import compiled
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.compiled.disturbance import LONG_WATCH, disturb
@@ -79,7 +79,7 @@ class Sweep:
         self.spec = design.spec.for_jobs()
         self.design, self.within = design, within
         self.backend = backend or ("cxxrtl" if design.own_verilog is None else None)
-        self.limits = Limits.of(design.spec, wiring_of(design))
+        self.limits = InputLimits.of(design.spec, wiring_of(design))
         self.size = 1 << self.bits
         if sample is not None:
             self.size = min(whole("sample", sample, 1, 1 << MOST_BITS), self.size)

@@ -13,7 +13,7 @@ from unittest.mock import patch
 from sspu_golden.cache import cached_folder, source_digest
 from sspu_golden.errors import ToolError
 from sspu_verif import tools
-from sspu_verif.dut.subject import Subject
+from sspu_verif.dut.toplevel import Dut
 
 from ..compiled import verilated
 
@@ -56,38 +56,38 @@ def cocotb_runner(sim: str, make_flags: str = "") -> Iterator[Any]:
         yield runner
 
 
-def _icarus_inputs(subject: Subject, waves: bool, folder: Path) -> tuple[list[Path], list[str]]:
+def _icarus_inputs(dut: Dut, waves: bool, folder: Path) -> tuple[list[Path], list[str]]:
     if not waves:
         return [], []
     # cocotb's own dump module is SystemVerilog.
-    (folder / "waves.v").write_text(_ICARUS_DUMP.format(file=WAVES["icarus"], top=subject.top))
-    return [folder / "waves.v"], ["-s", f"{subject.top}_waves"]
+    (folder / "waves.v").write_text(_ICARUS_DUMP.format(file=WAVES["icarus"], top=dut.top))
+    return [folder / "waves.v"], ["-s", f"{dut.top}_waves"]
 
 
-def _verilator_inputs(subject: Subject, folder: Path) -> tuple[list[Path], list[str]]:
+def _verilator_inputs(dut: Dut, folder: Path) -> tuple[list[Path], list[str]]:
     """With only the ports visible, Verilator may optimise the rest."""
-    lines = [f'public_flat_rw -module "{subject.top}" -var "{p.name}"\n' for p in subject.ports]
+    lines = [f'public_flat_rw -module "{dut.top}" -var "{p.name}"\n' for p in dut.ports]
     (folder / "ports.vlt").write_text("`verilator_config\n" + "".join(lines))
-    return [folder / "ports.vlt"], ["--no-public-flat-rw", *verilated.reading_flags(subject)]
+    return [folder / "ports.vlt"], ["--no-public-flat-rw", *verilated.reading_flags(dut)]
 
 
 def build_bench(
-    subject: Subject, sim: str, waves: bool, sources: Sequence[Path], arguments: Sequence[str]
+    dut: Dut, sim: str, waves: bool, sources: Sequence[Path], arguments: Sequence[str]
 ) -> Path:
-    name = subject.design.name
+    name = dut.design.name
 
     def compile_in(folder: Path, language: Sequence[str] = (), make_flags: str = "") -> None:
         own, log = folder / f"{name}.v", folder / "build.log"
-        own.write_text(subject.verilog)
+        own.write_text(dut.verilog)
         if sim == "icarus":
-            files, flags = _icarus_inputs(subject, waves, folder)
+            files, flags = _icarus_inputs(dut, waves, folder)
         else:
-            files, flags = _verilator_inputs(subject, folder)
+            files, flags = _verilator_inputs(dut, folder)
         try:
             with cocotb_runner(sim, make_flags) as runner:
                 runner.build(
                     sources=[*files, own, *sources],
-                    hdl_toplevel=subject.top,
+                    hdl_toplevel=dut.top,
                     build_args=[*language, *flags, *arguments],
                     build_dir=folder,
                     timescale=("1ns", "1ps"),
@@ -110,9 +110,9 @@ def build_bench(
                 compile_in(spaceless, make_flags=make_flags)
             return
         try:
-            compile_in(folder, ["-g2005", "-gno-xtypes"] if subject.old_keywords else ["-g2005"])
+            compile_in(folder, ["-g2005", "-gno-xtypes"] if dut.old_keywords else ["-g2005"])
         except UnreadableError:
-            if subject.is_generated or subject.old_keywords:
+            if dut.is_generated or dut.old_keywords:
                 raise
             compile_in(folder, ["-g2012"])
             # Icarus takes an `input var` for a driver, and the module then sees only X.
@@ -120,7 +120,7 @@ def build_bench(
                 raise UnreadableError(f"icarus misreads {name}: {found[0]}") from None
 
     needed = [SIMULATORS[sim], "cocotb", *(("c++", "make") if sim == "verilator" else ())]
-    key = [*map(tools.version, needed), sim, sys.prefix, str(waves), subject.top, subject.verilog]
-    key += [*arguments, *(path.read_text() for path in sources), *map(str, subject.ports)]
-    key += [source_digest(Path(__file__)), *verilated.reading_flags(subject)]
+    key = [*map(tools.version, needed), sim, sys.prefix, str(waves), dut.top, dut.verilog]
+    key += [*arguments, *(path.read_text() for path in sources), *map(str, dut.ports)]
+    key += [source_digest(Path(__file__)), *verilated.reading_flags(dut)]
     return cached_folder("benches", key, build)

@@ -9,7 +9,7 @@ import msgspec
 from sspu_golden.errors import InputError
 from sspu_golden.validation import one_of, whole
 from sspu_hdl.design import Design
-from sspu_verif.dut.subject import Subject
+from sspu_verif.dut.toplevel import Dut
 from sspu_verif.testplan import checks_for
 
 from .. import watchdog
@@ -51,12 +51,12 @@ def run_bench(
     one_of("sim", sim, SIMULATORS)
     whole("seed", seed, 0)
     ties = dict(ties or {})
-    subject = Subject(design, sorted(ties))
+    dut = Dut(design, sorted(ties))
     if within is not None:
         design.spec.for_jobs()
     if sim == "verilator":
-        subject.require_two_states()
-    built = build_bench(subject, sim, waves, sources, build_arguments)
+        dut.require_two_states()
+    built = build_bench(dut, sim, waves, sources, build_arguments)
 
     directory = directory.absolute()
     junit, log, dump = directory / "results.xml", directory / "bench.log", directory / WAVES[sim]
@@ -66,15 +66,15 @@ def run_bench(
         directory.mkdir(parents=True, exist_ok=True)
         for stale in (HITS_FILE, outputs.FILE, junit.name):
             (directory / stale).unlink(missing_ok=True)
-        subject.write_tables(directory)
+        dut.write_tables(directory)
         described.write_text(design.manifest())
         if core_words is None and design.own_verilog is not None:
             copy.write_bytes(design.own_verilog.encode())
             named += ["--rtl", str(copy)]
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}") from error
-    seconds = None if subject.is_generated else watchdog.SECONDS
-    foreign = (subject.is_adapted, subject.wiring, subject.limits, within or None)
+    seconds = None if dut.is_generated else watchdog.SECONDS
+    foreign = (dut.is_adapted, dut.wiring, dut.limits, within or None)
     settings = BenchSettings(str(described), seed, quick, ties, seconds, *foreign)
     env = {
         VARIABLE: msgspec.json.encode(settings).decode(),
@@ -88,7 +88,7 @@ def run_bench(
         try:
             runner.test(
                 test_module=checks_for(design.spec).bench_module or _STREAM_BENCH,
-                hdl_toplevel=subject.top,
+                hdl_toplevel=dut.top,
                 hdl_toplevel_lang="verilog",
                 build_dir=built,
                 test_dir=directory,
@@ -100,7 +100,7 @@ def run_bench(
                 extra_env=env,
                 # With -n, $stop and Ctrl-C end Icarus, which would otherwise wait at a prompt.
                 test_args=["-n"] if sim == "icarus" else [],
-                plusargs=[*_NOISE_FOR_X] if sim == "verilator" and not subject.is_generated else [],
+                plusargs=[*_NOISE_FOR_X] if sim == "verilator" and not dut.is_generated else [],
             )
         except (SystemExit, RuntimeError) as error:
             death = str(error)  # It leaves no results, which `read_cases` reports.

@@ -7,7 +7,7 @@ import msgspec
 
 from sspu_golden import manifest
 from sspu_golden.spec import Spec
-from sspu_verif.dut.limits import Limits
+from sspu_verif.dut.limits import InputLimits
 from sspu_verif.dut.wiring import Wiring
 
 VARIABLE = "SSPU_BENCH"
@@ -25,7 +25,7 @@ class BenchSettings(msgspec.Struct, frozen=True):
     """None for our own Verilog, which needs no watchdog."""
     adapted: bool
     wiring: Wiring
-    limits: Limits | None
+    limits: InputLimits | None
     within: float | None
 
 

@@ -13,7 +13,7 @@ from sspu_golden.spec import RegisterMapped
 from sspu_golden.spec.wire import Exchange, Packet, carry_out
 from sspu_hdl.design import Design
 from sspu_verif.dut import faults
-from sspu_verif.dut.subject import Subject
+from sspu_verif.dut.toplevel import Dut
 
 from .build import Library, build_library
 from .harness import Harness
@@ -63,8 +63,8 @@ class Simulator:
     ) -> None:
         built, key = _libraries.setdefault(design, {}), (backend, switch, from_verilog)
         if key not in built:
-            subject = Subject(design, [switch] if switch else [])
-            built[key] = build_library(subject, backend, from_verilog)
+            dut = Dut(design, [switch] if switch else [])
+            built[key] = build_library(dut, backend, from_verilog)
         self.backend, self._spec = built[key].backend, design.spec
         # Under Verilator, other people's Verilog can loop for ever, print, or end the process.
         apart = self.backend == "verilator" and design.own_verilog is not None

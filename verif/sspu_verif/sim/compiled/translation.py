@@ -7,7 +7,7 @@ from sspu_golden.cache import source_digest
 from sspu_hdl.export import verilog as export
 from sspu_verif import tools
 from sspu_verif.dut.faults import STRETCHED_RESET
-from sspu_verif.dut.subject import Subject
+from sspu_verif.dut.toplevel import Dut
 from sspu_verif.tools import clocking
 from sspu_verif.tools.yosys_json import read_module
 
@@ -39,9 +39,9 @@ def recipe() -> list[str]:
     return [source_digest(Path(file)) for file in (__file__, clocking.__file__)]
 
 
-def from_netlist(subject: Subject) -> str:
-    lowering = f"{export.lowering(subject.top)}; {_TIDY}; write_rtlil"
-    lowered = export.run_yosys(subject.rtlil, lowering)
+def from_netlist(dut: Dut) -> str:
+    lowering = f"{export.lowering(dut.top)}; {_TIDY}; write_rtlil"
+    lowered = export.run_yosys(dut.rtlil, lowering)
     return export.run_yosys(rewrites.with_a_wire_for_each_cell(lowered), _WRITE)
 
 
@@ -59,33 +59,33 @@ def _require_synchronous(folder: Path, top: str) -> None:
         raise UnfitError(faults[0])
 
 
-def _read_users_verilog(subject: Subject, steps: str, folder: Path) -> None:
+def _read_users_verilog(dut: Dut, steps: str, folder: Path) -> None:
     slang = "read_slang -j 1 --ignore-timing --ignore-assertions --allow-use-before-declare"
     slang += " --relax-enum-conversions"  # Ties are bare bits.
-    slang += f" --timescale 1ns/1ps --top {subject.top}"
-    if subject.old_keywords:
+    slang += f" --timescale 1ns/1ps --top {dut.top}"
+    if dut.old_keywords:
         slang += " --std 1364-2005"
-    limit = CPU_SECONDS + len(subject.verilog) // _BYTES_A_SECOND
+    limit = CPU_SECONDS + len(dut.verilog) // _BYTES_A_SECOND
     limit += sum(table.stat().st_size for table in folder.glob("*.table")) // _BYTES_A_SECOND
     for reader in ("read_verilog -nosynthesis -noautowire -defer", slang):
-        script = f"{reader} -DSSPU_ONE_EDGE design.v{_SURVEY.format(top=subject.top)}{steps}"
+        script = f"{reader} -DSSPU_ONE_EDGE design.v{_SURVEY.format(top=dut.top)}{steps}"
         done = tools.yosys(script, folder, check=False, cpu_seconds=limit)
         if done.returncode < 0:
             raise UnfitError(f"Yosys did not finish reading it in {limit} s")
         if (folder / "flat.json").exists():
-            _require_synchronous(folder, subject.top)
+            _require_synchronous(folder, dut.top)
             (folder / "flat.json").unlink()
         if not done.returncode:
             return
     raise UnfitError(f"Yosys cannot read it: {tools.first_error(done.stdout)}")
 
 
-def from_verilog(subject: Subject, folder: Path) -> str:
-    (folder / "design.v").write_text(subject.verilog)
-    steps = f"{export.lowering(subject.top)}; {_TIDY}; splitnets -driver; {_WRITE} design.cpp"
-    if subject.is_generated:
+def from_verilog(dut: Dut, folder: Path) -> str:
+    (folder / "design.v").write_text(dut.verilog)
+    steps = f"{export.lowering(dut.top)}; {_TIDY}; splitnets -driver; {_WRITE} design.cpp"
+    if dut.is_generated:
         tools.yosys(f"read_verilog design.v; {steps}", folder)
     else:
-        subject.write_tables(folder)
-        _read_users_verilog(subject, steps, folder)
+        dut.write_tables(folder)
+        _read_users_verilog(dut, steps, folder)
     return (folder / "design.cpp").read_text()

@@ -141,9 +141,9 @@ def sum_packets(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
     for types in ALL_SUM_TYPES:
         fmt = types.element
         few_words = framing.least_bytes(types) // 4 + 12
-        pages = sum_pages(spec, types, sum_stimulus.plain_tile(fmt, rng, 2, pick(rng, 5, 40)), 0)
+        pages = sum_pages(spec, types, sum_stimulus.ordinary_tile(fmt, rng, 2, pick(rng, 5, 40)), 0)
         pages += sum_pages(spec, types, sum_stimulus.hostile_tile(fmt, rng, 3, pick(rng, 1, 9)), 1)
-        pages += sum_pages(spec, types, sum_stimulus.plain_tile(fmt, rng, 9, 3), 1, few_words)
+        pages += sum_pages(spec, types, sum_stimulus.ordinary_tile(fmt, rng, 9, 3), 1, few_words)
         if isinstance(fmt, Float):
             pages += sum_pages(spec, types, np.stack(floats.addend_pairs(fmt, rng, 400)), 1)
             pages += sum_pages(spec, types, floats.hostile_values(fmt, rng, 200)[:, None], 0)
@@ -171,6 +171,6 @@ def full_pages(spec: DeviceSpec, transport: Transport, rng: Generator) -> None:
         for name, shape, dim in (("int64", (3, columns), 1), ("fp16", (1, 9000), 0)):
             types = SumTypes.named(name)
             pages += sum_pages(
-                spec, types, sum_stimulus.plain_tile(types.element, rng, *shape), dim
+                spec, types, sum_stimulus.ordinary_tile(types.element, rng, *shape), dim
             )
     check_pages(spec, driver, pages)

@@ -127,7 +127,7 @@ def random_page(spec: DeviceSpec, rng: Generator, op: Op | None = None) -> Page:
         return pages[0]
     if op is Op.SUM:
         types = ALL_SUM_TYPES[rng.integers(len(ALL_SUM_TYPES))]
-        tile = sum_stimulus.plain_tile(types.element, rng, pick(rng, 1, 6), pick(rng, 1, 9))
+        tile = sum_stimulus.ordinary_tile(types.element, rng, pick(rng, 1, 6), pick(rng, 1, 9))
         return sum_pages(spec, types, tile, pick(rng, 0, 1))[0]
     task = random_task(op, spec.limits, rng)
     return fixed_point_page(task, pick(rng, 1, min(40 * spec.lanes, spec.page - 1)), rng)

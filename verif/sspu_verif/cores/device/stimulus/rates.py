@@ -16,7 +16,7 @@ from sspu_host.driver import Page
 from sspu_host.transport import Transport
 
 from ...gbmv.stimulus import make_job
-from ...sum.stimulus import cycles_for_two_rows, plain_tile
+from ...sum.stimulus import cycles_for_two_rows, ordinary_tile
 from .lockstep import Lockstep
 from .pages import (
     fixed_point_ops,
@@ -84,7 +84,7 @@ def sum_keeps_its_rate(spec: DeviceSpec, transport: Transport, rng: Generator) -
     for types, dim in product(ALL_SUM_TYPES, (0, 1)):
         words, chunks = -(-types.element.bits // 32), pick(rng, 1, int(rng.choice([4, 20])))
         if pairs := min(_TILE_BEATS, most_beats // 2) // (2 * chunks * words):
-            tile = plain_tile(types.element, rng, 2 * pairs, chunks * spec.lanes)
+            tile = ordinary_tile(types.element, rng, 2 * pairs, chunks * spec.lanes)
             (page,) = sum_pages(spec, types, tile, dim)
             adding = pairs * _two_rows(chunks, words, dim)
             sending = 2 * pairs * -(-types.total.bits // 32)

@@ -12,19 +12,19 @@ from sspu_hdl.export import verilog as export
 from .adapter import SETTLER, Adapter, AdapterConfig
 from .binding import Binding, bind, own_binding
 from .design import rtl_of, wiring_of
-from .limits import Limits
+from .limits import InputLimits
 
 _ADAPTER_SETTINGS = "`default_nettype wire\n`timescale 1ns/1ps\n/* verilator coverage_off */\n"
 
 
-class Subject:
-    """`passed` names further inputs of the Verilog, which the simulator will set."""
+class Dut:
+    """The design under test. `passed` names further inputs, which the simulator will set."""
 
     def __init__(self, design: Design, passed: Collection[str] = ()) -> None:
         self.design, self.wiring = design, wiring_of(design)
         self.is_generated = design.own_verilog is None
         self._binding = own_binding(design.spec) if self.is_generated else self._bind(passed)
-        self.limits = Limits.of(design.spec, self.wiring)
+        self.limits = InputLimits.of(design.spec, self.wiring)
         self.is_adapted = bool(
             "enable" in design.spec.pins or self.wiring.describes or self.wiring.ties
         )
@@ -90,4 +90,4 @@ class Subject:
 
 def require_ports(design: Design) -> None:
     """Refuse a file made for other options, before a tool does so less clearly."""
-    Subject(design)
+    Dut(design)
