@@ -12,7 +12,6 @@ from sspu_golden.spec import Elementwise, Job, StreamSpec
 from sspu_verif import tools
 
 from .checking.report import Report
-from .files.saving import save_together
 
 KINDS = ("png", "svg", "pdf")
 _COLUMNS = 20_000
@@ -120,22 +119,3 @@ def draw(
     buffer = io.BytesIO()
     figure.savefig(buffer, format=kind)
     return buffer.getvalue()
-
-
-class PlotFile:
-    """The file of `--plot`, if any. Make it before the work, as its name may be refused."""
-
-    def __init__(self, path: Path | None) -> None:
-        self._path, self._drawn = path, False
-        self._format = image_format(path) if path else ""
-
-    def draw(self, spec: StreamSpec, job: Job, output: Array, within: float | None) -> None:
-        if self._path:
-            error, bound = spec.error(job, output), within or spec.error_bound
-            save_together({self._path: draw(spec, job, output, error, self._format, bound)})
-            self._drawn = True
-
-    def lines(self) -> list[str]:
-        if not self._path:
-            return []
-        return [f"{'wrote' if self._drawn else 'did not write'} {self._path}"]

@@ -16,8 +16,7 @@ from sspu_golden.spec.catalogue import entry, expand_shorthands, make_spec
 from sspu_golden.validation import whole
 
 from ..cores import Core, core
-from .sample import sample_of
-from .search import End, Search, widened
+from .search import End, Search, sample_of, widened
 
 MOST_HEADROOM = 256
 

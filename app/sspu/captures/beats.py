@@ -7,7 +7,7 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
-from .recording import Probes
+from .recording import RoleSignals
 
 PAYLOAD = ("data", "keep", "last", "user")
 
@@ -20,7 +20,7 @@ class RecordedBeats:
     With `every_cycle`, an output that has no valid has a result in each cycle.
     """
 
-    def __init__(self, probes: Probes, latency: int | None, every_cycle: bool = False) -> None:
+    def __init__(self, probes: RoleSignals, latency: int | None, every_cycle: bool = False) -> None:
         self.probes, self._latency, self._every_cycle = probes, latency, every_cycle
         self.faults: list[str] = []
         self.notes: list[str] = []

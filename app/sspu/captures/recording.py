@@ -78,7 +78,7 @@ def pins_by_role(ours: Mapping[str, str], named: Mapping[str, Pin]) -> dict[str,
     return {role: Pin(name) for role, name in ours.items() if role not in replaced} | dict(named)
 
 
-class Probes:
+class RoleSignals:
     """A recording's signals by role: those that the user `named`, and else those of `ours`.
 
     A name is sought first in the scopes that hold the output's data, and then in all. Once the

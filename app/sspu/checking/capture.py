@@ -13,7 +13,7 @@ from sspu_verif.dut.roles import Pin, parse_pin
 from .. import files
 from ..captures import ila
 from ..captures.beats import RecordedBeats
-from ..captures.recording import Probes, Recording
+from ..captures.recording import Recording, RoleSignals
 from ..captures.streams import both_streams, output_stream
 from ..files import source
 from ..files.contents import Contents
@@ -54,7 +54,7 @@ def _recorded(
     ours, pins = {port.role: port.name for port in spec.ports}, dict(probing.pins)
     if column:
         pins.setdefault("out_data", parse_pin(column))
-    probes = Probes(recording, ours, pins)
+    probes = RoleSignals(recording, ours, pins)
     beats = RecordedBeats(probes, probing.latency, every_cycle=bool(column))
     if job is None:
         job, found = both_streams(spec, beats)

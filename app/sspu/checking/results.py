@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sspu_golden.errors import InputError
+from sspu_golden.formats import Array
+from sspu_golden.spec import Job, StreamSpec
 
 from .. import files, plot
 from ..files.saving import save_together
@@ -43,6 +45,17 @@ class OutputFiles:
             contents[self.plot] = plot.draw_report(report, plot.image_format(self.plot))
         save_together(contents)
         return list(contents)
+
+    def save_plot(
+        self, spec: StreamSpec, job: Job, output: Array, within: float | None
+    ) -> list[Path]:
+        """Likewise for a command that chose its own inputs, and so has only a plot to write."""
+        if not self.plot:
+            return []
+        error, bound = spec.error(job, output), within or spec.error_bound
+        image = plot.draw(spec, job, output, error, plot.image_format(self.plot), bound)
+        save_together({self.plot: image})
+        return [self.plot]
 
     def lines(self, written: list[Path]) -> list[str]:
         named = filter(None, (self.output, self.plot))

@@ -12,7 +12,7 @@ from sspu_verif.dut.faults import FAULTS
 from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
 from sspu_verif.signoff.workers import Workers
 
-from ..plot import PlotFile
+from ..checking.results import OutputFiles
 from .common.core_command import CoreCommand
 from .common.data import plot_option, within_option
 from .common.groups import fresh_option, worker_options
@@ -77,7 +77,7 @@ def command(
 
     A sweep that is stopped carries on from its last finished shard.
     """
-    design, plot_file = selection.design, PlotFile(plot)
+    design, plot_file = selection.design, OutputFiles(None, plot)
     sweep = Sweep(design, backend=sim, sample=sample, state=state, within=within)
     shards = _share(sweep, shard)
     if fresh:
@@ -90,9 +90,10 @@ def command(
             workers=workers,
             on_progress=lambda f: update(completed=f),
         )
+    written = []
     if plot:
         with suppress(HardwareError):  # The verdict names the fault, and there is nothing to draw.
-            plot_file.draw(sweep.spec, *sweep.sample(_DRAWN), within)
+            written = plot_file.save_plot(sweep.spec, *sweep.sample(_DRAWN), within)
     if as_json:
         with suppress(HardwareError):
             sim = sweep.backend or sweep.simulator().backend
@@ -110,7 +111,8 @@ def command(
         print_json("sweep", fields | ({"limits": sweep.limits.text} if sweep.limits else {}))
         return tally.clean
     click.echo(f"{'PASS' if tally.clean else 'FAIL'} {title}: {sweep.describe(tally)}")
-    lines = [*_details(tally), f"Verilog SHA-256: {design.sha256}", *plot_file.lines()]
+    lines = [*_details(tally), f"Verilog SHA-256: {design.sha256}"]
+    lines += map(str.strip, plot_file.lines(written))
     if resumed:
         lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")
     for line in lines:

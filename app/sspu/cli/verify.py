@@ -17,7 +17,7 @@ from sspu_verif.sim.benches import SIMULATORS, BenchResult, NoSuchTestError, run
 from sspu_verif.sim.benches.build import UnreadableError
 from sspu_verif.sim.benches.results import ACCURACY, replay_of
 
-from ..plot import PlotFile
+from ..checking.results import OutputFiles
 from .common.core_command import CoreCommand
 from .common.data import plot_option, within_option
 from .common.hardware import hardware_options
@@ -144,7 +144,7 @@ def command(
 
     A CORE with no options stands for its typical configurations, and no CORE for those of all.
     """
-    chosen, plot_file = _choose(selection), PlotFile(plot)
+    chosen, plot_file = _choose(selection), OutputFiles(None, plot)
     if plot and (within is None or len(chosen) > 1):
         raise InputError("--plot needs --within, and one core with its options")
     pattern = test and re.escape(test)
@@ -160,12 +160,13 @@ def command(
             continue  # Another core may have it.
         scope = _scope(selection)
         reports.append(_fields(design, result) | {"scope": scope})
-        if result.graded:
-            plot_file.draw(design.spec.for_jobs(), result.graded.job, result.graded.output, within)
+        written = []
+        if graded := result.graded:
+            written = plot_file.save_plot(design.spec.for_jobs(), graded.job, graded.output, within)
         if not as_json:
             _print(words, result, scope)
-            for line in plot_file.lines():
-                click.echo(f"  {line}")
+            for line in plot_file.lines(written):
+                click.echo(line)
     if not reports:
         raise InputError(f"--test: no test has {test!r} in its name")
     passed = all(report["passed"] for report in reports)

@@ -1,17 +1,72 @@
 """The files that `sspu generate` writes: Verilog, manifest, bench, vectors and data sheet."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import jinja2
 import numpy as np
 
-from sspu_golden.spec.port_notes import describe, timing
+from sspu_golden.formats import Float, Format
+from sspu_golden.formats.quantize import largest_finite
+from sspu_golden.spec import Spec
+from sspu_golden.spec.port_notes import describe, places, timing
+from sspu_golden.spec.ports import Port
 from sspu_golden.version import VERSION
 from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import one_line
 from sspu_verif.testplan import NotApplicable, checks_for
 
-from . import sheet, vectors
+from . import vectors
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    format: str
+    range: str
+    step: str
+    bits: str
+
+
+def _element(name: str, fmt: Format, port: str, offset: int) -> Element:
+    bits = f"{port}[{offset + fmt.bits - 1}:{offset}]"
+    if isinstance(fmt, Float):
+        largest = largest_finite(fmt)
+        return Element(
+            name, fmt.name, f"±{largest:g}", f"{fmt.mantissa + 1} significant bits", bits
+        )
+    codes = fmt.min + fmt.masked, fmt.max
+    span = " to ".join(str(code if fmt.is_whole else float(fmt.values(code))) for code in codes)
+    if fmt.masked:
+        span += f"; code {fmt.min} is −∞"
+    if fmt.zero:
+        span += f"; code {fmt.zero} is 0"
+    step = f"2^{-fmt.fraction}".replace("-", "−") if fmt.fraction else f"{float(fmt.step):g}"
+    return Element(name, fmt.name, span, step, bits)
+
+
+def elements(spec: Spec) -> list[Element]:
+    pins = spec.pins
+    return [
+        _element(name, fmt, pins[role].name, low) for name, (fmt, role, low) in places(spec).items()
+    ]
+
+
+def span(port: Port) -> str:
+    return f"[{port.width - 1}:0] " if port.width > 1 else ""
+
+
+def instance(spec: Spec, module: str, name: str, *, widths: bool = False) -> str:
+    """An instance whose ports meet signals of the same names."""
+    pins = spec.ports
+    column = max(len(port.name) for port in pins)
+    lines = []
+    for port in pins:
+        line = f"    .{port.name:{column}}({port.name}){',' * (port is not pins[-1])}"
+        comment = f"// {port.direction} {span(port)}" if widths else ""
+        lines.append(f"{line:{2 * column + 10}}{comment}".rstrip())
+    return "\n".join([f"{module} {name} (", *lines, ");"])
+
 
 __all__: list[str] = []
 
@@ -27,7 +82,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(span=sheet.span)
+    environment.filters.update(span=span)
     return environment
 
 
@@ -57,8 +112,8 @@ def bundle(design: Design) -> dict[str, str]:
         "summary": one_line(spec.summary),
         "describe": partial(describe, spec),
         "timing": timing(spec, design.latency),
-        "instance": partial(sheet.instance, spec),
-        "elements": sheet.elements(spec),
+        "instance": partial(instance, spec),
+        "elements": elements(spec),
         "in_lanes": not isinstance(lanes, NotApplicable),
         "layout": lanes.reason if isinstance(lanes, NotApplicable) else lanes,
         "vectors": steps,

@@ -11,8 +11,7 @@ from sspu_golden.spec.catalogue import catalogue, make_spec
 
 from .graph import Graph, attributes, operands
 from .operators import CURVED, LINEAR, PRODUCTS, expression, number
-from .regions import Region, regions
-from .sites import Site
+from .sites import Region, Site, regions
 
 _LONGEST = 1000
 _FAR = np.geomspace(24, 1e6, 40)

@@ -9,8 +9,7 @@ from sspu_golden.formats import Array
 
 from .graph import Graph, attributes, operands
 from .operators import REDUCTIONS, ROW_ARITHMETIC, WHOLE_NORMS
-from .regions import Region, regions
-from .sites import RowAxes, Site
+from .sites import Region, RowAxes, Site, regions
 
 _PROBE_LENGTH = 12
 _PROBE_SIZES = np.array([1, 1, 1, 1, 4, 1e-1, 1e-2, 1e-3, 1e-4, 1e-6, 1e-8])[:, None]
