@@ -9,10 +9,23 @@ from functools import partial
 from pathlib import Path
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array
+from sspu_golden.formats import Array, Float
 
 from . import market, memh, npy, packed, source, table
-from .contents import Contents, Encoding
+from .contents import Contents, Encoding, Entries
+
+_DOUBLE = Float("float64", 11, 52)
+_ONLY_CODES = (".bin", ".hex", ".mem")
+
+
+def read_reals(path: Path) -> tuple[Array, list[str]]:
+    """Values of no number format, such as weights, as doubles; and notes on how they were read."""
+    if path.suffix.lower() in _ONLY_CODES:
+        raise InputError(f"{path}: holds codes with no format; give real values, as .npy or text")
+    found = read(path, Encoding(_DOUBLE))
+    values = found.elements
+    return (values.dense() if isinstance(values, Entries) else values), found.notes
+
 
 __all__: list[str] = []
 

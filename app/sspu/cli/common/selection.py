@@ -127,7 +127,7 @@ def _array(option: RealsOption, word: str) -> Sequence[float] | None:
             raise InputError(
                 f"{option.flag} {word[:60]!r} is neither a file nor a list of numbers"
             ) from None
-    from ...files.reals import read_reals  # Most commands read no data, and need not load this.
+    from ...files import read_reals  # Most commands read no data, and need not load this.
 
     values, notes = read_reals(Path(word))
     for note in notes:
