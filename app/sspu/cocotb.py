@@ -18,7 +18,7 @@ from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import parse_pin, require_role
-from sspu_verif.sim.monitor import Payload, Probes, StreamMonitor
+from sspu_verif.sim.monitor import InstancePins, Payload, StreamMonitor
 
 from .captures.layout import PortField, fields, kept_lanes, slot_widths
 from .captures.recording import pins_by_role
@@ -61,7 +61,7 @@ class Scoreboard(StreamMonitor):
             )
         named = {require_role(role): parse_pin(name) for role, name in (ports or {}).items()}
         wanted = pins_by_role({port.role: port.name for port in spec.ports}, named)
-        self._spec, self._pins = spec.for_jobs(), Probes(dut, wanted, named)
+        self._spec, self._pins = spec.for_jobs(), InstancePins(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")
         self._sources = self._find_sources()
         self.checked = 0

@@ -12,8 +12,13 @@ import sspu
 from sspu_golden.cores.softmax import direct, softmax_plan, tailored
 from sspu_golden.errors import InputError
 from sspu_golden.spec.catalogue import make_spec
-from sspu_verif.cores.softmax.cover_points import cover_points
-from sspu_verif.cores.softmax.stimulus import corner_jobs, extreme_rows, rows_for, thorough_jobs
+from sspu_verif.cores.softmax.stimulus import (
+    corner_jobs,
+    cover_points,
+    extreme_rows,
+    rows_for,
+    thorough_jobs,
+)
 from support import reloaded, sspu_cli
 from support.softmax_cases import (
     DIRECT_CASES,

@@ -9,8 +9,7 @@ import sspu
 from sspu_golden.errors import HardwareError
 from sspu_golden.spec.catalogue import catalogue
 from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
-from sspu_verif.cores.norm.short_rows import short_rows
-from sspu_verif.cores.norm.stimulus import some_rows
+from sspu_verif.cores.norm.stimulus import short_rows, some_rows
 from sspu_verif.signoff.lint import check_structure, check_verilator
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.replay import CompiledDriver, replays

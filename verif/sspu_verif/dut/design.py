@@ -3,21 +3,12 @@
 from pathlib import Path
 from typing import Self
 
-import msgspec
-
 from sspu_golden.manifest import Manifest
 from sspu_golden.spec import Spec
 from sspu_golden.spec.identifiers import module_name
 from sspu_hdl.design import Design
 
-from .wiring import Sources, Wiring
-
-
-class Rtl(msgspec.Struct, frozen=True):
-    """Text that every simulator reads alike, and by name the tables that it loads."""
-
-    text: str
-    tables: dict[str, bytes] = {}
+from .wiring import Rtl, Sources, Wiring
 
 
 class ForeignDesign(Design):

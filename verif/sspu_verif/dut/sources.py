@@ -15,10 +15,9 @@ from pyslang import ast, syntax
 
 from sspu_golden.errors import InputError
 
-from .design import Rtl
 from .elaboration import Elaborated, elaborate, require_module, top_names
 from .parsing import Parsed, expanded, nodes, parse_files, parse_text, replaced
-from .wiring import Sources
+from .wiring import Rtl, Sources
 
 _TABLE_READERS = ("$readmemh", "$readmemb")
 _OTHER_READERS = ("$fscanf", "$fgets", "$fgetc", "$fread", "$system")

@@ -1,4 +1,4 @@
-"""A user's word on a module: where its sources are, its ports by role, and its timing."""
+"""A user's description of a module: its sources, its ports by role, and its timing."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -60,6 +60,13 @@ class Sources:
             *(("--param", f"{name}={value}") for name, value in self.parameters.items()),
         ]
         return [word for pair in pairs for word in pair]
+
+
+class Rtl(msgspec.Struct, frozen=True):
+    """Text that every simulator reads alike, and by name the tables that it loads."""
+
+    text: str
+    tables: dict[str, bytes] = {}
 
 
 class Wiring(msgspec.Struct, frozen=True):

@@ -20,7 +20,7 @@ _LISTED = 40
 _LEVELS = str.maketrans("LH", "01")
 
 
-class Probes:
+class InstancePins:
     """An instance's pins by role. A role that is not `required` is absent if its pin is."""
 
     def __init__(self, dut: Any, wanted: Mapping[str, Pin], required: Collection[str]) -> None:
@@ -84,7 +84,7 @@ class StreamMonitor(ABC):
     the beat that it answers. A subclass judges the rest. It starts as it is made.
     """
 
-    def __init__(self, pins: Probes) -> None:
+    def __init__(self, pins: InstancePins) -> None:
         self._pins, self._edge = pins, RisingEdge(pins.clock)
         self._resets = {role: idle for role, idle in _OUT_OF_RESET.items() if role in pins}
         self._payload = [role for role in _PAYLOAD if role in pins]

@@ -21,7 +21,7 @@ _EXHAUSTIVE_BITS = {1: 16, 2: 12}
 """By the count of operands, the most bits in all for which the bench sends every input."""
 
 
-def _knows(spec: Rescaling) -> ModuleType:
+def _stimulus(spec: Rescaling) -> ModuleType:
     """The module that has the corner jobs, aimed operands and cover points for these formats."""
     if spec.needs_plan:
         return rescaling
@@ -35,11 +35,11 @@ class AluChecks(ElementwiseChecks[Rescaling]):
     )
 
     def corner_jobs(self, spec: Rescaling) -> Iterable[Job]:
-        return _knows(spec).corner_jobs(spec)
+        return _stimulus(spec).corner_jobs(spec)
 
     def random_job(self, spec: Rescaling, rng: Generator) -> Job:
         count = int(rng.integers(1, 100 * spec.lanes))
-        return spec.job(*_knows(spec).aimed_operands(spec, count, rng))
+        return spec.job(*_stimulus(spec).aimed_operands(spec, count, rng))
 
     def thorough_jobs(self, spec: Rescaling, rng: Generator) -> Iterable[Job]:
         formats = spec.operands.values()
@@ -47,10 +47,10 @@ class AluChecks(ElementwiseChecks[Rescaling]):
             every = (fmt.from_bits(np.arange(1 << fmt.bits)) for fmt in formats)
             yield spec.job(*np.meshgrid(*every))
         else:
-            yield spec.job(*_knows(spec).aimed_operands(spec, 4096 * spec.lanes, rng))
+            yield spec.job(*_stimulus(spec).aimed_operands(spec, 4096 * spec.lanes, rng))
 
     def cover_points(self, spec: Rescaling, job: Job, result: Array) -> Points:
-        return _knows(spec).cover_points(spec, job, result)
+        return _stimulus(spec).cover_points(spec, job, result)
 
     def proofs(self, design: Design) -> list[Proof]:
         spec = design.spec

@@ -9,7 +9,6 @@ from sspu_verif.testplan.shapes import ElementwiseChecks
 
 from ... import tools
 from . import stimulus
-from .cover_points import cover_points
 
 
 class FloatingChecks(ElementwiseChecks[FloatArithmetic]):
@@ -18,7 +17,7 @@ class FloatingChecks(ElementwiseChecks[FloatArithmetic]):
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
-    cover_points = staticmethod(cover_points)
+    cover_points = staticmethod(stimulus.cover_points)
 
     def prove_results(self, design: Design, folder: Path) -> list[Check]:
         tools.version("z3-solver")  # Only a sign-off needs it, so it may be missing.

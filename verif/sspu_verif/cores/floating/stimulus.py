@@ -1,3 +1,5 @@
+"""Operands aimed at the special values and the rounding of `fadd` and `fmul`."""
+
 from collections.abc import Iterator
 
 import numpy as np
@@ -6,6 +8,7 @@ from numpy.random import Generator
 from sspu_golden.cores.floating import FloatArithmetic
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points, float_classes
 from sspu_verif.testplan.stimulus.floats import addend_pairs, factor_pairs, special_values
 
 
@@ -25,3 +28,20 @@ def random_job(spec: FloatArithmetic, rng: Generator) -> Job:
 
 def thorough_jobs(spec: FloatArithmetic, rng: Generator) -> Iterator[Job]:
     yield spec.job(*hostile_pairs(spec, rng, 30_000 * spec.lanes))
+
+
+def cover_points(spec: FloatArithmetic, job: Job, result: Array) -> Points:
+    """Every class of operand and result, ties and overflow."""
+    a, b, out = (float_classes(spec.result, values) for values in (*job.operands, result))
+    special = a["infinite"] | b["infinite"] | a["NaN"] | b["NaN"]
+    error = spec.error(job, result)
+    with np.errstate(invalid="ignore"):
+        vanishes = (result == 0) & (job.operands[0] != 0) & (job.operands[1] != 0)
+    named = {"a": a, "b": b, "the result": out}
+    return {f"{who} is {kind}": flags for who in named for kind, flags in named[who].items()} | {
+        "overflow to infinity": out["infinite"] & ~special,
+        "an invalid operation": out["NaN"] & ~a["NaN"] & ~b["NaN"],
+        "a tie rounds up": error == 0.5,
+        "a tie rounds down": error == -0.5,
+        "exact cancellation" if spec.kind == "fadd" else "underflow to zero": vanishes,
+    }

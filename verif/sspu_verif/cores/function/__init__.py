@@ -1,6 +1,7 @@
 """The checks of the function cores."""
 
 from collections.abc import Iterable
+from types import ModuleType
 
 from numpy.random import Generator
 
@@ -11,11 +12,11 @@ from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.shapes import ElementwiseChecks
 
 from . import floats, stimulus
-from .cover_points import cover_points
 
 
-def _is_float(spec: Activation) -> bool:
-    return isinstance(spec.operand, Float)
+def _stimulus(spec: Activation) -> ModuleType:
+    """The module that has the jobs and cover points for this core's format."""
+    return floats if isinstance(spec.operand, Float) else stimulus
 
 
 class FunctionChecks(ElementwiseChecks[Activation]):
@@ -26,16 +27,16 @@ class FunctionChecks(ElementwiseChecks[Activation]):
     )
 
     def corner_jobs(self, spec: Activation) -> Iterable[Job]:
-        return (floats.corner_jobs if _is_float(spec) else stimulus.corner_jobs)(spec)
+        return _stimulus(spec).corner_jobs(spec)
 
     def random_job(self, spec: Activation, rng: Generator) -> Job:
-        return (floats.random_job if _is_float(spec) else stimulus.random_job)(spec, rng)
+        return _stimulus(spec).random_job(spec, rng)
 
     def thorough_jobs(self, spec: Activation, rng: Generator) -> Iterable[Job]:
-        return (floats.thorough_jobs if _is_float(spec) else stimulus.thorough_jobs)(spec, rng)
+        return _stimulus(spec).thorough_jobs(spec, rng)
 
     def cover_points(self, spec: Activation, job: Job, result: Array) -> Points:
-        return (floats.cover_points if _is_float(spec) else cover_points)(spec, job, result)
+        return _stimulus(spec).cover_points(spec, job, result)
 
 
 CHECKS = FunctionChecks()

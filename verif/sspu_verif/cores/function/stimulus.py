@@ -7,6 +7,7 @@ import numpy as np
 from sspu_golden.cores.function import Activation, ActivationPlan
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
+from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
 _EXHAUSTIVE_BITS = 16
@@ -83,3 +84,16 @@ def thorough_jobs(spec: Activation, rng: np.random.Generator) -> Iterator[Job]:
         yield spec.job(segment_edges(spec))
         yield spec.job(segment_samples(spec, _POINTS_IN_A_ROW, rng))
         yield spec.job(random_codes(fmt, 4096, rng))
+
+
+def cover_points(spec: Activation, job: Job, result: Array) -> Points:
+    """The ends of the range, zero, and the ends of every tail and segment."""
+    (x,), fmt, edges = job.operands, operand_of(spec), segment_edges(spec)
+    return {
+        "the lowest code": x == fmt.min,
+        "the highest code": x == fmt.max,
+        "zero": x == fmt.zero,
+        **({"the code just below zero": x == fmt.zero - 1} if fmt.zero > fmt.min else {}),
+        **{f"the tail that starts at {code}": x == code for code in tail_starts(spec).tolist()},
+        "both ends of every segment": x.size >= edges.size and np.isin(edges, x).all(),
+    }

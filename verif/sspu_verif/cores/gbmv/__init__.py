@@ -7,7 +7,6 @@ from sspu_verif.testplan.shapes import RequestChecks
 
 from ...formal import ControlProof
 from . import stimulus
-from .cover_points import cover_points
 from .proofs import requests
 
 
@@ -20,7 +19,7 @@ class GbmvChecks(RequestChecks[Gbmv]):
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
     long_jobs = staticmethod(stimulus.long_jobs)
     rate_trials = staticmethod(stimulus.rate_trials)
-    cover_points = staticmethod(cover_points)
+    cover_points = staticmethod(stimulus.cover_points)
     malformed_packets = staticmethod(stimulus.malformed_packets)
     thorough_packets = staticmethod(stimulus.thorough_packets)
 

@@ -4,8 +4,6 @@ from sspu_golden.cores.norm import Norm
 from sspu_verif.testplan.shapes import RowChecks
 
 from . import stimulus
-from .cover_points import cover_points
-from .short_rows import short_rows
 
 
 class NormChecks(RowChecks[Norm]):
@@ -15,11 +13,11 @@ class NormChecks(RowChecks[Norm]):
         "rmsnorm --n 8 --b 4 --length 4 --user-bits 2",
     )
 
-    own_scenarios = (short_rows,)
+    own_scenarios = (stimulus.short_rows,)
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
-    cover_points = staticmethod(cover_points)
+    cover_points = staticmethod(stimulus.cover_points)
 
 
 CHECKS = NormChecks()

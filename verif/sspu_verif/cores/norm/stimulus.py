@@ -1,6 +1,7 @@
 """Rows aimed at a norm's sums, its shifts, its table, its saturation and its buffer."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 from numpy.random import Generator
@@ -9,9 +10,14 @@ from sspu_golden.cores.norm import Norm
 from sspu_golden.cores.norm.model import normalised
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
+from sspu_golden.spec.wire import Exchange, interleave
+from sspu_verif.testplan.cover_points import Points
+from sspu_verif.testplan.driver import StreamDriver
 
 _KINDS = 10
 _THOROUGH_BEATS = 30_000
+_PILE = 48  # More short rows than the core can hold summaries for.
+_STALLS = 4
 
 
 def hostile_rows(fmt: Fixed, length: int, rng: Generator, each: int = 1) -> Array:
@@ -109,3 +115,66 @@ def thorough_jobs(spec: Norm, rng: Generator) -> Iterator[Job]:
     count = min(_rows_in(spec, _THOROUGH_BEATS // 2), 32 * sum(spec.plan.root.zone_rows) + 200)
     yield spec.job(some_rows(spec, max(count, _KINDS), rng))
     yield spec.job(rng.permutation(_each_octave(spec, rng, max(count, spec.codes.bits))))
+
+
+def _saturation(spec: Norm, rows: Array) -> dict[str, Array]:
+    true = spec.true_codes(rows)
+    return {
+        "a result saturates at the top": true > spec.result.max + 1,
+        "a result saturates at the bottom": true < spec.result.min - 1,
+    }
+
+
+def cover_points(spec: Norm, job: Job, result: Array) -> Points:
+    """The rows that the promise names, and saturation where a row can reach it."""
+    rows, codes = job.operands[0].reshape(-1, spec.length), spec.codes
+    _, spreads = spec.steps.deviations_and_spreads(rows)
+    low, high = rows.min(axis=1), rows.max(axis=1)
+    at_low = np.count_nonzero(rows == low[:, None], axis=1)
+    both_ends = (low == codes.min) & (high == codes.max)
+    reached, reachable = _saturation(spec, rows), _saturation(spec, farthest_rows(spec))
+    return {
+        "rows share a packet": len(rows) > 1,
+        "a constant row": low == high,
+        "a row whose every deviation is zero": spreads == 0,
+        "the least spread": spreads == spec.exact.least_spread,
+        "the largest spread": spreads == spec.exact.largest_spread,
+        "one outlier, at the other end of the range": both_ends & (at_low == spec.length - 1),
+        **{name: flags for name, flags in reached.items() if reachable[name].any()},
+    }
+
+
+def cut_short(spec: Norm, rows: Array, kept: int) -> Exchange[Array]:
+    """Sends `kept` elements of the last row, and returns the results of the rows before it."""
+    count = rows.size - spec.length + kept
+    (reply,) = yield [spec.input.encode(rows.reshape(-1)[:count])]
+    return spec.output.decode(reply, count)[: count - kept].reshape(-1, spec.length)
+
+
+async def short_rows(bench: StreamDriver) -> None:
+    """A short row gives as many results as it had, and the whole rows around it are right.
+
+    Its own values are not promised, so no job can hold one.
+    """
+    spec, rng = cast(Norm, bench.spec), bench.rng
+    lengths = sorted({1, spec.lanes, spec.lanes + 1, spec.length - spec.lanes, spec.length - 1})
+    cuts = [(1, kept) for kept in lengths if 0 < kept < spec.length]
+    # Each packet has so many whole rows, and then a short one.
+    plan = [*cuts, *[(0, 1)] * _PILE, (1, int(rng.integers(1, spec.length))), (1, 1)]
+    if not bench.quick:
+        # Whole rows within the pile, whose statistics must wait in whichever stage they are.
+        whole = rng.random(_PILE * _STALLS) < 1 / min(spec.length // spec.lanes + 2, _PILE)
+        plan += [(int(flag), 1) for flag in whole]
+    for pace in [(0.3, 0.3)] if bench.quick else [(0, 0), (0.3, 0.3), (0, 0.8)]:
+        bench.pace(*pace)
+        jobs = [bench.admitted(spec.job(some_rows(spec, whole + 1, rng))) for whole, _ in plan]
+        packets = zip(jobs, plan, strict=True)
+        results = await bench.exchange(
+            interleave([cut_short(spec, job.operands[0], kept) for job, (_, kept) in packets])
+        )
+        for job, result in zip(jobs, results, strict=True):
+            if result.size and (wrong := bench.judge(spec.job(job.operands[0][:-1]), result)):
+                raise AssertionError(f"beside a short row: {wrong}")
+        if bench.hits is not None:
+            bench.hits["tlast ends a short row"] += len(plan)
+    await bench.expect_silence()

@@ -4,7 +4,6 @@ from sspu_golden.cores.softmax import Softmax
 from sspu_verif.testplan.shapes import RowChecks
 
 from . import stimulus
-from .cover_points import cover_points
 
 
 class SoftmaxChecks(RowChecks[Softmax]):
@@ -17,7 +16,7 @@ class SoftmaxChecks(RowChecks[Softmax]):
     corner_jobs = staticmethod(stimulus.corner_jobs)
     random_job = staticmethod(stimulus.random_job)
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
-    cover_points = staticmethod(cover_points)
+    cover_points = staticmethod(stimulus.cover_points)
 
 
 CHECKS = SoftmaxChecks()

@@ -9,7 +9,6 @@ from sspu_verif.testplan.shapes import RequestChecks
 
 from ...formal import ControlProof
 from . import stimulus
-from .cover_points import cover_points
 from .proofs import requests
 
 
@@ -22,7 +21,7 @@ class SumChecks(RequestChecks[Sum]):
     thorough_jobs = staticmethod(stimulus.thorough_jobs)
     long_jobs = staticmethod(stimulus.long_jobs)
     rate_trials = staticmethod(stimulus.rate_trials)
-    cover_points = staticmethod(cover_points)
+    cover_points = staticmethod(stimulus.cover_points)
     malformed_packets = staticmethod(stimulus.malformed_packets)
 
     def thorough_packets(self, spec: Sum, rng: Generator) -> NotApplicable:

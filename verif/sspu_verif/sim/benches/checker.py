@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cocotb.triggers import RisingEdge
 
-from ..monitor import Payload, Probes, StreamMonitor, is_known, show
+from ..monitor import InstancePins, Payload, StreamMonitor, is_known, show
 from .settings import HITS_FILE
 
 _POINTS = (
@@ -20,7 +20,7 @@ _POINTS = (
 )
 
 
-async def check_power_up(pins: Probes) -> None:
+async def check_power_up(pins: InstancePins) -> None:
     await RisingEdge(pins.clock)
     ready = pins.read("in_ready")
     assert ready == "0", f"{pins.name('in_ready')} is {ready} at power-up"
@@ -34,7 +34,7 @@ class StreamChecker(StreamMonitor):
     finished is a hang.
     """
 
-    def __init__(self, pins: Probes, hits: Counter[str], own_ports: bool) -> None:
+    def __init__(self, pins: InstancePins, hits: Counter[str], own_ports: bool) -> None:
         super().__init__(pins)
         self._settled.add("reset")
         self._hits, self._own_ports = hits, own_ports

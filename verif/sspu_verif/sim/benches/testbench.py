@@ -21,7 +21,7 @@ from sspu_verif.dut.roles import Pin
 from sspu_verif.testplan.driver import PATIENCE, SparsePacket, StreamDriver, long_pauses, seeded
 
 from .. import watchdog
-from ..monitor import Probes
+from ..monitor import InstancePins
 from .checker import StreamChecker, check_power_up
 from .settings import settings, spec_under_test
 
@@ -68,12 +68,12 @@ class Testbench(StreamDriver):
         own_ports = not settings().wiring.describes  # Only they promise a low tready in reset.
         streams = ("clock", "reset_n", "in_", "out_")
         pins = {p.role: Pin(p.name) for p in bench.spec.ports if p.role.startswith(streams)}
-        probes = Probes(dut, pins, required=pins)
+        watched = InstancePins(dut, pins, required=pins)
         if own_ports and not get_sim_time():
-            cocotb.start_soon(check_power_up(probes))
+            cocotb.start_soon(check_power_up(watched))
         await bench.reset()
         bench.sink.assert_reset(False)
-        bench.checker = StreamChecker(probes, bench.hits, own_ports)
+        bench.checker = StreamChecker(watched, bench.hits, own_ports)
         return bench
 
     checker: StreamChecker
