@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sspu_golden.cache import source_digest
-from sspu_golden.cores.function.plan import Line
+from sspu_golden.cores.function.plan import LinearMap
 from sspu_golden.errors import InputError
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
@@ -88,7 +88,7 @@ def test_a_core_that_hangs_fails(tmp_path):
 
 
 def with_wrong_tail(spec, code):
-    layout = msgspec.structs.replace(spec.plan.layout, below=Line(code))
+    layout = msgspec.structs.replace(spec.plan.layout, below=LinearMap(code))
     return spec.with_plan(msgspec.structs.replace(spec.plan, layout=layout))
 
 
