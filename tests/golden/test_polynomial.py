@@ -24,7 +24,7 @@ from sspu_golden.polynomial import (
 )
 from sspu_golden.polynomial.blocks import sample
 from sspu_golden.polynomial.curve import Effort
-from sspu_golden.polynomial.model import wide_product
+from sspu_golden.polynomial.plan import wide_product
 
 TRUTH = {
     "exp": (EXP, mpmath.exp),

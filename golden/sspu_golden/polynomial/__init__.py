@@ -5,8 +5,7 @@ from .cache import cached_plan
 from .cost import Resources
 from .curve import EXP, EXP2, RECIPROCAL, Curve
 from .exhaustive import fit_band
-from .model import evaluate
-from .plan import HornerStep, Polynomial
+from .plan import HornerStep, Polynomial, evaluate
 from .search import fit
 
 __all__ = [

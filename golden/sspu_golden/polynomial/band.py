@@ -8,9 +8,8 @@ import numpy as np
 
 from sspu_golden.formats import Array
 
-from .model import last_total, locate
 from .pieces import MAX_DEGREE, Pieces
-from .plan import Polynomial
+from .plan import Polynomial, last_total, locate
 
 FREE = 1 << 40
 """A limit that is no limit."""

@@ -27,10 +27,6 @@ class FixedFunction(Implementation[ActivationPlan]):
     resources: Resources
     plan_type = ActivationPlan
 
-    @property
-    def input_name(self) -> str:
-        return self.goal.operand.name
-
     def make_plan(self) -> ActivationPlan:
         return Planner(self.goal, self.resources).plan()
 

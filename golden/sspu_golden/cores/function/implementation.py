@@ -17,13 +17,8 @@ class Implementation(ABC, Generic[P_co]):
     def own(self, plan: Plan) -> P_co:
         """`plan`, which must be of this implementation's kind."""
         if not isinstance(plan, self.plan_type):
-            raise ValueError(f"its plan is not for {self.input_name} inputs")
+            raise ValueError("its plan is not for this kind of format")
         return plan
-
-    @property
-    @abstractmethod
-    def input_name(self) -> str:
-        """The name of the input's format."""
 
     @abstractmethod
     def make_plan(self) -> P_co: ...

@@ -18,9 +18,8 @@ from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS, table
 from sspu_golden.polynomial.plan import bits_for
 from sspu_golden.polynomial.search import fit_tree
 
-from .bands import polynomial_band
 from .goal import ALWAYS_NEAREST_BITS, NEAREST, Goal, aim
-from .layouts import layouts
+from .layouts import layouts, polynomial_band
 from .plan import ActivationPlan, Layout
 from .proof import UnprovedError, prove
 from .survey import NarrowSurvey, Survey, WideSurvey

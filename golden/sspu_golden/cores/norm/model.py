@@ -4,8 +4,7 @@ import numpy as np
 
 from sspu_golden.formats import Array
 from sspu_golden.polynomial import evaluate
-from sspu_golden.polynomial.model import wide_product
-from sspu_golden.polynomial.plan import bits_for
+from sspu_golden.polynomial.plan import bits_for, wide_product
 
 from .exact import ExactNorm
 from .plan import NormPlan

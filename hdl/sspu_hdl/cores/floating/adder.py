@@ -6,8 +6,7 @@ from sspu_golden.formats import FP32, Float
 from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .rounding import normalise, round_and_pack
-from .shifters import Normaliser, saturated_distance, sticky_shift_right
+from .stages import Normaliser, normalise, round_and_pack, saturated_distance, sticky_shift_right
 
 _FINE_STEPS = 4
 

@@ -9,8 +9,7 @@ from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .rounding import normalise, round_and_pack
-from .shifters import Normaliser
+from .stages import Normaliser, normalise, round_and_pack
 
 
 class FloatMultiplier(Datapath):

@@ -6,7 +6,7 @@ from sspu_golden.formats import FP32, Float
 from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .shifters import leading_zeros
+from .stages import leading_zeros
 
 
 class FloatWidener(Datapath):

@@ -34,10 +34,6 @@ class FloatFunction(Implementation[FloatPlan]):
     resources: Resources = field(default_factory=Resources)
     plan_type = FloatPlan
 
-    @property
-    def input_name(self) -> str:
-        return self.fmt.name
-
     def make_plan(self) -> FloatPlan:
         # Only those who fit a plan wait for the ball arithmetic to load.
         from .allowed import allowed_results, every_value
