@@ -13,8 +13,7 @@ from sspu_verif.cores.floating import proofs
 from sspu_verif.cores.floating.proofs import prove_ieee
 from sspu_verif.cores.floating.theory import IntegerProduct
 from sspu_verif.formal.proof import CannotJudgeError
-from sspu_verif.formal.smt.solver import Cutpoint, always, prove_by_cases
-from sspu_verif.formal.smt.terms import bits_of, resized
+from sspu_verif.formal.smt.solver import Cutpoint, always, bits_of, prove_by_cases, resized
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.testplan import checks_for
 from support import design, long, sspu_cli

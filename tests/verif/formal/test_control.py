@@ -14,8 +14,8 @@ from sspu_hdl.cores.sum.control import Control
 from sspu_hdl.cores.sum.reply_queue import ReplyQueue
 from sspu_hdl.cores.sum.unpacker import Unpacker
 from sspu_hdl.design import Design
-from sspu_hdl.parts import queue
-from sspu_hdl.parts.rows import RowBuffer, RowFramer, buffer
+from sspu_hdl.parts import queue, rows
+from sspu_hdl.parts.rows import RowBuffer, RowFramer
 from sspu_hdl.parts.streams import SkidBuffer
 from sspu_verif.formal import control, model_checker, prove
 from sspu_verif.formal.rows import address_taps
@@ -165,7 +165,7 @@ def test_a_damaged_part_is_refuted(core, component, fault, rule, monkeypatch, tm
 
 @pytest.mark.long
 def test_a_buffer_that_cannot_hold_a_row_is_refuted(monkeypatch, tmp_path):
-    monkeypatch.setattr(buffer, "ceil_log2", lambda words: 2)
+    monkeypatch.setattr(rows, "ceil_log2", lambda words: 2)
     core = Design(make_spec("rmsnorm", n=8, b=4, length=8))
     assert_refuted(proof_of(core), tmp_path, "wakes_in_a_cycle")
 

@@ -17,7 +17,7 @@ from sspu_hdl.parts.streams import Lanes, SkidBuffer
 from sspu_verif.cores.alu.proofs import definition
 from sspu_verif.cores.device import proofs as device
 from sspu_verif.formal import induction, prove, streams
-from sspu_verif.formal.handshake import handshake
+from sspu_verif.formal.streams import handshake
 from sspu_verif.signoff.proofs import check_formal, proofs_for
 from support import design
 from support.damage import rewired

@@ -15,9 +15,8 @@ from sspu_verif.signoff.mutation import (
     judge_faults,
     score,
 )
-from sspu_verif.signoff.mutation.equivalence import is_harmless
+from sspu_verif.signoff.mutation.equivalence import is_harmless, stays_unseen
 from sspu_verif.signoff.mutation.inject import SWITCH, Mutation
-from sspu_verif.signoff.mutation.unknowns import stays_unseen
 from sspu_verif.sim.benches import run_bench, runner
 from support import design
 from support.damage import rewired

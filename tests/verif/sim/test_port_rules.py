@@ -7,7 +7,7 @@ import pytest
 
 from sspu_golden.errors import HardwareError
 from sspu_verif.formal import prove
-from sspu_verif.formal.handshake import handshake, ready_in_reset
+from sspu_verif.formal.streams import handshake, ready_in_reset
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.replay import replays

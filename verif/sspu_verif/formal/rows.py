@@ -11,8 +11,7 @@ from sspu_hdl.parts.queue import MemoryQueue, feedback_taps
 from sspu_hdl.parts.rows import RowBuffer
 from sspu_hdl.parts.streams import SkidBuffer
 
-from .control import ControlProof
-from .cutting import RAM_PINS
+from .control import RAM_PINS, ControlProof
 
 MOST_USER_BITS = 16
 

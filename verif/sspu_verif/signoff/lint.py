@@ -76,14 +76,12 @@ def check_structure(design: Design, folder: Path) -> list[Check]:
     netlist.unlink()
     clock = design.spec.pins["clock"].name
     strays, paths = stray_registers(module, clock), list(_combinational_paths(module))
+    one_clock = f"every register takes the rising edge of {clock}, and no other"
+    registered = "every path from an input to an output has a register"
     return [
         sound,
-        _none_of(
-            strays, "one clock", f"every register takes the rising edge of {clock}, and no other"
-        ),
-        _none_of(
-            paths, "no combinational path", "every path from an input to an output has a register"
-        ),
+        _none_of(strays, "one clock", one_clock),
+        _none_of(paths, "no combinational path", registered),
     ]
 
 
@@ -119,9 +117,8 @@ def check_icarus(design: Design, folder: Path, language: str, seed: int = 1) -> 
     compile_only = [*flags, "-t", "null", _write(design, folder)]
     done = tools.run([tools.require("iverilog"), *compile_only], folder, check=False)
     if done.returncode:
-        return Check(
-            name, False, f"does not compile: {tools.first_error(done.stdout)}", done.stdout
-        )
+        cause = tools.first_error(done.stdout)
+        return Check(name, False, f"does not compile: {cause}", done.stdout)
     result = run_bench(
         design,
         folder / language,

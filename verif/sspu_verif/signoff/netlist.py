@@ -14,7 +14,7 @@ from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
 from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.sim.benches import run_bench
-from sspu_verif.synthesis.families import FAMILIES
+from sspu_verif.synthesis import FAMILIES
 
 NAME = "bench on the iCE40 netlist"
 
@@ -36,9 +36,8 @@ def check_netlist(
     script = _SYNTHESIS.format(synthesis=FAMILIES["ice40"].synthesis, name=design.name)
     done = tools.yosys(script, folder, check=False)
     if done.returncode:
-        return [
-            Check(NAME, False, f"synthesis fails: {tools.first_error(done.stdout)}", done.stdout)
-        ]
+        cause = tools.first_error(done.stdout)
+        return [Check(NAME, False, f"synthesis fails: {cause}", done.stdout)]
 
     cells = json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
     # With the models in the same file, the replay command has all that it needs.

@@ -8,7 +8,6 @@ from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
 from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.formal import Proof, prove, streams
-from sspu_verif.formal.handshake import ready_in_reset
 from sspu_verif.testplan import NotApplicable, checks_for
 
 
@@ -22,7 +21,7 @@ def proofs_for(design: Design) -> list[Proof]:
             f"the family {design.spec.family!r} has no proof, and no reason"
         )
     if design.latency is None:  # Others' own proofs include this one.
-        own = [*own, ready_in_reset(design)]
+        own = [*own, streams.ready_in_reset(design)]
     return [*own, streams.pipeline(), streams.skid_buffer()]
 
 

@@ -15,12 +15,12 @@ class FpgaFamily:
     part: str
     synthesis: str
     weights: dict[str, dict[str, int]]
-    placer: tuple[str, ...] = ()
+    placer: str = ""
     has_pins: bool = False
     """The placer has no out-of-context mode, so ports are reached through shift registers."""
 
 
-_TIMING = ("--freq", "200", "--timing-allow-fail")
+_TIMING = "--freq 200 --timing-allow-fail"
 
 FAMILIES = {
     "ecp5": FpgaFamily(
@@ -32,16 +32,7 @@ FAMILIES = {
             "dsp": {"MULT18X18D": 1},
             "bram": {"DP16KD": 1},
         },
-        (
-            "nextpnr-ecp5",
-            "--85k",
-            "--package",
-            "CABGA381",
-            "--speed",
-            "8",
-            "--out-of-context",
-            *_TIMING,
-        ),
+        f"nextpnr-ecp5 --85k --package CABGA381 --speed 8 --out-of-context {_TIMING}",
     ),
     "ice40": FpgaFamily(
         "Lattice iCE40 UP5K",
@@ -52,7 +43,7 @@ FAMILIES = {
             "dsp": {"ICESTORM_DSP": 1},
             "bram": {"ICESTORM_RAM": 1},
         },
-        ("nextpnr-ice40", "--up5k", "--package", "sg48", *_TIMING),
+        f"nextpnr-ice40 --up5k --package sg48 {_TIMING}",
         has_pins=True,
     ),
     "xilinx": FpgaFamily(

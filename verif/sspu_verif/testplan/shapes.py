@@ -12,8 +12,8 @@ from sspu_golden.spec import Elementwise, LaneSpec, RequestReply, Rowwise, Strea
 from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
 from sspu_verif.formal import Proof
-from sspu_verif.formal.handshake import handshake
 from sspu_verif.formal.rows import rows
+from sspu_verif.formal.streams import handshake
 
 from . import scenarios as tests
 from .base import TOO_MANY_TO_SWEEP, NotApplicable, SweepShape

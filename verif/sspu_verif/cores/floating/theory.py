@@ -7,8 +7,16 @@ import z3
 
 from sspu_golden.formats import Float
 from sspu_verif.formal.proof import CannotJudgeError
-from sspu_verif.formal.smt.solver import Cutpoint, always, without_floats
-from sspu_verif.formal.smt.terms import Bits, bits_of, joined, outermost, resized
+from sspu_verif.formal.smt.solver import (
+    Bits,
+    Cutpoint,
+    always,
+    bits_of,
+    joined,
+    outermost,
+    resized,
+    without_floats,
+)
 
 OPERATIONS = {"fadd": z3.fpAdd, "fmul": z3.fpMul}
 Cases = dict[str, z3.BoolRef]

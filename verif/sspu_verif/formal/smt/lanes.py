@@ -20,8 +20,7 @@ from sspu_verif.tools.yosys_json import Net
 
 from ..proof import CannotJudgeError
 from .circuit import Circuit, Cycle
-from .solver import always
-from .terms import bits_of, joined
+from .solver import always, bits_of, joined
 
 
 class LaneResults:

@@ -12,8 +12,7 @@ import z3
 
 from ..proof import CannotJudgeError
 from .circuit import Circuit, Word
-from .solver import always
-from .terms import Bits, outermost, resized
+from .solver import Bits, always, outermost, resized
 
 
 @dataclass(frozen=True)

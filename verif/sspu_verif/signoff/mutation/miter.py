@@ -131,10 +131,7 @@ def unknown_outputs(spec: Spec, switch: str) -> str:
 
 
 def miter(
-    spec: Spec,
-    cut: Sequence[CutMemory] = (),
-    border: Sequence[Port] = (),
-    from_good: str = "",
+    spec: Spec, cut: Sequence[CutMemory] = (), border: Sequence[Port] = (), from_good: str = ""
 ) -> str:
     """The module `miter`, around the modules `good` and `faulty`. Its output is `differ`.
 

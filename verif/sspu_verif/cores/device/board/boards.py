@@ -17,13 +17,13 @@ class Toolchain:
 
     synthesis: str
     constraints_suffix: str
-    constraint: Callable[[str, str, Mapping[str, Any]], str]
+    constraint: Callable[[str, str, Mapping[str, str]], str]
     placer: Callable[[Any], list[str]]
     packer: tuple[str, ...]
     bitstream_suffix: str
 
 
-def _ecp5_constraint(port: str, pin: str, attributes: Mapping[str, Any]) -> str:
+def _ecp5_constraint(port: str, pin: str, attributes: Mapping[str, str]) -> str:
     settings = " ".join(f"{name}={value}" for name, value in attributes.items())
     return f'LOCATE COMP "{port}" SITE "{pin}";\nIOBUF PORT "{port}" {settings};'
 
@@ -34,8 +34,8 @@ def _ecp5_placer(platform: Any) -> list[str]:
     return ["nextpnr-ecp5", *part, "--lpf", "pins.txt", "--textcfg", "placed.txt"]
 
 
-def _ice40_constraint(port: str, pin: str, attributes: Mapping[str, Any]) -> str:
-    return f"set_io {'-pullup yes ' * ('PULLUP' in attributes)}{port} {pin}"
+def _ice40_constraint(port: str, pin: str, attributes: Mapping[str, str]) -> str:
+    return f"set_io -pullup yes {port} {pin}" if "PULLUP" in attributes else f"set_io {port} {pin}"
 
 
 def _ice40_placer(platform: Any) -> list[str]:
