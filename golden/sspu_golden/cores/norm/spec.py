@@ -22,8 +22,7 @@ from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option, Real
 
 from .budget import Budget
 from .exact import ExactNorm
-from .model import NormModel, normalised
-from .plan import NormPlan
+from .plan import NormModel, NormPlan, normalised
 from .planner import norm_plan
 
 MAX_LENGTH = 8192

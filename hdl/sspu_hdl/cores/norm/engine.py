@@ -18,8 +18,7 @@ from sspu_hdl.parts.polynomial import shape_of
 from sspu_hdl.parts.rows import MarksLayout, RowBuffer, RowFramer, SummarisedBeat, position_in_row
 from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, StreamPort, lane_names, send_beat
 
-from .arithmetic import Affine, Standardiser, bias_codes
-from .statistics import Statistics
+from .arithmetic import Affine, Standardiser, Statistics, bias_codes
 
 _TABLE_LATENCY = 2  # A block RAM's output is slow, so a register follows it.
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.norm import Norm
-from sspu_golden.cores.norm.model import normalised
+from sspu_golden.cores.norm.plan import normalised
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
 from sspu_golden.spec.wire import Exchange, interleave
