@@ -1,0 +1,1 @@
+"""Grading results against the model and the true function."""
