@@ -250,12 +250,10 @@ def test_a_tool_that_falls_over_catches_no_fault(tmp_path, monkeypatch):
         raise MemoryError
 
     mutants = Mutants(ADDER, 8, 1)
-    monkeypatch.setattr(
-        type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {"test": out_of_memory}
-    )
+    monkeypatch.setattr(soak, "replays", lambda *given, **more: {"test": out_of_memory})
     with pytest.raises(MemoryError):
         next(judge_faults(mutants, tmp_path, 1))
-    monkeypatch.setattr(type(soak.checks_for(ADDER.spec)), "replays", lambda *given, **more: {})
+    monkeypatch.setattr(soak, "replays", lambda *given, **more: {})
     monkeypatch.setattr(runner, "VARIABLE", "UNREAD")  # The bench dies as it starts.
     with pytest.raises(ToolError, match="no verdict on fault 1"):
         next(judge_faults(mutants, tmp_path, 1))
