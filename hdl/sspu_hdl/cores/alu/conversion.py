@@ -4,12 +4,12 @@ from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.cores.alu.ideal import magnitude, span_about_zero
 from sspu_golden.formats import Fixed, Float
-from sspu_hdl.cores.floating.stages import Normaliser, saturated_distance, sticky_shift_right
-from sspu_hdl.parts.arithmetic import clamped
+from sspu_hdl.parts.arithmetic import clamped, code_shape
 from sspu_hdl.parts.float_fields import Fields, packed, rounded
+from sspu_hdl.parts.float_stages import Normaliser, saturated_distance, sticky_shift_right
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .rescaling import about_zero, code_shape
+from .rescaling import about_zero
 
 _FINE_STEPS = 3
 

@@ -5,13 +5,9 @@ from amaranth import Const, Module, Shape, Value, signed
 from sspu_golden.cores.alu import Rescaling
 from sspu_golden.cores.alu.ideal import Span, span_about_zero
 from sspu_golden.formats import Fixed
-from sspu_hdl.parts.arithmetic import clamped, resized
+from sspu_hdl.parts.arithmetic import clamped, code_shape, resized
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-
-
-def code_shape(fmt: Fixed) -> Shape:
-    return Shape(fmt.bits, fmt.signed)
 
 
 def within(value: Value, span: Span) -> Value:

@@ -5,9 +5,8 @@ from sspu_hdl.parts.streams import Lanes
 
 from .adder import FloatAdder
 from .multiplier import FloatMultiplier
-from .widener import FloatWidener
 
-__all__ = ["FloatAdder", "FloatMultiplier", "FloatWidener", "build_engine"]
+__all__ = ["FloatAdder", "FloatMultiplier", "build_engine"]
 
 
 def build_engine(spec: FloatArithmetic) -> Lanes:

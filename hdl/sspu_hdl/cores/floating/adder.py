@@ -4,9 +4,14 @@ from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.formats import FP32, Float
 from sspu_hdl.parts.float_fields import Fields
+from sspu_hdl.parts.float_stages import (
+    Normaliser,
+    normalise,
+    round_and_pack,
+    saturated_distance,
+    sticky_shift_right,
+)
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-
-from .stages import Normaliser, normalise, round_and_pack, saturated_distance, sticky_shift_right
 
 _FINE_STEPS = 4
 

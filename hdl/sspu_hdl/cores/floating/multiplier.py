@@ -6,10 +6,9 @@ from sspu_golden.formats import FP32, Float
 from sspu_golden.target import ECP5, Target
 from sspu_hdl.parts.arithmetic import resized
 from sspu_hdl.parts.float_fields import Fields
+from sspu_hdl.parts.float_stages import Normaliser, normalise, round_and_pack
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-
-from .stages import Normaliser, normalise, round_and_pack
 
 
 class FloatMultiplier(Datapath):

@@ -7,9 +7,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from sspu_golden.cores.sum.types import ALL_SUM_TYPES, TYPE_CODES, TYPES, Element, SumTypes
 from sspu_golden.formats import BF16, FP16, FP32, Float
+from sspu_hdl.parts.float_widener import FloatWidener
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from ..floating import FloatAdder, FloatWidener
+from ..floating import FloatAdder
 from .adders import AdderMode, AnyTypeAdder, WrappingAdder
 from .interfaces import TileHeader
 

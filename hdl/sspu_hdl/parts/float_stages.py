@@ -6,8 +6,9 @@ A pipeline advances each shifter one power of two at a time, with registers wher
 from amaranth import Cat, Const, Mux, Value
 
 from sspu_golden.formats import Float
-from sspu_hdl.parts.float_fields import packed
-from sspu_hdl.parts.pipeline import Pipeline
+
+from .float_fields import packed
+from .pipeline import Pipeline
 
 
 def leading_zeros(value: Value) -> Value:

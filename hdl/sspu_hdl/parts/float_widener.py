@@ -3,10 +3,10 @@
 from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.formats import FP32, Float
-from sspu_hdl.parts.float_fields import Fields
-from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
-from .stages import leading_zeros
+from .float_fields import Fields
+from .float_stages import leading_zeros
+from .pipeline import Datapath, Pipeline
 
 
 class FloatWidener(Datapath):
