@@ -59,7 +59,7 @@ assert "amaranth" not in sys.modules
 @pytest.mark.parametrize("words", [["gelu", "--help"], ["--n", "8", "-h", "gelu"]])
 def test_help_lists_the_options_of_the_core_that_is_named(words):
     shown = " ".join(sspu_cli("generate", *words).out.split())
-    assert "--no-dsp" in shown and "1, 2, 4, 8, 16; default 1" in shown
+    assert "--no-dsp" in shown and "1 to 64; default 1" in shown
     assert "--banks" not in shown and "--mask" not in shown
 
 

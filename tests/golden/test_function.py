@@ -131,7 +131,7 @@ def test_lanes_and_container_leave_the_plan_alone():
         ({"n": 33, "b": 0}, "n must be from 3 to 32"),
         ({"n": 8, "b": 8}, "b must be from 0 to 7"),
         ({"n": 8, "b": -1}, "b must be from 0 to 7"),
-        ({"n": 8, "b": 4, "lanes": 3}, "lanes must be one of"),
+        ({"n": 8, "b": 4, "lanes": 65}, "lanes must be from 1 to 64"),
         ({"n": 8, "b": 4, "no_dsp": "yes"}, "no_dsp must be one of"),
         ({"n": 8, "b": 7, "container": 8}, "cannot hold 9-bit"),
     ],

@@ -15,7 +15,9 @@ from sspu_golden.formats.quantize import is_real
 from sspu_golden.target import TARGETS
 from sspu_golden.validation import one_of, real, switch, text, whole
 
-LANE_COUNTS = (1, 2, 4, 8, 16)
+MAX_LANES = 64
+BANKED_LANE_COUNTS = (1, 2, 4, 8, 16)
+"""For cores that spread their operands over one memory bank for each lane."""
 DERIVED: Any = None
 """The default of an option that `Spec.settle` works out from the others."""
 
@@ -113,7 +115,8 @@ def declared_options(struct: type) -> dict[str, Option]:
     return found
 
 
-LaneCount = Annotated[int, Option("Elements in a beat.", choices=LANE_COUNTS)]
+LaneCount = Annotated[int, Option("Elements in a beat.", 1, MAX_LANES)]
+BankedLaneCount = Annotated[int, Option("Elements in a beat.", choices=BANKED_LANE_COUNTS)]
 Container = Annotated[
     int | None,
     Option("Give every element this many bits on the streams.", choices=(8, 16, 32, 64)),
@@ -139,7 +142,7 @@ TargetName = Annotated[
 
 
 def lane_count(value: Any) -> int:
-    return one_of("lanes", value, LANE_COUNTS)
+    return one_of("lanes", value, BANKED_LANE_COUNTS)
 
 
 _SPELT_OUT = 16

@@ -8,6 +8,7 @@ proof of the core's control then finds them by itself.
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
@@ -193,7 +194,7 @@ class RowReduction(Datapath):
     Parameters:
         value: The shape of one lane.
         summary: The shape of `result`, which may have fields.
-        lanes: Values in a beat, a power of two.
+        lanes: Values in a beat.
 
     Members:
         values, keep: A beat, and a bit for each of its lanes that holds an element.
@@ -210,20 +211,20 @@ class RowReduction(Datapath):
         super().__init__(operands, summary)
 
     def fold_lanes(self, p: Pipeline, **folds: Fold) -> dict[str, Value]:
-        """Each fold of one beat's lanes, from a tree of log2(lanes) stages."""
+        """Each fold of one beat's lanes, from a tree of ⌈log2(lanes)⌉ stages."""
         terms = {name: list(fold.terms) for name, fold in folds.items()}
-        pairs = self.lanes // 2
-        while pairs:
+        pairs = self.lanes
+        while pairs > 1:
+            pairs = (pairs + 1) // 2  # The last of an odd count has no partner, and only waits.
             for name, fold in folds.items():
                 for pair in range(pairs):
-                    p[f"{name}{pair}"] = fold.combine(*terms[name][2 * pair : 2 * pair + 2])
+                    p[f"{name}{pair}"] = reduce(fold.combine, terms[name][2 * pair : 2 * pair + 2])
             p.stage(f"lanes{pairs}")
             terms = {name: [p[f"{name}{pair}"] for pair in range(pairs)] for name in folds}
-            pairs //= 2
         return {name: term for name, (term,) in terms.items()}
 
     def fold(self, m: Module, p: Pipeline, **folds: Fold) -> None:
-        """Combine the lanes in a tree, and then the beats of a row, in 1 + log2(lanes) stages.
+        """Combine the lanes in a tree, and then the beats of a row, in 1 + ⌈log2(lanes)⌉ stages.
 
         The folds run side by side. Each becomes the pipeline's value of its keyword's name.
         """

@@ -11,7 +11,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import FP32, Array, Float
 from sspu_golden.formats.ieee import canonical, ulp_error
 from sspu_golden.spec import Examples, Job, RequestReply
-from sspu_golden.spec.options import LaneCount, Option
+from sspu_golden.spec.options import BankedLaneCount, Option
 from sspu_golden.spec.wire import Exchange, Packet, Stream, pack
 from sspu_golden.validation import require_keywords
 
@@ -42,7 +42,7 @@ class Gbmv(RequestReply[GbmvPlan]):
     )
     MATRICES = SPARSE = ("a",)
 
-    lanes: LaneCount = 1
+    lanes: BankedLaneCount = 1
 
     @property
     def operands(self) -> dict[str, Float]:

@@ -11,7 +11,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Float
 from sspu_golden.formats.ieee import ulp_error
 from sspu_golden.spec import Examples, Job, Plan, RequestReply
-from sspu_golden.spec.options import LaneCount, Option
+from sspu_golden.spec.options import BankedLaneCount, Option
 from sspu_golden.spec.wire import Exchange, Packet, Stream
 from sspu_golden.validation import one_of, whole
 
@@ -53,7 +53,7 @@ class Sum(RequestReply[SumPlan]):
         str | None,
         Option("Add in this wider type, and return it: fp32 or an integer.", choices=tuple(TYPES)),
     ] = None
-    lanes: LaneCount = 1
+    lanes: BankedLaneCount = 1
 
     def settle(self) -> None:
         if self.types.total == self.types.element:
