@@ -5,8 +5,9 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.spec.ports import axi_lite_ports
+from sspu_hdl.parts.records import TypedSignature
 
-from .signatures import RegisterBus, RegisterBusSignature, TypedSignature
+from .signatures import RegisterBus
 
 OKAY, SLVERR = 0b00, 0b10
 
@@ -38,15 +39,11 @@ class AxiLite(wiring.PureInterface):
     rvalid: Signal
     rready: Signal
 
-
-class AxiLiteSignature(TypedSignature):
-    """`AxiLite` with 32 bits of data and `address_bits` of address, as its manager sees it."""
-
-    interface = AxiLite
-
-    def __init__(self, address_bits: int) -> None:
+    @classmethod
+    def signature_for(cls, address_bits: int) -> TypedSignature:
+        """`AxiLite` with 32 bits of data and `address_bits` of address, as its manager sees it."""
         ports = axi_lite_ports(address_bits)
-        super().__init__({p.name: (Out if p.is_input else In)(p.width) for p in ports})
+        return TypedSignature(cls, **{p.name: (Out if p.is_input else In)(p.width) for p in ports})
 
 
 class AxiLiteFrontEnd(wiring.Component):
@@ -73,8 +70,8 @@ class AxiLiteFrontEnd(wiring.Component):
     def __init__(self, *, address_bits: int) -> None:
         super().__init__(
             {
-                "axil": In(AxiLiteSignature(address_bits)),
-                "bus": Out(RegisterBusSignature(address_bits)),
+                "axil": In(AxiLite.signature_for(address_bits)),
+                "bus": Out(RegisterBus.signature_for(address_bits)),
             }
         )
 

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_golden.cores.device.codes import Command, Error, State
 
 from .layouts import BankStatus
-from .signatures import BankCommand, BankCommandSignature, Grant, GrantSignature
+from .signatures import BankCommand, Grant
 
 STATUS = data.Layout.cast(BankStatus)
 """Where the fields lie in a `status` port, for those who see it as a bit vector."""
@@ -40,11 +40,11 @@ class BankController(wiring.Component):
         self.banks = banks
         super().__init__(
             {
-                "command": In(BankCommandSignature(banks)),
+                "command": In(BankCommand.signature_for(banks)),
                 "status": Out(BankStatus).array(banks),
-                "load": Out(GrantSignature(banks)),
-                "compute": Out(GrantSignature(banks)),
-                "unload": Out(GrantSignature(banks)),
+                "load": Out(Grant.signature_for(banks)),
+                "compute": Out(Grant.signature_for(banks)),
+                "unload": Out(Grant.signature_for(banks)),
                 "pair": Out(1),
                 "sending": In(1),
             }

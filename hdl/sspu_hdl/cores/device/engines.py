@@ -18,7 +18,7 @@ from sspu_hdl.parts.streams import Beat, Engine, Lanes, StreamPort
 
 from ..gbmv import OneRequestGbmv
 from ..sum import AnyTypeSum
-from .layouts import TaskFields, TaskFieldsLayout
+from .layouts import TaskFields
 from .packer import BEATS_BETWEEN_RESTS, result_beat
 from .runtime import RuntimeActivation, RuntimeAlu, RuntimeSoftmax
 from .unpacker import operand_beat
@@ -58,7 +58,7 @@ class Engines(wiring.Component):
         super().__init__(
             {
                 "run": In(1),
-                "task": In(TaskFieldsLayout()),
+                "task": In(TaskFields.layout()),
                 "paced": In(1),
                 "i": In(stream.Signature(operand_beat(limits))),
                 "o": Out(stream.Signature(result_beat(limits), always_ready=True)),

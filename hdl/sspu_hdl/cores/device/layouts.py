@@ -3,12 +3,14 @@
 # The annotations of a `data.Struct` are shapes, which mypy cannot read as types.
 # mypy: disable-error-code="valid-type"
 
+from typing import Self
+
 from amaranth import Shape, Value
-from amaranth.hdl import ValueLike
 from amaranth.lib import data
 
 from sspu_golden.cores.device import registers
 from sspu_golden.cores.device.codes import Error, State
+from sspu_hdl.parts.records import RecordLayout
 
 TASK_REGISTERS = (registers.OPERATION, registers.SIZE)
 
@@ -25,16 +27,11 @@ class TaskFields(data.View):
     count: Value
     length: Value
 
-
-class TaskFieldsLayout(data.StructLayout):
-    """The shape of a `TaskFields`. The register map gives its widths."""
-
-    def __init__(self) -> None:
+    @classmethod
+    def layout(cls) -> RecordLayout[Self]:
+        """The shape of a `TaskFields`. The register map gives its widths."""
         fields = (field for register in TASK_REGISTERS for field in register.fields.values())
-        super().__init__({field.name: field.bits for field in fields})
-
-    def __call__(self, target: ValueLike) -> TaskFields:
-        return TaskFields(self, target)
+        return RecordLayout(cls, **{field.name: field.bits for field in fields})
 
 
 class BankJob(data.Struct):
@@ -45,7 +42,7 @@ class BankJob(data.Struct):
         loaded: Bytes in each of the bank's two halves.
     """
 
-    task: TaskFieldsLayout()
+    task: TaskFields.layout()
     loaded: data.ArrayLayout(16, 2)
 
 

@@ -12,9 +12,7 @@ from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .signatures import (
     BankWrite,
-    BankWriteSignature,
     Grant,
-    GrantSignature,
 )
 
 
@@ -47,10 +45,10 @@ class Loader(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(8, limits.beat_bytes))),
-                "grant": In(GrantSignature(limits.banks)),
+                "grant": In(Grant.signature_for(limits.banks)),
                 "pair": In(1),
                 "resync": In(1),
-                "write": Out(BankWriteSignature(limits)),
+                "write": Out(BankWrite.signature_for(limits)),
                 "lengths": Out(range(limits.page_bytes + 1)).array(2),
             }
         )

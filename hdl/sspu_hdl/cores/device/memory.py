@@ -13,9 +13,7 @@ from sspu_hdl.parts.streams import StreamPort
 
 from .signatures import (
     BankRead,
-    BankReadSignature,
     BankWrite,
-    BankWriteSignature,
 )
 
 READ_LATENCY = 4
@@ -45,7 +43,7 @@ class Banks(wiring.Component):
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        writes, reads = In(BankWriteSignature(limits)), In(BankReadSignature(limits))
+        writes, reads = In(BankWrite.signature_for(limits)), In(BankRead.signature_for(limits))
         ports = {"load": writes, "operands": reads, "results": writes, "unload": reads}
         super().__init__({"state": In(State).array(limits.banks), **ports})
 

@@ -12,7 +12,7 @@ from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .decoder import small_product
 from .layouts import JobSizes
-from .signatures import BankWrite, BankWriteSignature
+from .signatures import BankWrite
 
 BEATS_BETWEEN_RESTS = 4
 """This many beats of five-byte results fill a word more, which takes a cycle of its own."""
@@ -73,7 +73,7 @@ class ResultPacker(wiring.Component):
                 "in_place": In(1),
                 "until_last": In(1),
                 "i": In(stream.Signature(result_beat(limits), always_ready=True)),
-                "write": Out(BankWriteSignature(limits)),
+                "write": Out(BankWrite.signature_for(limits)),
                 "length": Out(17),
                 "overflow": Out(1),
                 "done": Out(1),

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In
 from sspu_golden.cores.device.limits import Limits
 from sspu_golden.cores.device.registers import ADDRESS_BITS, Register
 
-from .signatures import RegisterBus, RegisterBusSignature
+from .signatures import RegisterBus
 
 
 def register_layout(register: Register) -> data.FlexibleLayout:
@@ -45,7 +45,7 @@ class RegisterFile(wiring.Component):
                 data.View, Signal(register_layout(register), name=name)
             )
             self._written[register, bank] = Signal(name=f"{name}_written")
-        super().__init__({"bus": In(RegisterBusSignature(ADDRESS_BITS))})
+        super().__init__({"bus": In(RegisterBus.signature_for(ADDRESS_BITS))})
 
     def value(self, register: Register, bank: int = 0) -> data.View:
         return self._values[register, bank]

@@ -1,6 +1,4 @@
-"""The connections between the device's units. Each has an interface class and a signature."""
-
-from typing import ClassVar
+"""The connections between the device's units."""
 
 from amaranth import Signal
 from amaranth.lib import wiring
@@ -8,21 +6,8 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.device.codes import Error
 from sspu_golden.cores.device.limits import Limits
+from sspu_hdl.parts.records import TypedSignature
 from sspu_hdl.parts.streams import Elements, ElementsLayout
-
-
-class TypedSignature(wiring.Signature):
-    """A signature whose interfaces are of the class `interface`, which types their members."""
-
-    interface: ClassVar[type[wiring.PureInterface]]
-
-    def create(
-        self, *, path: tuple[str | int, ...] | None = None, src_loc_at: int = 0
-    ) -> wiring.PureInterface:
-        return self.interface(self, path=path or (), src_loc_at=1 + src_loc_at)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and other.members == self.members
 
 
 class BankCommand(wiring.PureInterface):
@@ -38,14 +23,10 @@ class BankCommand(wiring.PureInterface):
     bank: Signal
     code: Signal
 
-
-class BankCommandSignature(TypedSignature):
-    """A `BankCommand` to one of `banks` banks, as its sender sees it."""
-
-    interface = BankCommand
-
-    def __init__(self, banks: int) -> None:
-        super().__init__({"valid": Out(1), "bank": Out(range(banks)), "code": Out(4)})
+    @classmethod
+    def signature_for(cls, banks: int) -> TypedSignature:
+        """A `BankCommand` to one of `banks` banks, as its sender sees it."""
+        return TypedSignature(cls, valid=Out(1), bank=Out(range(banks)), code=Out(4))
 
 
 class Grant(wiring.PureInterface):
@@ -64,15 +45,11 @@ class Grant(wiring.PureInterface):
     done: Signal
     error: Signal
 
-
-class GrantSignature(TypedSignature):
-    """A `Grant` of one of `banks` banks, as the controller sees it."""
-
-    interface = Grant
-
-    def __init__(self, banks: int) -> None:
-        super().__init__(
-            {"active": Out(1), "bank": Out(range(banks)), "done": In(1), "error": In(Error)}
+    @classmethod
+    def signature_for(cls, banks: int) -> TypedSignature:
+        """A `Grant` of one of `banks` banks, as the controller sees it."""
+        return TypedSignature(
+            cls, active=Out(1), bank=Out(range(banks)), done=In(1), error=In(Error)
         )
 
 
@@ -90,20 +67,15 @@ class BankWrite(wiring.PureInterface):
     row: Signal
     data: Signal
 
-
-class BankWriteSignature(TypedSignature):
-    """A `BankWrite` to a bank of the size in `limits`, as the writer sees it."""
-
-    interface = BankWrite
-
-    def __init__(self, limits: Limits) -> None:
-        super().__init__(
-            {
-                "valid": Out(1),
-                "half": Out(1),
-                "row": Out(range(limits.page_beats)),
-                "data": Out(8 * limits.beat_bytes),
-            }
+    @classmethod
+    def signature_for(cls, limits: Limits) -> TypedSignature:
+        """A `BankWrite` to a bank of the size in `limits`, as the writer sees it."""
+        return TypedSignature(
+            cls,
+            valid=Out(1),
+            half=Out(1),
+            row=Out(range(limits.page_beats)),
+            data=Out(8 * limits.beat_bytes),
         )
 
 
@@ -123,14 +95,12 @@ class BankRead(wiring.PureInterface):
     row: Signal
     halves: Elements
 
-
-class BankReadSignature(TypedSignature):
-    """A `BankRead` from a bank of the size in `limits`, as the reader sees it."""
-
-    interface = BankRead
-
-    def __init__(self, limits: Limits) -> None:
-        super().__init__({"row": Out(range(limits.page_beats)), "halves": In(both_halves(limits))})
+    @classmethod
+    def signature_for(cls, limits: Limits) -> TypedSignature:
+        """A `BankRead` from a bank of the size in `limits`, as the reader sees it."""
+        return TypedSignature(
+            cls, row=Out(range(limits.page_beats)), halves=In(both_halves(limits))
+        )
 
 
 class RegisterBus(wiring.PureInterface):
@@ -152,21 +122,16 @@ class RegisterBus(wiring.PureInterface):
     read_data: Signal
     read_ok: Signal
 
-
-class RegisterBusSignature(TypedSignature):
-    """A `RegisterBus` for byte addresses of `address_bits` bits, as the front end sees it."""
-
-    interface = RegisterBus
-
-    def __init__(self, address_bits: int) -> None:
-        super().__init__(
-            {
-                "write": Out(1),
-                "write_word": Out(address_bits - 2),
-                "write_data": Out(32),
-                "write_ok": In(1),
-                "read_word": Out(address_bits - 2),
-                "read_data": In(32),
-                "read_ok": In(1),
-            }
+    @classmethod
+    def signature_for(cls, address_bits: int) -> TypedSignature:
+        """A `RegisterBus` for byte addresses of `address_bits` bits, as the front end sees it."""
+        return TypedSignature(
+            cls,
+            write=Out(1),
+            write_word=Out(address_bits - 2),
+            write_data=Out(32),
+            write_ok=In(1),
+            read_word=Out(address_bits - 2),
+            read_data=In(32),
+            read_ok=In(1),
         )

@@ -11,7 +11,7 @@ from sspu_golden.cores.device.plan import DevicePlan
 from sspu_golden.target import Target
 from sspu_hdl.parts.streams import Beat, Engine, StreamPort
 
-from .axi_lite import AxiLite, AxiLiteFrontEnd, AxiLiteSignature
+from .axi_lite import AxiLite, AxiLiteFrontEnd
 from .controller import BankController
 from .data_port import DataPort
 from .layouts import TASK_REGISTERS
@@ -45,7 +45,7 @@ class DeviceEngine(Engine):
 
     def __init__(self, limits: Limits, plan: DevicePlan, target: Target) -> None:
         self._limits, self._plan, self._target = limits, plan, target
-        control = AxiLiteSignature(registers.ADDRESS_BITS)
+        control = AxiLite.signature_for(registers.ADDRESS_BITS)
         super().__init__(8, 8, limits.beat_bytes, axil=In(control), irq=Out(1))
 
     def elaborate(self, platform: object) -> Module:

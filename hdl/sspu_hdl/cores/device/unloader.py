@@ -13,9 +13,7 @@ from .memory import READ_LATENCY, Reader
 from .packer import result_place
 from .signatures import (
     BankRead,
-    BankReadSignature,
     Grant,
-    GrantSignature,
 )
 
 
@@ -47,10 +45,10 @@ class Unloader(wiring.Component):
         self._limits = limits
         super().__init__(
             {
-                "grant": In(GrantSignature(limits.banks)),
+                "grant": In(Grant.signature_for(limits.banks)),
                 "length": In(range(2 * limits.page_bytes + 1)),
                 "in_place": In(1),
-                "read": Out(BankReadSignature(limits)),
+                "read": Out(BankRead.signature_for(limits)),
                 "o": Out(stream.Signature(BeatLayout(8, limits.beat_bytes))),
                 "busy": Out(1),
             }

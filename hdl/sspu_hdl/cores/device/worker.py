@@ -16,11 +16,8 @@ from .memory import Reader
 from .packer import ResultPacker, works_in_place
 from .signatures import (
     BankRead,
-    BankReadSignature,
     BankWrite,
-    BankWriteSignature,
     Grant,
-    GrantSignature,
 )
 from .unpacker import OperandUnpacker
 
@@ -53,10 +50,10 @@ class Worker(wiring.Component):
         self._limits, self._plan, self._target = limits, plan, target
         super().__init__(
             {
-                "grant": In(GrantSignature(limits.banks)),
+                "grant": In(Grant.signature_for(limits.banks)),
                 "job": In(BankJob),
-                "read": Out(BankReadSignature(limits)),
-                "write": Out(BankWriteSignature(limits)),
+                "read": Out(BankRead.signature_for(limits)),
+                "write": Out(BankWrite.signature_for(limits)),
                 "length": Out(17),
             }
         )

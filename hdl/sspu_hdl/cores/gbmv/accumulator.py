@@ -11,12 +11,12 @@ from sspu_hdl.parts.streams import Elements
 
 from ..floating import FloatAdder, FloatMultiplier
 from .banks import VectorMemory
-from .interfaces import ReadPort, ReadSignature, ReplyPort, ReplySignature, StepPort, StepSignature
+from .interfaces import ReadPort, ReplyPort, StepPort
 from .ring import Ring
 from .settings import FactorSource, LaneSettings, lane_settings
 from .sizes import Sizes
 from .switches import rotated
-from .task import GbmvTask, GbmvTaskLayout
+from .task import GbmvTask
 
 ONE = FP32.bias << FP32.mantissa
 
@@ -54,10 +54,10 @@ class Accumulator(wiring.Component):
         self.latency = Ring.READ_LATENCY + 1 + multiply + add + 1
         super().__init__(
             {
-                "task": In(GbmvTaskLayout(sizes)),
-                "step": In(StepSignature(sizes)),
-                "ring": Out(ReadSignature(sizes)),
-                "reply": In(ReplySignature(sizes)),
+                "task": In(GbmvTask.layout(sizes)),
+                "step": In(StepPort.signature_for(sizes)),
+                "ring": Out(ReadPort.signature_for(sizes)),
+                "reply": In(ReplyPort.signature_for(sizes)),
             }
         )
 

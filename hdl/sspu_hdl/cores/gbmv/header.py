@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_golden.cores.gbmv.packets import HEADER, MAGIC, VERSION, Flags
 
 from .sizes import Sizes
-from .task import GbmvTask, GbmvTaskLayout
+from .task import GbmvTask
 
 HEADER_LAYOUT = data.StructLayout(
     {
@@ -35,7 +35,7 @@ class HeaderDecoder(wiring.Component):
     def __init__(self, sizes: Sizes) -> None:
         self._sizes = sizes
         super().__init__(
-            {"header": In(HEADER_LAYOUT), "task": Out(GbmvTaskLayout(sizes)), "acceptable": Out(1)}
+            {"header": In(HEADER_LAYOUT), "task": Out(GbmvTask.layout(sizes)), "acceptable": Out(1)}
         )
 
     def elaborate(self, platform: object) -> Module:

@@ -1,19 +1,19 @@
 """The connections between the parts of the engine. Each is described from its user's side."""
 
-from typing import Protocol
+from typing import Self
 
 from amaranth import Signal, Value
-from amaranth.hdl import ValueLike
 from amaranth.lib import data, enum, wiring
 from amaranth.lib.wiring import In, Out
 
+from sspu_hdl.parts.records import RecordLayout, TypedSignature
 from sspu_hdl.parts.streams import Elements
 
 from .sizes import Sizes
 from .task import Phase
 
 
-class FillSignature(wiring.Signature):
+class FillPort(wiring.PureInterface):
     """The receiver writes beats into the ring.
 
     Members:
@@ -23,32 +23,25 @@ class FillSignature(wiring.Signature):
         room: A beat may enter.
     """
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "data": Out(sizes.words),
-                "valid": Out(1),
-                "group_beats": Out(sizes.lda_bits, init=1),
-                "ends_group": In(1),
-                "room": In(1),
-            }
-        )
-
-
-class FillPort(Protocol):
-    """The type of a member that has a `FillSignature`."""
-
     data: Elements
     valid: Signal
     group_beats: Signal
     ends_group: Signal
     room: Signal
 
-    @property
-    def signature(self) -> FillSignature: ...
+    @classmethod
+    def signature_for(cls, sizes: Sizes) -> TypedSignature:
+        return TypedSignature(
+            cls,
+            data=Out(sizes.words),
+            valid=Out(1),
+            group_beats=Out(sizes.lda_bits, init=1),
+            ends_group=In(1),
+            room=In(1),
+        )
 
 
-class CreditSignature(wiring.Signature):
+class CreditPort(wiring.PureInterface):
     """The sequencer learns what the ring holds, and frees what it has used.
 
     Members:
@@ -57,22 +50,16 @@ class CreditSignature(wiring.Signature):
         oldest: The address before which no beat is needed any more.
     """
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__({"available": In(1), "claim": Out(1), "oldest": Out(sizes.ring_bits + 1)})
-
-
-class CreditPort(Protocol):
-    """The type of a member that has a `CreditSignature`."""
-
     available: Signal
     claim: Signal
     oldest: Signal
 
-    @property
-    def signature(self) -> CreditSignature: ...
+    @classmethod
+    def signature_for(cls, sizes: Sizes) -> TypedSignature:
+        return TypedSignature(cls, available=In(1), claim=Out(1), oldest=Out(sizes.ring_bits + 1))
 
 
-class ReadSignature(wiring.Signature):
+class ReadPort(wiring.PureInterface):
     """The accumulator reads one diagonal of one group from the ring.
 
     Members:
@@ -82,29 +69,22 @@ class ReadSignature(wiring.Signature):
         data: Those words, in a register, `Ring.READ_LATENCY` cycles later.
     """
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "group_beats": Out(sizes.lda_bits),
-                "address": Out(sizes.ring_bits),
-                "diagonal": Out(sizes.lda_bits),
-                "turn": Out(sizes.lane_bits),
-                "data": In(sizes.words),
-            }
-        )
-
-
-class ReadPort(Protocol):
-    """The type of a member that has a `ReadSignature`."""
-
     group_beats: Signal
     address: Signal
     diagonal: Signal
     turn: Signal
     data: Elements
 
-    @property
-    def signature(self) -> ReadSignature: ...
+    @classmethod
+    def signature_for(cls, sizes: Sizes) -> TypedSignature:
+        return TypedSignature(
+            cls,
+            group_beats=Out(sizes.lda_bits),
+            address=Out(sizes.ring_bits),
+            diagonal=Out(sizes.lda_bits),
+            turn=Out(sizes.lane_bits),
+            data=In(sizes.words),
+        )
 
 
 class LaneStep(data.View):
@@ -121,25 +101,14 @@ class LaneStep(data.View):
     diagonal: Value
     first: Value
 
-
-class LaneStepLayout(data.StructLayout):
-    """The shape of a `LaneStep`."""
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "group": sizes.group_bits,
-                "address": sizes.ring_bits,
-                "diagonal": sizes.lda_bits,
-                "first": 1,
-            }
+    @classmethod
+    def layout(cls, sizes: Sizes) -> RecordLayout[Self]:
+        return RecordLayout(
+            cls, group=sizes.group_bits, address=sizes.ring_bits, diagonal=sizes.lda_bits, first=1
         )
 
-    def __call__(self, target: ValueLike) -> LaneStep:
-        return LaneStep(self, target)
 
-
-class StepSignature(wiring.Signature):
+class StepPort(wiring.PureInterface):
     """The sequencer gives the accumulator its steps, which cannot stall.
 
     Members:
@@ -147,30 +116,23 @@ class StepSignature(wiring.Signature):
         valid, payload: A step.
     """
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "phase": Out(Phase),
-                "group_beats": Out(sizes.lda_bits),
-                "valid": Out(1),
-                "payload": Out(LaneStepLayout(sizes)),
-            }
-        )
-
-
-class StepPort(Protocol):
-    """The type of a member that has a `StepSignature`."""
-
     phase: enum.EnumView
     group_beats: Signal
     valid: Signal
     payload: LaneStep
 
-    @property
-    def signature(self) -> StepSignature: ...
+    @classmethod
+    def signature_for(cls, sizes: Sizes) -> TypedSignature:
+        return TypedSignature(
+            cls,
+            phase=Out(Phase),
+            group_beats=Out(sizes.lda_bits),
+            valid=Out(1),
+            payload=Out(LaneStep.layout(sizes)),
+        )
 
 
-class ReplySignature(wiring.Signature):
+class ReplyPort(wiring.PureInterface):
     """The sender reads the results from the accumulator.
 
     Members:
@@ -180,24 +142,13 @@ class ReplySignature(wiring.Signature):
         data: That beat, three `en` cycles later.
     """
 
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "written": In(1),
-                "group": Out(sizes.group_bits),
-                "en": Out(1),
-                "data": In(sizes.words),
-            }
-        )
-
-
-class ReplyPort(Protocol):
-    """The type of a member that has a `ReplySignature`."""
-
     written: Signal
     group: Signal
     en: Signal
     data: Elements
 
-    @property
-    def signature(self) -> ReplySignature: ...
+    @classmethod
+    def signature_for(cls, sizes: Sizes) -> TypedSignature:
+        return TypedSignature(
+            cls, written=In(1), group=Out(sizes.group_bits), en=Out(1), data=In(sizes.words)
+        )

@@ -10,9 +10,9 @@ from sspu_golden.cores.gbmv.packets import HEADER_WORDS, GbmvFault, padded
 from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .header import HeaderDecoder
-from .interfaces import FillPort, FillSignature
+from .interfaces import FillPort
 from .sizes import Sizes
-from .task import GbmvTask, GbmvTaskLayout, Phase, group_beats, last_group, next_phase, reads_packet
+from .task import GbmvTask, Phase, group_beats, last_group, next_phase, reads_packet
 
 
 class Receiver(wiring.Component):
@@ -43,8 +43,8 @@ class Receiver(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(32, sizes.lanes))),
-                "fill": Out(FillSignature(sizes)),
-                "task": Out(GbmvTaskLayout(sizes)),
+                "fill": Out(FillPort.signature_for(sizes)),
+                "task": Out(GbmvTask.layout(sizes)),
                 "running": Out(1),
                 "received": Out(1),
                 "fault": Out(range(max(GbmvFault) + 1)),

@@ -19,11 +19,8 @@ from sspu_hdl.parts.pipeline import Pipeline
 
 from .interfaces import (
     CreditPort,
-    CreditSignature,
     FillPort,
-    FillSignature,
     ReadPort,
-    ReadSignature,
 )
 from .sizes import SLACK, Sizes
 from .switches import butterfly_swaps, exchanged, rotated
@@ -74,9 +71,9 @@ class Ring(wiring.Component):
         self._banks = [scratch_memory(32, 1 << sizes.ring_bits) for _ in range(sizes.lanes)]
         super().__init__(
             {
-                "fill": In(FillSignature(sizes)),
-                "credit": In(CreditSignature(sizes)),
-                "read": In(ReadSignature(sizes)),
+                "fill": In(FillPort.signature_for(sizes)),
+                "credit": In(CreditPort.signature_for(sizes)),
+                "read": In(ReadPort.signature_for(sizes)),
             }
         )
 

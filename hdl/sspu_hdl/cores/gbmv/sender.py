@@ -8,9 +8,9 @@ from sspu_golden.cores.gbmv.packets import REFUSAL, GbmvFault
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, SkidBuffer, StreamPort
 
-from .interfaces import ReplyPort, ReplySignature
+from .interfaces import ReplyPort
 from .sizes import Sizes
-from .task import GbmvTask, GbmvTaskLayout
+from .task import GbmvTask
 
 
 class Sender(wiring.Component):
@@ -37,10 +37,10 @@ class Sender(wiring.Component):
         self._sizes, self._one_request = sizes, one_request
         super().__init__(
             {
-                "task": In(GbmvTaskLayout(sizes)),
+                "task": In(GbmvTask.layout(sizes)),
                 "received": In(1),
                 "fault": In(range(max(GbmvFault) + 1)),
-                "reply": Out(ReplySignature(sizes)),
+                "reply": Out(ReplyPort.signature_for(sizes)),
                 "o": Out(stream.Signature(BeatLayout(32, sizes.lanes))),
                 "replied": Out(1),
             }

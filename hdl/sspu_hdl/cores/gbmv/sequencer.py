@@ -6,9 +6,9 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_hdl.parts.pipeline import Pipeline
 
-from .interfaces import CreditPort, CreditSignature, StepPort, StepSignature
+from .interfaces import CreditPort, StepPort
 from .sizes import Sizes
-from .task import GbmvTask, GbmvTaskLayout, Phase, group_beats, last_group, next_phase, reads_packet
+from .task import GbmvTask, Phase, group_beats, last_group, next_phase, reads_packet
 
 
 class Sequencer(wiring.Component):
@@ -40,9 +40,9 @@ class Sequencer(wiring.Component):
         self._sizes, self._interleave, self._drain = sizes, interleave, drain
         super().__init__(
             {
-                "task": In(GbmvTaskLayout(sizes)),
-                "credit": Out(CreditSignature(sizes)),
-                "step": Out(StepSignature(sizes)),
+                "task": In(GbmvTask.layout(sizes)),
+                "credit": Out(CreditPort.signature_for(sizes)),
+                "step": Out(StepPort.signature_for(sizes)),
             }
         )
 

@@ -1,10 +1,11 @@
 """The choice of operands, in each phase, for a lane's `sum = term · factor + addend`."""
 
-from typing import cast
+from typing import Self, cast
 
 from amaranth import Module, Mux, Signal, Value
-from amaranth.hdl import ValueLike
 from amaranth.lib import data, enum
+
+from sspu_hdl.parts.records import RecordLayout
 
 from .sizes import Sizes
 from .task import GbmvTask, Phase
@@ -52,36 +53,31 @@ class LaneSettings(data.View):
     writes_sums: Value
     writes_reply: Value
 
-
-class LaneSettingsLayout(data.StructLayout):
-    """The shape of `LaneSettings`."""
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "limit": sizes.index_bits - 1,
-                "inside": FactorSource,
-                "outside": FactorSource,
-                "uses_x": 1,
-                "scalar": 32,
-                "shifts_x": 1,
-                "shifts_y": 1,
-                "scales_sums": 1,
-                "skips_to_plus_zero": 1,
-                "adds_sums": 1,
-                "starts_at_plus_zero": 1,
-                "writes_sums": 1,
-                "writes_reply": 1,
-            }
+    @classmethod
+    def layout(cls, sizes: Sizes) -> RecordLayout[Self]:
+        return RecordLayout(
+            cls,
+            limit=sizes.index_bits - 1,
+            inside=FactorSource,
+            outside=FactorSource,
+            uses_x=1,
+            scalar=32,
+            shifts_x=1,
+            shifts_y=1,
+            scales_sums=1,
+            skips_to_plus_zero=1,
+            adds_sums=1,
+            starts_at_plus_zero=1,
+            writes_sums=1,
+            writes_reply=1,
         )
-
-    def __call__(self, target: ValueLike) -> LaneSettings:
-        return LaneSettings(self, target)
 
 
 def lane_settings(m: Module, sizes: Sizes, task: GbmvTask, phase: enum.EnumView) -> LaneSettings:
     """A register that follows `phase`."""
-    settings = cast(LaneSettings, Signal(LaneSettingsLayout(sizes), name="recipe", reset_less=True))
+    settings = cast(
+        LaneSettings, Signal(LaneSettings.layout(sizes), name="recipe", reset_less=True)
+    )
 
     def among(*phases: Phase) -> Value:
         return phase.as_value().matches(*phases)

@@ -1,10 +1,11 @@
 """A packet's header as the hardware uses it, and the phases that it asks for."""
 
-from typing import cast
+from typing import Self, cast
 
 from amaranth import Module, Mux, Signal, Value, signed
-from amaranth.hdl import ValueLike
 from amaranth.lib import data, enum
+
+from sspu_hdl.parts.records import RecordLayout
 
 from .sizes import Sizes
 
@@ -43,33 +44,26 @@ class GbmvTask(data.View):
     last_diagonal: Value
     ku: Value
 
-
-class GbmvTaskLayout(data.StructLayout):
-    """The shape of a `GbmvTask`."""
-
-    def __init__(self, sizes: Sizes) -> None:
-        super().__init__(
-            {
-                "transposed": 1,
-                "raw": 1,
-                "seeded": 1,
-                "alpha": 32,
-                "beta": 32,
-                "alpha_zero": 1,
-                "beta_zero": 1,
-                "x_length": sizes.index_bits - 1,
-                "carried": sizes.index_bits - 1,
-                "last_x_group": sizes.group_bits,
-                "last_y_group": sizes.group_bits,
-                "last_y_lane": sizes.lane_bits,
-                "lda": sizes.lda_bits,
-                "last_diagonal": sizes.lda_bits,
-                "ku": signed(sizes.index_bits - 1),
-            }
+    @classmethod
+    def layout(cls, sizes: Sizes) -> RecordLayout[Self]:
+        return RecordLayout(
+            cls,
+            transposed=1,
+            raw=1,
+            seeded=1,
+            alpha=32,
+            beta=32,
+            alpha_zero=1,
+            beta_zero=1,
+            x_length=sizes.index_bits - 1,
+            carried=sizes.index_bits - 1,
+            last_x_group=sizes.group_bits,
+            last_y_group=sizes.group_bits,
+            last_y_lane=sizes.lane_bits,
+            lda=sizes.lda_bits,
+            last_diagonal=sizes.lda_bits,
+            ku=signed(sizes.index_bits - 1),
         )
-
-    def __call__(self, target: ValueLike) -> GbmvTask:
-        return GbmvTask(self, target)
 
 
 class Phase(enum.Enum, shape=3):

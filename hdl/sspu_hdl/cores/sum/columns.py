@@ -12,13 +12,9 @@ from sspu_hdl.parts.streams import StreamPort
 from .arithmetic import Arithmetic
 from .interfaces import (
     AdderPort,
-    AdderSignature,
     ParkingPort,
-    ParkingSignature,
     RowChunk,
-    RowChunkLayout,
     Totals,
-    TotalsLayout,
     always_ready,
     valid_history,
 )
@@ -62,10 +58,10 @@ class ColumnSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(RowChunkLayout(bits, lanes))),
-                "o": Out(always_ready(TotalsLayout(bits, lanes))),
-                "adders": Out(AdderSignature(bits)).array(lanes),
-                "parking": Out(ParkingSignature(bits, lanes, depth)),
+                "i": In(always_ready(RowChunk.layout(bits, lanes))),
+                "o": Out(always_ready(Totals.layout(bits, lanes))),
+                "adders": Out(AdderPort.signature_for(bits)).array(lanes),
+                "parking": Out(ParkingPort.signature_for(bits, lanes, depth)),
                 "clear": In(1),
                 "busy": Out(1),
             }

@@ -8,7 +8,7 @@ from sspu_golden.cores.sum.packets import SumStatus
 from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .arithmetic import Arithmetic
-from .interfaces import TileHeader, TileHeaderLayout, always_ready
+from .interfaces import TileHeader, always_ready
 
 
 class Control(wiring.Component):
@@ -47,7 +47,7 @@ class Control(wiring.Component):
             {
                 "i": In(beats),
                 "tile": Out(beats),
-                "header": Out(TileHeaderLayout()),
+                "header": Out(TileHeader.layout()),
                 "status": Out(always_ready(arithmetic.total_bits)),
                 "running": Out(1),
                 **{name: In(1) for name in ("finished", "starved", "busy", "answered")},
@@ -94,7 +94,7 @@ class Control(wiring.Component):
             m.d.sync += cut.eq(1)
 
         beat_bits = len(arriving.data.as_value())
-        header_bits = Signal(max(TileHeaderLayout().size, beat_bits), reset_less=True)
+        header_bits = Signal(max(TileHeader.layout().size, beat_bits), reset_less=True)
         header_beat = Signal(range(len(header_bits) // beat_bits))
         m.d.comb += self.header.eq(header_bits)
         with m.If(in_header & self.i.valid):

@@ -4,14 +4,15 @@ Past the unpacker no stream can stall. Instead each queue has a flag, `room`, th
 a FIFO's "almost full": it falls while there is still space for everything in flight.
 """
 
-from typing import Protocol
+from typing import Self
 
 from amaranth import Cat, Module, Signal, Value
-from amaranth.hdl import ShapeLike, ValueLike
+from amaranth.hdl import ShapeLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.cores.sum.packets import HEADER_FIELDS
+from sspu_hdl.parts.records import RecordLayout, TypedSignature
 from sspu_hdl.parts.streams import Elements, ElementsLayout
 
 
@@ -44,15 +45,10 @@ class TileHeader(data.View):
     dtype: Value
     accumulate: Value
 
-
-class TileHeaderLayout(data.StructLayout):
-    """The shape of a `TileHeader`, which the model's packets define."""
-
-    def __init__(self) -> None:
-        super().__init__(HEADER_FIELDS)
-
-    def __call__(self, target: ValueLike) -> TileHeader:
-        return TileHeader(self, target)
+    @classmethod
+    def layout(cls) -> RecordLayout[Self]:
+        """The shape of a `TileHeader`, which the model's packets define."""
+        return RecordLayout(cls, **HEADER_FIELDS)
 
 
 class Position(data.View):
@@ -78,24 +74,11 @@ class Position(data.View):
         """The lanes that lie within the tile's width."""
         return Cat(1, self.further)
 
-
-class PositionLayout(data.StructLayout):
-    """The shape of a `Position`, for `lanes` lanes."""
-
-    def __init__(self, lanes: int) -> None:
-        super().__init__(
-            {
-                "first": 1,
-                "last": 1,
-                "further": lanes - 1,
-                "odd": 1,
-                "first_two_rows": 1,
-                "flush": 1,
-            }
+    @classmethod
+    def layout(cls, lanes: int) -> RecordLayout[Self]:
+        return RecordLayout(
+            cls, first=1, last=1, further=lanes - 1, odd=1, first_two_rows=1, flush=1
         )
-
-    def __call__(self, target: ValueLike) -> Position:
-        return Position(self, target)
 
 
 class RowChunk(data.View):
@@ -104,15 +87,10 @@ class RowChunk(data.View):
     data: Elements
     position: Position
 
-
-class RowChunkLayout(data.StructLayout):
-    """The shape of a `RowChunk` of `bits`-bit addends."""
-
-    def __init__(self, bits: int, lanes: int) -> None:
-        super().__init__({"data": ElementsLayout(bits, lanes), "position": PositionLayout(lanes)})
-
-    def __call__(self, target: ValueLike) -> RowChunk:
-        return RowChunk(self, target)
+    @classmethod
+    def layout(cls, bits: int, lanes: int) -> RecordLayout[Self]:
+        """The shape of a `RowChunk` of `bits`-bit addends."""
+        return RecordLayout(cls, data=ElementsLayout(bits, lanes), position=Position.layout(lanes))
 
 
 class Totals(data.View):
@@ -121,18 +99,13 @@ class Totals(data.View):
     data: Elements
     keep: Value
 
-
-class TotalsLayout(data.StructLayout):
-    """The shape of `Totals` of `bits` bits each."""
-
-    def __init__(self, bits: int, lanes: int) -> None:
-        super().__init__({"data": ElementsLayout(bits, lanes), "keep": lanes})
-
-    def __call__(self, target: ValueLike) -> Totals:
-        return Totals(self, target)
+    @classmethod
+    def layout(cls, bits: int, lanes: int) -> RecordLayout[Self]:
+        """The shape of `Totals` of `bits` bits each."""
+        return RecordLayout(cls, data=ElementsLayout(bits, lanes), keep=lanes)
 
 
-class AdderSignature(wiring.Signature):
+class AdderPort(wiring.PureInterface):
     """The use of one of the engine's adders, as its user sees it.
 
     Parameters:
@@ -143,22 +116,16 @@ class AdderSignature(wiring.Signature):
         result: Their sum, a fixed number of cycles later.
     """
 
-    def __init__(self, bits: int) -> None:
-        super().__init__({"a": Out(bits), "b": Out(bits), "result": In(bits)})
-
-
-class AdderPort(Protocol):
-    """The type of a member that has an `AdderSignature`."""
-
     a: Signal
     b: Signal
     result: Signal
 
-    @property
-    def signature(self) -> AdderSignature: ...
+    @classmethod
+    def signature_for(cls, bits: int) -> TypedSignature:
+        return TypedSignature(cls, a=Out(bits), b=Out(bits), result=In(bits))
 
 
-class ParkingSignature(wiring.Signature):
+class ParkingPort(wiring.PureInterface):
     """The use of the reply's memory, until the reply begins, to hold a row of the tile.
 
     Parameters:
@@ -170,25 +137,14 @@ class ParkingSignature(wiring.Signature):
         stored: What was there, a cycle later.
     """
 
-    def __init__(self, bits: int, lanes: int, depth: int) -> None:
-        chunk = ElementsLayout(bits, lanes)
-        super().__init__(
-            {
-                "address": Out(range(depth)),
-                "store": Out(1),
-                "chunk": Out(chunk),
-                "stored": In(chunk),
-            }
-        )
-
-
-class ParkingPort(Protocol):
-    """The type of a member that has a `ParkingSignature`."""
-
     address: Signal
     store: Signal
     chunk: Elements
     stored: Elements
 
-    @property
-    def signature(self) -> ParkingSignature: ...
+    @classmethod
+    def signature_for(cls, bits: int, lanes: int, depth: int) -> TypedSignature:
+        chunk = ElementsLayout(bits, lanes)
+        return TypedSignature(
+            cls, address=Out(range(depth)), store=Out(1), chunk=Out(chunk), stored=In(chunk)
+        )

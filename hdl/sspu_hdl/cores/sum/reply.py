@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_hdl.parts.streams import Beat, BeatLayout, Engine, StreamPort
 
-from .interfaces import ParkingPort, ParkingSignature, Totals, TotalsLayout, always_ready
+from .interfaces import ParkingPort, Totals, always_ready
 from .reply_queue import ReplyQueue
 
 
@@ -41,11 +41,11 @@ class ReplyBuilder(wiring.Component):
         super().__init__(
             {
                 "row_sum": In(always_ready(bits)),
-                "column_sums": In(always_ready(TotalsLayout(bits, lanes))),
+                "column_sums": In(always_ready(Totals.layout(bits, lanes))),
                 "status": In(always_ready(bits)),
                 "o": Out(stream.Signature(BeatLayout(bits, lanes))),
                 "room": Out(1),
-                "parking": In(ParkingSignature(bits, lanes, depth)),
+                "parking": In(ParkingPort.signature_for(bits, lanes, depth)),
             }
         )
 

@@ -10,7 +10,7 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import STEADY_LEVEL
 from sspu_hdl.parts.streams import Beat, BeatLayout, Elements, ElementsLayout, StreamPort
 
-from .interfaces import ParkingPort, ParkingSignature
+from .interfaces import ParkingPort
 
 
 class ReplyQueue(wiring.Component):
@@ -50,7 +50,7 @@ class ReplyQueue(wiring.Component):
                 "keep": In(lanes),
                 "o": Out(stream.Signature(BeatLayout(bits, lanes))),
                 "room": Out(1),
-                "parking": In(ParkingSignature(bits, lanes, depth)),
+                "parking": In(ParkingPort.signature_for(bits, lanes, depth)),
             }
         )
 

@@ -1,9 +1,8 @@
 """Row sums: a binary tree over aligned neighbours, first across the lanes and then in time."""
 
-from typing import cast
+from typing import Self, cast
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.hdl import ValueLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
@@ -12,14 +11,13 @@ from amaranth.utils import exact_log2
 from sspu_golden.cores.sum.packets import HEADER_FIELDS
 from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.queue import RunOnQueue, next_address
+from sspu_hdl.parts.records import RecordLayout
 from sspu_hdl.parts.streams import StreamPort
 
 from .arithmetic import Arithmetic
 from .interfaces import (
     AdderPort,
-    AdderSignature,
     RowChunk,
-    RowChunkLayout,
     always_ready,
     valid_history,
 )
@@ -40,15 +38,10 @@ class Pair(data.View):
     first: Value
     last: Value
 
-
-class PairLayout(data.StructLayout):
-    """The shape of a `Pair` of `bits`-bit sums."""
-
-    def __init__(self, bits: int) -> None:
-        super().__init__({"left": bits, "right": bits, "first": 1, "last": 1})
-
-    def __call__(self, target: ValueLike) -> Pair:
-        return Pair(self, target)
+    @classmethod
+    def layout(cls, bits: int) -> RecordLayout[Self]:
+        """The shape of a `Pair` of `bits`-bit sums."""
+        return RecordLayout(cls, left=bits, right=bits, first=1, last=1)
 
 
 class SerialTree(wiring.Component):
@@ -79,9 +72,9 @@ class SerialTree(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(stream.Signature(PairLayout(bits))),
+                "i": In(stream.Signature(Pair.layout(bits))),
                 "o": Out(always_ready(bits)),
-                "adder": Out(AdderSignature(bits)),
+                "adder": Out(AdderPort.signature_for(bits)),
                 "busy": Out(1),
             }
         )
@@ -96,7 +89,7 @@ class SerialTree(wiring.Component):
 
         # The sum that left the adder in the cycle before, and what it is to be added to.
         again = Signal()
-        returning = cast(Pair, Signal(PairLayout(bits), reset_less=True, name="returning"))
+        returning = cast(Pair, Signal(Pair.layout(bits), reset_less=True, name="returning"))
         level = Signal(exact_log2(LEVELS), reset_less=True)  # Its address in `waiting`.
         partnered = Signal(reset_less=True)
 
@@ -166,9 +159,9 @@ class RowSums(wiring.Component):
         bits = arithmetic.total_bits
         super().__init__(
             {
-                "i": In(always_ready(RowChunkLayout(bits, lanes))),
+                "i": In(always_ready(RowChunk.layout(bits, lanes))),
                 "o": Out(always_ready(bits)),
-                "adders": Out(AdderSignature(bits)).array(lanes),
+                "adders": Out(AdderPort.signature_for(bits)).array(lanes),
                 "room": Out(1),
                 "may_finish": In(1),
                 "busy": Out(1),
@@ -190,7 +183,7 @@ class RowSums(wiring.Component):
         while p.depth < self._tree_latency:
             p.stage(f"add{p.depth}")
 
-        pairs = RunOnQueue(PairLayout(len(leaf)), in_flight=self._in_flight + self._tree_latency)
+        pairs = RunOnQueue(Pair.layout(len(leaf)), in_flight=self._in_flight + self._tree_latency)
         # The last flags cover the cycles in which a pair is in the queue but not yet on offer.
         # After a stall, the pair ahead of it keeps the serial tree busy for longer than that.
         live = valid_history(m, self.i.valid, self._tree_latency + pairs.read_latency, "live")

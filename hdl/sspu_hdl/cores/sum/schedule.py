@@ -1,18 +1,18 @@
 """The walk over a tile. It follows from the header alone, so it runs ahead of the data."""
 
-from typing import cast
+from typing import Self, cast
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value, signed
-from amaranth.hdl import ValueLike
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from sspu_hdl.parts.pipeline import Pipeline
+from sspu_hdl.parts.records import RecordLayout
 from sspu_hdl.parts.streams import SkidBuffer, StreamPort
 
 from .arithmetic import Arithmetic
-from .interfaces import Position, PositionLayout, TileHeader, TileHeaderLayout
+from .interfaces import Position, TileHeader
 
 
 class UnpackStep(data.View):
@@ -40,27 +40,20 @@ class UnpackStep(data.View):
     done: Value
     position: Position
 
-
-class UnpackStepLayout(data.StructLayout):
-    """The shape of an `UnpackStep`, for `lanes` lanes."""
-
-    def __init__(self, arithmetic: Arithmetic, lanes: int) -> None:
-        super().__init__(
-            {
-                "needs_beat": 1,
-                "skip": range(lanes * arithmetic.lane_units),
-                "end_lane": range(lanes),
-                "part": range(arithmetic.parts),
-                "completes": 1,
-                "seed": 1,
-                "empty": 1,
-                "done": 1,
-                "position": PositionLayout(lanes),
-            }
+    @classmethod
+    def layout(cls, arithmetic: Arithmetic, lanes: int) -> RecordLayout[Self]:
+        return RecordLayout(
+            cls,
+            needs_beat=1,
+            skip=range(lanes * arithmetic.lane_units),
+            end_lane=range(lanes),
+            part=range(arithmetic.parts),
+            completes=1,
+            seed=1,
+            empty=1,
+            done=1,
+            position=Position.layout(lanes),
         )
-
-    def __call__(self, target: ValueLike) -> UnpackStep:
-        return UnpackStep(self, target)
 
 
 class Schedule(wiring.Component):
@@ -84,8 +77,10 @@ class Schedule(wiring.Component):
 
     def __init__(self, arithmetic: Arithmetic, *, lanes: int, pair_latency: int) -> None:
         self._arithmetic, self._lanes, self._pair_latency = arithmetic, lanes, pair_latency
-        self._step = UnpackStepLayout(arithmetic, lanes)
-        super().__init__({"header": In(TileHeaderLayout()), "o": Out(stream.Signature(self._step))})
+        self._step = UnpackStep.layout(arithmetic, lanes)
+        super().__init__(
+            {"header": In(TileHeader.layout()), "o": Out(stream.Signature(self._step))}
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

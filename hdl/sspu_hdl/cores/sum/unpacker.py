@@ -11,8 +11,8 @@ from sspu_hdl.parts.pipeline import Pipeline
 from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
 from .arithmetic import Arithmetic
-from .interfaces import RowChunk, RowChunkLayout, always_ready, valid_history
-from .schedule import UnpackStep, UnpackStepLayout
+from .interfaces import RowChunk, always_ready, valid_history
+from .schedule import UnpackStep
 
 SHIFTS_A_STAGE = 2
 
@@ -49,8 +49,8 @@ class Unpacker(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(BeatLayout(arithmetic.lane_bits, lanes))),
-                "steps": In(stream.Signature(UnpackStepLayout(arithmetic, lanes))),
-                "o": Out(always_ready(RowChunkLayout(arithmetic.total_bits, lanes))),
+                "steps": In(stream.Signature(UnpackStep.layout(arithmetic, lanes))),
+                "o": Out(always_ready(RowChunk.layout(arithmetic.total_bits, lanes))),
                 "room": In(1),
                 "clear": In(1),
                 "finished": Out(1),

@@ -13,7 +13,7 @@ from sspu_golden.cores.device.registers import ADDRESS_BITS
 from sspu_hdl.parts.memory import scratch_memory
 from sspu_hdl.parts.streams import Beat, BeatLayout, StreamPort
 
-from ..axi_lite import OKAY, AxiLite, AxiLiteSignature
+from ..axi_lite import OKAY, AxiLite
 from .frames import FrameReceiver, FrameSender, Heading, Store
 from .uart import UartReceiver, UartTransmitter
 
@@ -46,7 +46,7 @@ class UartBridge(wiring.Component):
     def __init__(self, *, divisor: int, beat_bytes: int) -> None:
         self._divisor = divisor
         beats = stream.Signature(BeatLayout(8, beat_bytes))
-        device = {"axil": Out(AxiLiteSignature(ADDRESS_BITS)), "o": Out(beats), "i": In(beats)}
+        device = {"axil": Out(AxiLite.signature_for(ADDRESS_BITS)), "o": Out(beats), "i": In(beats)}
         super().__init__({"rx": In(1), "tx": Out(1), **device})
         self._receiver, self._sender = FrameReceiver(), FrameSender()
         # The request's place in the buffer, the byte that is there, and a byte to put there.

@@ -7,6 +7,8 @@ from amaranth import Cat, Const, Mux, Value
 from amaranth.hdl import ValueLike
 from amaranth.lib import data
 
+from sspu_hdl.parts.records import RecordLayout
+
 WIDTH_BITS = 6
 """Holds any width, up to 33."""
 
@@ -39,14 +41,9 @@ class WidthMask(data.View):
         return (code & self.ones | sign.replicate(len(code)) & ~self.ones).as_signed()
 
 
-class WidthMaskLayout(data.StructLayout):
-    def __call__(self, target: ValueLike) -> WidthMask:
-        return WidthMask(self, target)
-
-
 def width_mask(width: Value, bits: int) -> WidthMask:
     """The mask of a code that has `width` bits, from 2 to `bits`."""
-    return WidthMaskLayout({"upper": bits - 2})(low_ones(width, bits)[2:])
+    return RecordLayout(WidthMask, upper=bits - 2)(low_ones(width, bits)[2:])
 
 
 def choose(
