@@ -18,7 +18,7 @@ from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import parse_pin, require_role
-from sspu_verif.sim.monitor import InstancePins, Payload, StreamMonitor
+from sspu_verif.sim.monitor import InstancePins, PinValues, StreamMonitor
 
 from .captures.layout import PortField, fields, kept_lanes, slot_widths
 from .captures.recording import pins_by_role
@@ -167,7 +167,7 @@ class Scoreboard(StreamMonitor):
         self._sent.append(self._beat("in", found, self._spec.input))
         return True
 
-    def _on_output(self, beat: Payload | None, taken: bool) -> None:
+    def _on_output(self, beat: PinValues | None, taken: bool) -> None:
         pins = self._pins
         due = len(self._row) + self.pending >= self._spec.row_beats or any(
             b.last for b in self._sent

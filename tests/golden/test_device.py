@@ -6,11 +6,11 @@ import subprocess
 import pytest
 
 from sspu_golden.cores.device import protocol, registers
-from sspu_golden.cores.device.documents import markdown_codes, markdown_tables
 from sspu_golden.cores.device.spec import DeviceSpec
 from sspu_golden.errors import InputError
 from sspu_verif import tools
 from support import ROOT, sspu_cli
+from support.register_tables import markdown_codes, markdown_tables
 
 
 def test_ops_may_be_given_in_any_order_as_text_or_a_list():

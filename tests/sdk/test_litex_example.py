@@ -7,8 +7,8 @@ import pytest
 
 import sspu
 from sspu_golden.cores.gbmv import Gbmv
-from sspu_verif.cores.gbmv.netlib import sgbmv
 from support import EXAMPLES
+from support.netlib import sgbmv
 from support.sdk import run
 
 

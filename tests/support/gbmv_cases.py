@@ -3,7 +3,7 @@
 import numpy as np
 
 from sspu_verif.cores.gbmv import stimulus
-from sspu_verif.cores.gbmv.netlib import sgbmv
+from support.netlib import sgbmv
 
 NAN, INF = np.nan, np.inf
 STRIDES = (1, -1, 2, -2, 3, -3)

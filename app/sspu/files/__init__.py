@@ -31,13 +31,13 @@ __all__: list[str] = []
 
 Writer = Callable[[Array, Encoding], Iterable[bytes]]
 
-Reader = Callable[[Path, Encoding], Contents]
+ReadFile = Callable[[Path, Encoding], Contents]
 
 ILA_MARK = r"(^|[,;\t]) *\"?Sample in Buffer\"? *([,;\t]|$)"
 """The name of a column in every export of Vivado's logic analyser."""
 _START = 1 << 12
 MEMORY_SUFFIXES = (".hex", ".mem")
-_BINARY_READERS: dict[str, Reader] = {".npy": npy.read, ".npz": npy.read, ".bin": packed.read}
+_BINARY_READERS: dict[str, ReadFile] = {".npy": npy.read, ".npz": npy.read, ".bin": packed.read}
 _NOT_READ = {
     ILA_MARK: "is an ILA export, which only --actual takes",
     r"^\s*memory_initialization_|^\s*coefdata\s*=": (
@@ -64,7 +64,7 @@ def is_binary(path: Path) -> bool:
     return path.suffix.lower() in _BINARY_READERS
 
 
-def _reader(path: Path, encoding: Encoding) -> Reader:
+def _reader(path: Path, encoding: Encoding) -> ReadFile:
     """Text that says what it is counts for more than its name."""
     if is_binary(path):
         return _BINARY_READERS[path.suffix.lower()]

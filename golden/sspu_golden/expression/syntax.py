@@ -23,7 +23,7 @@ _OPERATORS = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div", a
 _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?", re.ASCII)
 _FOREIGN = re.compile(r"[^\w .,()+\-*/<>=]", re.ASCII)
 
-Reading = tuple[str, list[ast.expr], Fraction | None]
+Application = tuple[str, list[ast.expr], Fraction | None]
 """An operation's name, the nodes of its operands, and its number."""
 
 
@@ -71,7 +71,7 @@ class _Parser:
         except (RecursionError, MemoryError):
             raise InputError("the expression is nested too deeply") from None
 
-    def _call(self, node: ast.Call, name: str) -> Reading:
+    def _call(self, node: ast.Call, name: str) -> Application:
         first, count = node.args[:1], len(node.args)
         if name not in FUNCTIONS + CHOICES:
             known = ", ".join(FUNCTIONS + CHOICES)
@@ -86,7 +86,7 @@ class _Parser:
             return "softplus", [operand], None
         return name, node.args, None
 
-    def _choice(self, node: ast.IfExp) -> Reading:
+    def _choice(self, node: ast.IfExp) -> Application:
         match node.test:
             case ast.Compare(a, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE() as relation], [b]):
                 pair = [a, b] if isinstance(relation, ast.Lt | ast.GtE) else [b, a]
@@ -94,7 +94,7 @@ class _Parser:
                 return "below", pair + [node.body, node.orelse][:: 1 if strict else -1], None
         raise self.fault(node.test.col_offset, "a condition is one <, <=, > or >=, such as x < 0")
 
-    def _read(self, node: ast.expr) -> Reading:
+    def _read(self, node: ast.expr) -> Application:
         match node:
             case ast.Name("x" | "pi" as name):
                 return name, [], None

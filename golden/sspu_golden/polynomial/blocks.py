@@ -17,7 +17,7 @@ from ..expression.exact import TERMS, Ball, ball_arithmetic
 from .curve import Curve, Effort
 from .pieces import NOISE, Pieces, horner, size
 
-Limits = tuple[float, float]
+Bounds = tuple[float, float]
 
 MAX_BLOCKS = 1 << 15
 _WIDEST = -(2.0**52), 2.0**52
@@ -58,7 +58,7 @@ def _split(value: Ball) -> tuple[int, float]:
     return base, float(value - base)
 
 
-def _points(curve: Curve, codes: range, limits: Limits, effort: Effort) -> Iterator[_Block]:
+def _points(curve: Curve, codes: range, limits: Bounds, effort: Effort) -> Iterator[_Block]:
     for code, value in zip(codes, curve.exact(codes, effort), strict=True):
         if value.is_nan():
             raise NoValueError(curve, code)
@@ -75,7 +75,7 @@ def _points(curve: Curve, codes: range, limits: Limits, effort: Effort) -> Itera
 
 
 def _block(
-    curve: Curve, first: int, bits: int, limits: Limits, tolerance: float, effort: Effort
+    curve: Curve, first: int, bits: int, limits: Bounds, tolerance: float, effort: Effort
 ) -> _Block | None:
     low, high, terms, remainder = curve.enclose(
         first, first + (1 << bits) - 1, 1 << (bits - 1), effort
@@ -95,7 +95,7 @@ def _block(
 
 
 def _walk(
-    curve: Curve, input_bits: int, limits: Limits, tolerance: float, shortest: int, effort: Effort
+    curve: Curve, input_bits: int, limits: Bounds, tolerance: float, shortest: int, effort: Effort
 ) -> Iterator[_Block]:
     waiting = [(0, input_bits)]
     while waiting:
@@ -117,7 +117,7 @@ def _gathered(found: Sequence[_Block]) -> Blocks:
 
 
 def cut_into_blocks(
-    curve: Curve, input_bits: int, limits: Limits | None = None, effort: Effort | None = None
+    curve: Curve, input_bits: int, limits: Bounds | None = None, effort: Effort | None = None
 ) -> Blocks:
     found = []
     with ball_arithmetic():
@@ -133,7 +133,7 @@ def cut_into_blocks(
     return _gathered(found)
 
 
-def sample(curve: Curve, input_bits: int, limits: Limits, effort: Effort) -> tuple[Array, Array]:
+def sample(curve: Curve, input_bits: int, limits: Bounds, effort: Effort) -> tuple[Array, Array]:
     """The value at every input, clamped to `limits`, and a bound on each one's error."""
     with ball_arithmetic():
         blocks = _gathered(list(_walk(curve, input_bits, limits, 2.0**-24, 6, effort)))
@@ -152,7 +152,7 @@ class BlockSegments:
     """
 
     def __init__(
-        self, curves: Sequence[Blocks], curve_bits: int, clamps: Limits = (-math.inf, math.inf)
+        self, curves: Sequence[Blocks], curve_bits: int, clamps: Bounds = (-math.inf, math.inf)
     ) -> None:
         self.input_bits = curve_bits + (len(curves) - 1).bit_length()
         self._clamps = clamps

@@ -109,14 +109,14 @@ class Architecture:
         return quantise(self._input_bits, self.cut, self._pieces, widths, self._resources)
 
 
-Design = tuple[Architecture, Widths]
+PolynomialDesign = tuple[Architecture, Widths]
 
 
-def cost_of(design: Design) -> float:
+def cost_of(design: PolynomialDesign) -> float:
     return design[0].cost(design[1])
 
 
-def _hoped_cost(design: Design) -> float:
+def _hoped_cost(design: PolynomialDesign) -> float:
     """About the least that trimming could bring the cost down to."""
     architecture, widths = design
     if not architecture.degree:
@@ -125,7 +125,7 @@ def _hoped_cost(design: Design) -> float:
     return architecture.cost(Widths(fractions, tuple(max(w - 2, 1) for w in widths.offsets)))
 
 
-def _first_designs(tree: Tree, error: float, resources: Resources) -> Iterator[Design]:
+def _first_designs(tree: Tree, error: float, resources: Resources) -> Iterator[PolynomialDesign]:
     for degree in range(MAX_DEGREE + 1):
         shares = APPROXIMATION_SHARES if degree else (1.0,)
         cuts = (cut for share in shares for cut in tree.cuts(degree, share * (error - 0.5)))
@@ -135,9 +135,9 @@ def _first_designs(tree: Tree, error: float, resources: Resources) -> Iterator[D
                 yield architecture, widths
 
 
-def designs(tree: Tree, error: float, resources: Resources) -> list[Design]:
+def designs(tree: Tree, error: float, resources: Resources) -> list[PolynomialDesign]:
     """The most promising designs whose budget is within `error`, cheapest first."""
-    found: list[Design] = []
+    found: list[PolynomialDesign] = []
     for design in sorted(_first_designs(tree, error, resources), key=_hoped_cost)[:FINALISTS]:
         if sum(cost_of(other) < _hoped_cost(design) for other in found) >= RUNNERS_UP:
             break

@@ -11,7 +11,7 @@ from cocotb.triggers import RisingEdge
 from sspu_golden.errors import InputError
 from sspu_verif.dut.roles import Pin
 
-Payload = dict[str, str]
+PinValues = dict[str, str]
 """The bits of an output beat's pins, by role."""
 
 _PAYLOAD = ("out_data", "out_last", "out_keep", "out_user")
@@ -90,7 +90,7 @@ class StreamMonitor(ABC):
         self._payload = [role for role in _PAYLOAD if role in pins]
         self._has_user = "in_user" in pins and "out_user" in pins
         self._users: deque[str] = deque()
-        self._stalled: Payload | None = None
+        self._stalled: PinValues | None = None
         self._was_done = True
         self._settled: set[str] = set()  # The roles that are past their X of power-up.
         cocotb.start_soon(self._run())
@@ -106,7 +106,7 @@ class StreamMonitor(ABC):
         """Whether a beat goes in on this edge."""
 
     @abstractmethod
-    def _on_output(self, beat: Payload | None, taken: bool) -> None:
+    def _on_output(self, beat: PinValues | None, taken: bool) -> None:
         """Called on every edge that is not in reset, with the beat on offer, if any."""
 
     async def _run(self) -> None:
@@ -163,7 +163,7 @@ def is_known(bits: str) -> bool:
     return not bits.strip("01")
 
 
-def show(beat: Payload) -> str:
+def show(beat: PinValues) -> str:
     data = beat["out_data"]
     shown = beat | {"out_data": f"{int(data, 2):#x}" if is_known(data) else data}
     return " ".join(f"t{role.removeprefix('out_')}={bits}" for role, bits in shown.items())

@@ -11,22 +11,22 @@ from numpy.typing import DTypeLike
 
 from sspu_golden.formats import Array, Fixed
 
-Span = tuple[int, int]
+IntegerSpan = tuple[int, int]
 """The least and the greatest of some integers."""
 
 HALF = Fraction(1, 2)
 
 
-def span_about_zero(fmt: Fixed) -> Span:
+def span_about_zero(fmt: Fixed) -> IntegerSpan:
     return fmt.min - fmt.zero, fmt.max - fmt.zero
 
 
-def product_span(a: Span, b: Span) -> Span:
+def product_span(a: IntegerSpan, b: IntegerSpan) -> IntegerSpan:
     products = [x * y for x in a for y in b]
     return min(products), max(products)
 
 
-def magnitude(span: Span) -> int:
+def magnitude(span: IntegerSpan) -> int:
     return max(-span[0], span[1])
 
 
@@ -54,8 +54,8 @@ class Ideal:
     """
 
     ratios: tuple[Fraction, ...]
-    spans: tuple[Span, ...]
-    limits: Span
+    spans: tuple[IntegerSpan, ...]
+    limits: IntegerSpan
 
     @property
     def is_binary(self) -> bool:

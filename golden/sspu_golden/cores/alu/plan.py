@@ -12,7 +12,7 @@ from sspu_golden.polynomial.plan import bits_for
 from sspu_golden.spec import Plan
 from sspu_golden.target import Factor, Target
 
-from .ideal import HALF, Ideal, Span, integers_for, is_power_of_two, magnitude
+from .ideal import HALF, Ideal, IntegerSpan, integers_for, is_power_of_two, magnitude
 
 _CUT_ERROR = Fraction(1, 32)
 _GOOD_ERROR, _MOST_ERROR = Fraction(1, 8), Fraction(15, 32)
@@ -42,7 +42,7 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """What is left of the gain's size for a multiplier."""
         return abs(self.gain) >> self.lift
 
-    def kept(self, span: Span) -> Span:
+    def kept(self, span: IntegerSpan) -> IntegerSpan:
         """What is multiplied, of a term in this span."""
         low, high = span[0] >> self.cut, span[1] >> self.cut
         if self.bits is None:
@@ -65,7 +65,7 @@ class AluPlan(Plan, frozen=True):
         if not 0 <= self.shift <= _WIDEST:
             raise ValueError("its shift is out of range")
 
-    def total_span(self, spans: Sequence[Span]) -> Span:
+    def total_span(self, spans: Sequence[IntegerSpan]) -> IntegerSpan:
         pairs = zip(self.terms, spans, strict=True)
         ends = [[term.gain * end for end in term.kept(span)] for term, span in pairs]
         return sum(map(min, ends)), sum(map(max, ends))

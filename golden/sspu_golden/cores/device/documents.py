@@ -1,21 +1,21 @@
-"""The register map as a C header and as Markdown tables."""
+"""The register map as a C header."""
 
 from collections.abc import Iterator
 
 from .codes import Code
 from .limits import Limits
-from .registers import BANK_STRIDE, IDENTITY, INTERFACE_VERSION, REGISTERS, Field, Register, built
+from .registers import BANK_STRIDE, IDENTITY, INTERFACE_VERSION, REGISTERS, Register, built
 
-_ACCESS = {"r": "read", "w": "write", "rw": "read, write"}
+ACCESS = {"r": "read", "w": "write", "rw": "read, write"}
 
 
-def _code_tables() -> list[type[Code]]:
+def code_tables() -> list[type[Code]]:
     return [f.codes for register in REGISTERS for f in register.fields.values() if f.codes]
 
 
 def _defines(prefix: str, register: Register) -> Iterator[str]:
     name = f"{prefix}_{register.name}"
-    yield f"/* {register.name} ({_ACCESS[register.access]}) */"
+    yield f"/* {register.name} ({ACCESS[register.access]}) */"
     if register.banked:
         yield f"#define {name}(bank) ({register.offset:#04x}u + {BANK_STRIDE:#x}u * (bank))"
     else:
@@ -55,27 +55,7 @@ def c_header(name: str, limits: Limits) -> str:
         ],
         *(list(_defines(prefix, register)) for register in built(limits.data_port)),
     ]
-    for codes in _code_tables():
+    for codes in code_tables():
         family = f"{prefix}_{codes.__name__.upper()}"
         blocks.append([f"#define {family}_{c.name} {c.value} /* {c.meaning} */" for c in codes])
     return "\n\n".join("\n".join(block) for block in [*blocks, ["#endif"]]) + "\n"
-
-
-def _field_row(register: Register, field: Field, first: bool) -> str:
-    offset = f"{register.offset:#04x}" + (f" + {BANK_STRIDE:#x} × bank" if register.banked else "")
-    heading = [offset, f"`{register.name}`", _ACCESS[register.access]] if first else ["", "", ""]
-    bits = f"{field.low + field.bits - 1}:{field.low}" if field.bits > 1 else str(field.low)
-    return f"| {' | '.join([*heading, bits, f'`{field.name}`', field.meaning])} |"
-
-
-def markdown_tables() -> str:
-    lines = ["| Offset | Register | Access | Bits | Field | Meaning |", "|---|---|---|---|---|---|"]
-    for register in REGISTERS:
-        fields = enumerate(register.fields.values())
-        lines += [_field_row(register, field, first=not index) for index, field in fields]
-    return "\n".join([*lines, "", *map(markdown_codes, _code_tables())])
-
-
-def markdown_codes(codes: type[Code]) -> str:
-    rows = "".join(f"| `{code.name}` | {code.value} | {code.meaning} |\n" for code in codes)
-    return f"| {codes.__name__} | Code | Meaning |\n|---|---|---|\n{rows}"

@@ -11,7 +11,7 @@ from sspu_golden.expression.exact import nearest_whole
 from sspu_golden.formats import Fixed
 from sspu_golden.polynomial import Curve, ToleranceBand
 from sspu_golden.polynomial.band import FREE
-from sspu_golden.polynomial.blocks import Limits, sample
+from sspu_golden.polynomial.blocks import Bounds, sample
 from sspu_golden.polynomial.curve import Effort
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
 
@@ -48,7 +48,7 @@ class Goal:
         return aim(self.max_error)
 
     @property
-    def limits(self) -> Limits:
+    def limits(self) -> Bounds:
         """Well outside the result's range: a polynomial follows the function through a clamp."""
         margin = math.ceil((self.result.max - self.result.min) / 4 + 2 * self.error)
         return self.result.min - margin, self.result.max + margin

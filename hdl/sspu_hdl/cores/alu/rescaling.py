@@ -3,14 +3,14 @@
 from amaranth import Const, Module, Shape, Value, signed
 
 from sspu_golden.cores.alu import Rescaling
-from sspu_golden.cores.alu.ideal import Span, span_about_zero
+from sspu_golden.cores.alu.ideal import IntegerSpan, span_about_zero
 from sspu_golden.formats import Fixed
 from sspu_hdl.parts.arithmetic import clamped, code_shape, resized
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 
 
-def within(value: Value, span: Span) -> Value:
+def within(value: Value, span: IntegerSpan) -> Value:
     """`value`, which is known to lie in `span`, without its spare bits."""
     low, high = span
     size_bits = max(high, ~low, 1).bit_length()

@@ -8,7 +8,7 @@ import z3
 from sspu_golden.formats import Float
 from sspu_verif.formal.proof import CannotJudgeError
 from sspu_verif.formal.smt.solver import (
-    Bits,
+    BitTerms,
     Cutpoint,
     always,
     bits_of,
@@ -38,7 +38,7 @@ class Operand:
         return z3.Extract(self.fmt.bits - 2, self.fmt.mantissa, self.pattern)
 
     @property
-    def significand(self) -> Bits:
+    def significand(self) -> BitTerms:
         return [*bits_of(self.pattern)[: self.fmt.mantissa], self.exponent != 0]
 
     @property
@@ -69,7 +69,7 @@ def sum_cases(a: Operand, b: Operand) -> Cases:
     }
 
 
-def leading_zeros(bits: Bits, width: int) -> z3.BitVecRef:
+def leading_zeros(bits: BitTerms, width: int) -> z3.BitVecRef:
     count = z3.BitVecVal(len(bits), width, bits[0].ctx)
     for place, bit in enumerate(bits):
         count = z3.If(bit, len(bits) - 1 - place, count, bit.ctx)
@@ -94,7 +94,7 @@ class IntegerProduct:
     shifts the product, and that of two normalised factors starts in one of its top two places.
     """
 
-    def __init__(self, a: Bits, b: Bits) -> None:
+    def __init__(self, a: BitTerms, b: BitTerms) -> None:
         width = len(a) + len(b)
         word = z3.BitVec("product", width, a[0].ctx)
         x, y = (resized(joined(factor), width) for factor in (a, b))

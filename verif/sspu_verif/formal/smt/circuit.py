@@ -12,7 +12,7 @@ from sspu_verif.tools.clocking import stray_logic, stray_registers
 from sspu_verif.tools.yosys_json import JsonCell, Net, read_module
 
 from ..proof import CannotJudgeError
-from .solver import Bits, bits_of, choice, joined
+from .solver import BitTerms, bits_of, choice, joined
 
 _READ = """
 read_verilog design.v; hierarchy -check -top {top}; proc -norom; flatten -noscopeinfo
@@ -31,9 +31,9 @@ class Word:
     """A sum or a product. Its operands are extended to its width."""
 
     is_product: bool
-    operands: tuple[Bits, ...]
+    operands: tuple[BitTerms, ...]
     value: z3.BitVecRef
-    bits: Bits
+    bits: BitTerms
 
 
 class Circuit:

@@ -12,7 +12,7 @@ import z3
 
 from ..proof import CannotJudgeError
 from .circuit import Circuit, Word
-from .solver import Bits, always, outermost, resized
+from .solver import BitTerms, always, outermost, resized
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class _Tile:
 class _Tree:
     """The words that are made of the factors by multiplications and then additions alone."""
 
-    def __init__(self, circuit: Circuit, factors: tuple[Bits, Bits]) -> None:
+    def __init__(self, circuit: Circuit, factors: tuple[BitTerms, BitTerms]) -> None:
         self._origins, self._factors = circuit.origins, factors
         self._places = {
             bit.get_id(): (side, place)
@@ -71,7 +71,10 @@ class _Tree:
 
 
 def with_product(
-    circuit: Circuit, result: z3.BitVecRef, factors: tuple[Bits, Bits], product: z3.BitVecRef
+    circuit: Circuit,
+    result: z3.BitVecRef,
+    factors: tuple[BitTerms, BitTerms],
+    product: z3.BitVecRef,
 ) -> tuple[z3.BitVecRef, int]:
     """`result` with the word `product` in place of its multiplier, and the count of the tiles.
 

@@ -7,7 +7,7 @@ import z3
 
 from ..proof import CannotJudgeError
 
-Bits = list[z3.BoolRef]
+BitTerms = list[z3.BoolRef]
 """A word's bits, the lowest first."""
 EFFORT = 100_000_000
 """The steps that one question may take: over ten times what the hardest of ours needs."""
@@ -15,11 +15,11 @@ EFFORT = 100_000_000
 _TO_SAT = ("simplify", "propagate-values", "bit-blast", "aig", "sat")
 
 
-def bits_of(word: z3.BitVecRef) -> Bits:
+def bits_of(word: z3.BitVecRef) -> BitTerms:
     return [z3.Extract(index, index, word) == 1 for index in range(word.size())]
 
 
-def joined(bits: Bits) -> z3.BitVecRef:
+def joined(bits: BitTerms) -> z3.BitVecRef:
     one, zero = (z3.BitVecVal(value, 1, bits[0].ctx) for value in (1, 0))
     digits = [z3.If(bit, one, zero) for bit in reversed(bits)]
     return z3.Concat(digits) if len(digits) > 1 else digits[0]

@@ -12,7 +12,7 @@ from sspu_verif.dut.toplevel import require_ports
 
 from ... import tools
 from ...tools.yosys_json import read_module
-from .window import Netlist, Pin
+from .window import CellPin, Netlist
 
 SWITCH = "mutation"
 """The added input port: a fault's number turns it on, and 0 leaves the core as it was."""
@@ -43,11 +43,11 @@ def _field(command: str, name: str) -> str:
     return found[1] if found else ""
 
 
-def _pin(command: str) -> Pin:
+def _pin(command: str) -> CellPin:
     return _field(command, "cell"), _field(command, "port"), int(_field(command, "portbit"))
 
 
-def _is_made_up(netlist: Netlist, pin: Pin) -> bool:
+def _is_made_up(netlist: Netlist, pin: CellPin) -> bool:
     """Whether Yosys added this pin as it read a memory, so that the Verilog lacks it.
 
     Every read port gets an enable and a reset, which are tied off if it has none. A write port
@@ -83,7 +83,7 @@ class Mutation:
     cell_type: str
 
     @property
-    def pin(self) -> Pin:
+    def pin(self) -> CellPin:
         return _pin(self.command)
 
     def __str__(self) -> str:

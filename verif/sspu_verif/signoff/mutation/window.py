@@ -15,7 +15,7 @@ from sspu_verif.tools.yosys_json import JsonModule, JsonPort, JsonWire, Net
 OUTSIDE, ESCAPING = "window_outside", "window_escaping"
 """A window's two added ports: the bits that other cells drive, and those that they read."""
 
-Pin = tuple[str, str, int]
+CellPin = tuple[str, str, int]
 """A cell, a port of it, and a bit of that port."""
 
 _BITWISE = re.compile(r"\$(s?dffc?e?|p?mux|and|or|xor|not)")
@@ -29,7 +29,7 @@ class Netlist:
         self._ports = module["ports"]
         self.cells = module["cells"]
         self._driver: dict[Net, str] = {}
-        self._readers: dict[Net, list[Pin]] = defaultdict(list)
+        self._readers: dict[Net, list[CellPin]] = defaultdict(list)
         for cell in self.cells:
             self._driver |= {bit: cell for _, bit in self._pins(cell, "output")}
             for pin, bit in self._pins(cell, "input"):
@@ -42,7 +42,7 @@ class Netlist:
             )
         }
 
-    def _pins(self, cell: str, direction: str) -> Iterator[tuple[Pin, Net]]:
+    def _pins(self, cell: str, direction: str) -> Iterator[tuple[CellPin, Net]]:
         directions = self.cells[cell]["port_directions"]
         for port, bits in self.cells[cell]["connections"].items():
             if directions[port] == direction:
@@ -53,7 +53,7 @@ class Netlist:
         state = self.cells[cell]["connections"].get("Q", ())
         return any(self._initial.get(bit, "x") == "x" for bit in state)
 
-    def power_up_command(self, pin: Pin) -> str:
+    def power_up_command(self, pin: CellPin) -> str:
         """Follows `mutate`, which gives a register's output a new wire with no power-up value."""
         cell, port, index = pin
         value = self._initial.get(self.cells[cell]["connections"][port][index], "x")
@@ -61,7 +61,7 @@ class Netlist:
             return ""
         return f"setattr -set init 1'b{value} c:{cell} %co:+[Q] w:$auto$mutate* %i a:init %d"
 
-    def _changed_by(self, pin: Pin) -> list[Net]:
+    def _changed_by(self, pin: CellPin) -> list[Net]:
         name, port, index = pin
         cell = self.cells[name]
         if cell["port_directions"][port] == "output":
@@ -71,7 +71,7 @@ class Netlist:
             return [outputs[index % len(outputs)]]
         return outputs
 
-    def _downstream(self, start: Pin, most: int) -> list[str]:
+    def _downstream(self, start: CellPin, most: int) -> list[str]:
         """The nearest cells that a change can reach, short of multipliers and up to memories."""
         found = {start[0]: None}
         waiting = deque(self._changed_by(start))
@@ -86,7 +86,7 @@ class Netlist:
                     seen.update(self._changed_by(pin))
         return list(found)
 
-    def around(self, start: Pin, ahead: int, behind: int, widest: float = inf) -> list[str]:
+    def around(self, start: CellPin, ahead: int, behind: int, widest: float = inf) -> list[str]:
         """About `ahead` cells that `start` drives, and `behind` more that feed those.
 
         The search behind stops short of a register with more than `widest` bits.

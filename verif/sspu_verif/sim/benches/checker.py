@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cocotb.triggers import RisingEdge
 
-from ..monitor import InstancePins, Payload, StreamMonitor, is_known, show
+from ..monitor import InstancePins, PinValues, StreamMonitor, is_known, show
 from .settings import HITS_FILE
 
 _POINTS = (
@@ -87,7 +87,7 @@ class StreamChecker(StreamMonitor):
             self.first_in = self.first_in or self.cycle
         return valid and ready
 
-    def _on_output(self, beat: Payload | None, taken: bool) -> None:
+    def _on_output(self, beat: PinValues | None, taken: bool) -> None:
         if beat is None:
             return
         if not all(map(is_known, beat.values())):

@@ -7,8 +7,7 @@ import numpy as np
 
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
-
-from ...tools import netlib_blas
+from sspu_verif.tools import netlib_blas
 
 
 @cache
