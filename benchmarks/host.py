@@ -75,7 +75,11 @@ def _fitting_expressions() -> list[Figure]:
 
 
 def _fitting_wide() -> list[Figure]:
-    seconds = [_seconds_to_fit(kind, n=32, b=b) for kind in FUNCTIONS for b in (16, 26)]
+    seconds = [
+        _seconds_to_fit(kind, n=32, b=b, out_format=function.output(32, b))
+        for kind, function in FUNCTIONS.items()
+        for b in (16, 26)
+    ]
     return [Figure("Worst CPU s", max(seconds), 30)]
 
 

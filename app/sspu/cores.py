@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sspu_golden import manifest
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.formats.quantize import to_elements, to_reals
+from sspu_golden.formats.quantize import as_reals, to_elements, to_reals
 from sspu_golden.spec import Elementwise, Spec
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.spec.identifiers import module_name
@@ -87,14 +87,17 @@ class Core:
 
         A core of several operands takes one array for each, apart or in a tuple, and gives a tuple.
         """
-        operands = self._spec.for_jobs().operands
+        spec = self._spec.for_jobs()
+        operands = spec.operands
         if len(operands) > 1 and len(values) == 1 and isinstance(values[0], tuple | list):
             values = tuple(values[0])
         if len(values) != len(operands):
             names = ", ".join(operands)
             raise InputError(f"{self.kind} takes the operands {names}; it got {len(values)}")
         elements = []
-        for (name, fmt), reals in zip(operands.items(), values, strict=True):
+        for (name, fmt), given in zip(operands.items(), values, strict=True):
+            reals = as_reals(name, given)
+            spec.check_reals(name, reals)
             elements.append(to_elements(fmt, reals, name))
         return tuple(elements) if len(elements) > 1 else elements[0]
 

@@ -36,6 +36,7 @@ def test_the_manifest_holds_the_weights_and_the_header_names_their_files(tmp_pat
     monkeypatch.chdir(tmp_path)
     np.save("mine.npy", WEIGHT[:20])
     words = ["rmsnorm", "--n", 6, "--b", 3, "--length", 20, "--weight", "mine.npy", "--name", "top"]
+    words += ["--out-format", "6/3"]
     assert sspu_cli("generate", *words, "-o", "out").status == 0
     verilog, manifest = (tmp_path / "out/top.v").read_text(), tmp_path / "out/top.json"
     assert json.loads(manifest.read_text())["options"]["weight"] == WEIGHT[:20].tolist()

@@ -183,3 +183,20 @@ def test_a_thinned_plot_keeps_its_extremes():
     x, kept = plot.thinned(np.arange(y.size), y)
     assert kept.size <= 40_000
     assert (x[kept.argmin()], x[kept.argmax()]) == (777_777, 1_000_002)
+
+
+def test_masked_scores_need_the_mask(tmp_path):
+    scores, out = tmp_path / "scores.txt", tmp_path / "out.txt"
+    scores.write_text("-3 -3.5 -1e9 -1e9")
+    words = ["run", "softmax", "--n", 8, "--b", 5, "--length", 4, scores, "-o", out]
+    refused = sspu_cli(*words)
+    assert refused.status == 2 and "--mask" in refused.err and not out.exists()
+    assert sspu_cli(*words, "--mask").status == 0
+    assert np.loadtxt(out) == pytest.approx([0.62, 0.38, 0, 0], abs=0.01)
+
+
+def test_saturated_results_are_counted(tmp_path):
+    (tmp_path / "x.txt").write_text("0 1 2.0625 3 7")
+    words = ["run", "exp", "--n", 8, "--b", 4, "--out-format", "8/4", tmp_path / "x.txt"]
+    assert "2 results saturated (40%)" in sspu_cli(*words).out
+    assert json.loads(sspu_cli(*words, "--json").out)["saturated"] == 2

@@ -46,7 +46,7 @@ def test_refusals(words, cause):
     sspu_cli("sweep", *words.split()).assert_refused(cause)
 
 
-@pytest.mark.parametrize("words", ["softmax --n 3 --b 1 --d 2", "gelu --n 16 --b 12"])
+@pytest.mark.parametrize("words", ["softmax --n 3 --b 1 --d 2 --out-bits 3", "gelu --n 16 --b 12"])
 def test_an_inexact_core_is_within_its_bound(words, tmp_path):
     fields = json.loads(sspu_cli("sweep", *words.split(), "--state", tmp_path, "--json").out)
     assert fields["passed"] and fields["exhaustive"] and 0.4 < fields["worst_error"] < 1

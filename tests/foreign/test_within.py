@@ -54,8 +54,8 @@ def test_workers_get_the_whole_description():
 @pytest.mark.parametrize(
     ("kind", "options", "command"),
     [
-        ("softmax", {"n": 3, "b": 1, "d": 2}, "sweep --state state --range -1,1"),
-        ("softmax", {"n": 3, "b": 1, "d": 2}, "verify --quick --within 1"),
+        ("softmax", {"n": 3, "b": 1, "d": 2, "out_bits": 3}, "sweep --state state --range -1,1"),
+        ("softmax", {"n": 3, "b": 1, "d": 2, "out_bits": 3}, "verify --quick --within 1"),
         ("sum", {"dtype": "int8"}, "verify --quick"),
     ],
 )

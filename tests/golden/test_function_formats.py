@@ -74,7 +74,8 @@ def test_a_name_means_its_usual_function(kind):
     x = np.linspace(-6, 6, 48).reshape(6, 8)
     with np.errstate(divide="ignore"):
         expected = DEFINITIONS[kind](x)
-    assert make_spec(kind, n=16, b=12).true_values(x) == pytest.approx(expected, abs=1e-12)
+    spec = make_spec(kind, n=16, b=12, out_format="16/12")
+    assert spec.true_values(x) == pytest.approx(expected, abs=1e-12)
 
 
 def test_tanh_takes_no_step_down():
@@ -111,8 +112,9 @@ def test_softplus_saturates():
 
 
 def test_poles_saturate_and_a_domain_moves_inputs():
-    assert results(make_spec("reciprocal", n=8, b=4), [0, 1, -1, 16]) == [127, 127, -128, 16]
-    assert results(make_spec("function", expr="-1 / x", n=8, b=4), [0]) == [-128]
+    narrow = {"in_format": "8/4", "out_format": "8/4"}
+    assert results(make_spec("reciprocal", **narrow), [0, 1, -1, 16]) == [127, 127, -128, 16]
+    assert results(make_spec("function", expr="-1 / x", **narrow), [0]) == [-128]
     assert results(make_spec("log", n=8, b=4), [-5, 0, 16]) == [-128, -128, 0]
     assert results(make_spec("sqrt", n=8, b=4, domain=(1, 4)), [-5, 16, 127]) == [16, 16, 32]
 
@@ -128,13 +130,13 @@ def test_poles_saturate_and_a_domain_moves_inputs():
     ],
 )
 def test_the_planner_finds_tails_poles_and_breakpoints(expr, in_format, found):
-    spec = make_spec("function", expr=expr, in_format=in_format)
+    spec = make_spec("function", expr=expr, in_format=in_format, out_format=in_format)
     assert found(spec.plan)
     assert_keeps_the_promise(spec)
 
 
 def test_a_larger_error_buys_a_smaller_core():
-    specs = [make_spec("exp", n=12, b=9, max_error=error) for error in (1, 32)]
+    specs = [make_spec("exp", n=12, b=9, out_format="12/9", max_error=error) for error in (1, 32)]
     fine, coarse = (plan_cost(spec.plan.polynomial, Resources()) for spec in specs)
     assert coarse < 0.7 * fine
     assert_keeps_the_promise(specs[1])
@@ -145,7 +147,7 @@ def test_equal_choices_make_equal_cores():
     assert make_spec("gelu", in_format="8/4", out_format="8/4", max_error=1) == plain
     assert make_spec("gelu", **plain.options) == plain
     assert make_spec("tanh", in_format="u8/4").result.text == "u8/4"
-    spec = make_spec("function", expr=" x*x ", n=6, b=3, domain=[-1.0, "inf"])
+    spec = make_spec("function", expr=" x*x ", n=6, b=3, out_format="6/3", domain=[-1.0, "inf"])
     assert (spec.expr, spec.domain) == ("x*x", "-1,inf")
     assert pickle.loads(pickle.dumps(spec)) == spec
 

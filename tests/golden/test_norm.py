@@ -100,7 +100,7 @@ def test_hostile_rows_are_within_the_budget_over_the_whole_grid():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("options", EXTREMES.values(), ids=EXTREMES)
 def test_extreme_options_keep_the_promise_against_400_bits(kind, options):
-    spec = make_spec(kind, length=5, **options)
+    spec = make_spec(kind, length=5, **{"out_format": "8/4"} | options)
     rows = hard_rows(spec, each=6)
     job, true = spec.job(rows), np.array([precise(spec, row) for row in rows])
     output = spec.model(job)
@@ -191,7 +191,8 @@ def test_the_budget_refuses_a_plan_that_breaks_the_promise(change):
 
 
 def test_a_weight_that_all_places_share_needs_no_multiplier():
-    assert make_spec("rmsnorm", n=8, b=4, length=5, weight=[-0.3] * 5).plan.gains == (-1,)
+    spec = make_spec("rmsnorm", n=8, b=4, out_format="8/4", length=5, weight=[-0.3] * 5)
+    assert spec.plan.gains == (-1,)
 
 
 def test_any_leading_axes_and_no_rows_at_all():

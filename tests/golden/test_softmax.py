@@ -219,7 +219,7 @@ def test_every_vendor_format_fixed_and_at_run_time(d, record_property):
     for n, b, _ in filter(lambda found: found[2] == d, VENDOR_FORMATS):
         rows = hostile(n, b, n, 1 << d, 40_000)
         plans = {
-            "fixed": make_spec("softmax", n=n, b=b, d=d).plan,
+            "fixed": make_spec("softmax", n=n, b=b, d=d, out_bits=n).plan,
             "general": softmax_plan(out_bits=n, d=d),
             "any": softmax_plan(out_bits=32, d=MAX_D),
         }

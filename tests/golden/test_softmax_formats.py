@@ -111,7 +111,14 @@ def test_what_no_direct_plan_serves_takes_the_general_one(options):
 
 @pytest.mark.parametrize(
     "change",
-    [{"b": 3}, {"scale": 1.01}, {"d": 7}, {"out_bits": 9}, {"out_bits": 7}, {"out_format": "9/8"}],
+    [
+        {"b": 3},
+        {"scale": 1.01},
+        {"d": 7, "out_bits": 8},
+        {"out_bits": 9},
+        {"out_bits": 7},
+        {"out_format": "9/8"},
+    ],
 )
 def test_a_direct_plan_for_other_options_is_refused(change):
     options = DIRECT_CASES[0]
@@ -255,7 +262,7 @@ def test_cores_from_n_and_b_are_those_of_their_formats_and_the_general_plan_keep
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"out_format": None}, "needs out_format; --out-format int8:0.00394:-128 would hold"),
+        ({"out_format": None}, "needs out_format; --out-format u8/8 would hold"),
         ({"out_bits": 8}, "out_format takes the place of out_bits"),
         ({"n": 8}, "in_format takes the place of n and b"),
         ({"in_format": "fp16"}, "in_format must be a fixed format"),

@@ -25,7 +25,7 @@ LONG_SAMPLES = {
     "int8": ("gelu", INT8),
     "wide to int8": ("gelu", {"in_format": "32/16", "out_format": "int8:1/32:-120"}),
     "nearest codes": ("gelu", {"n": 16, "b": 12, "max_error": 0.5}),
-    "a pole": ("reciprocal", {"n": 32, "b": 16}),
+    "a pole": ("reciprocal", {"n": 32, "b": 16, "out_format": "32/16"}),
     "a steep start": ("rsqrt", {"in_format": "u16/8", "out_format": "u16/12"}),
 }
 LAYOUTS = {
@@ -56,7 +56,7 @@ def all_stimulus(spec):
 @pytest.mark.parametrize("kind", ["gelu", *(long(kind) for kind in FUNCTIONS if kind != "gelu")])
 @pytest.mark.parametrize(("n", "b"), [long(8, 4), (16, 12)])
 def test_every_input_at_one_beat_a_cycle(kind, n, b):
-    core = design(kind, n=n, b=b)
+    core = design(kind, n=n, b=b, out_format=FUNCTIONS[kind].output(n, b))
     run = assert_rtl_matches(core, np.arange(-(1 << (n - 1)), 1 << (n - 1)))
     assert run.cycles == (1 << n) + core.latency
 
@@ -70,7 +70,9 @@ def test_every_row_under_stalls(case):
 
 def layout_spec(case):
     expr, in_format, out_format, options = LAYOUTS[case]
-    return make_spec("function", expr=expr, in_format=in_format, out_format=out_format, **options)
+    return make_spec(
+        "function", expr=expr, in_format=in_format, out_format=out_format or in_format, **options
+    )
 
 
 def assert_unit_equals_its_model(spec):

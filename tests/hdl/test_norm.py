@@ -24,11 +24,17 @@ CORES = {
 }
 MORE_CORES = {
     "real": ("layernorm", REAL),
-    "least": ("layernorm", {"in_format": "2/0", "length": 2, "eps": 0}),
-    "least rms": ("rmsnorm", {"in_format": "u2/1", "length": 2, "lanes": 2}),
+    "least": ("layernorm", {"in_format": "2/0", "out_format": "2/0", "length": 2, "eps": 0}),
+    "least rms": ("rmsnorm", {"in_format": "u2/1", "out_format": "u2/1", "length": 2, "lanes": 2}),
     "widest": ("layernorm", {"in_format": "u24/3", "out_format": "24/18", **learned(8191)}),
-    "longest": ("rmsnorm", {"in_format": "24/20", "length": 8192, "lanes": 2, "eps": 0}),
-    "one beat": ("layernorm", {"n": 6, "b": 2, "lanes": 16, "container": 8, **learned(16)}),
+    "longest": (
+        "rmsnorm",
+        {"in_format": "24/20", "out_format": "24/20", "length": 8192, "lanes": 2, "eps": 0},
+    ),
+    "one beat": (
+        "layernorm",
+        {"n": 6, "b": 2, "out_format": "6/2", "lanes": 16, "container": 8, **learned(16)},
+    ),
     "zero points": (
         "rmsnorm",
         {"in_format": "uint8:0.02:200", "out_format": "uint8:0.04:99", "lanes": 4, **learned(100)},
@@ -43,7 +49,10 @@ MORE_CORES = {
         {"in_format": "7/2", "out_format": "u20/4", "length": 3, "weight": (-0.3,) * 3},
     ),
     "all saturates": ("rmsnorm", {"in_format": "24/0", "out_format": "24/64", "length": 2}),
-    "no weight": ("rmsnorm", {"n": 8, "b": 4, "length": 2, "weight": (0, 0), "bias": (1, -2)}),
+    "no weight": (
+        "rmsnorm",
+        {"n": 8, "b": 4, "out_format": "8/4", "length": 2, "weight": (0, 0), "bias": (1, -2)},
+    ),
 }
 
 

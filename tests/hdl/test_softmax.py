@@ -14,7 +14,7 @@ from sspu_verif.testplan.stimulus import Stimulus
 from support import EXAMPLES, assert_bench_passes, assert_rtl_matches, design
 from support.softmax_cases import KNOWN_ANSWERS, named
 
-SMALLEST = {"n": 3, "b": 1, "d": 2}
+SMALLEST = {"n": 3, "b": 1, "d": 2, "out_bits": 3}
 LARGEST = {"n": 32, "b": 17, "d": 13}
 PAIRS = {"n": 8, "b": 4, "d": 1}
 TYPICAL = {"n": 16, "b": 10, "d": 6}

@@ -107,7 +107,7 @@ def test_a_manifest_keeps_the_options_and_the_plan():
     "options",
     [
         {"in_format": "uint4:0.7:3", "out_format": "int5:1/31:-16", "length": 6, "mask": True},
-        long({"n": 4, "b": 1, "length": 6}),
+        long({"n": 4, "b": 1, "length": 6, "out_bits": 4}),
     ],
     ids=named,
 )

@@ -46,7 +46,7 @@ FORMAT_CASES = [
     {"in_format": "int32:3e-6", "out_bits": 32, "d": 13},
     {"in_format": "u32/24", "out_format": "32/64", "length": 4, "lanes": 4},
     {"in_format": "int12:0.2", "out_format": "uint6:1e-100:3", "length": 3},
-    {"in_format": "u2/-32", "length": 1},
+    {"in_format": "u2/-32", "out_format": "u2/-32", "length": 1},
     {"in_format": "8/64", "out_format": "8/6", "length": 3, "mask": True},
     {"in_format": "int5:1e100", "out_format": "int4:0.3:7", "scale": 1e100, "length": 2},
     {"in_format": "u9/5", "out_bits": 1, "length": 5, "max_error": 1e9},

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sspu_golden.formats import Array
-from sspu_golden.formats.quantize import to_reals
+from sspu_golden.formats import Array, Fixed
+from sspu_golden.formats.quantize import round_to, to_reals
 from sspu_golden.spec import Job, StreamSpec
 from sspu_verif.compare.chunks import chunks
 
@@ -55,3 +55,25 @@ def end_to_end(
         norm = math.hypot(norm, largest * math.sqrt(np.square(shares).sum() / output.size))
     scale = output.size / max(measured, 1)
     return EndToEnd(worst, total * scale, norm * math.sqrt(scale), output.size - measured)
+
+
+def saturated(spec: StreamSpec, job: Job, output: Array) -> int | None:
+    """How many results lie at an end of their format because the true result lies beyond it.
+
+    None if the results are floats, or the core has no true function.
+    """
+    fmt, count = spec.result, 0
+    if not isinstance(fmt, Fixed):
+        return None
+    for chunk in chunks(spec, job):
+        results = chunk.results(output)
+        at_an_end = (results == fmt.min) | (results == fmt.max)
+        if not at_an_end.any():
+            continue
+        with np.errstate(all="ignore"):
+            given = map(to_reals, spec.operands.values(), chunk.job.operands)
+            true = spec.true_values(*(x.astype(np.float64) for x in given), **job.arguments)
+        if true is None:
+            return None
+        count += int(np.count_nonzero(round_to(fmt, true[at_an_end])[1]))
+    return count

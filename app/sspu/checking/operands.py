@@ -143,6 +143,8 @@ def read_inputs(
     arrays = []
     for (name, fmt), path in zip(spec.operands.items(), paths, strict=False):
         found.append(reading.read(spec, fmt, path, len(found)))
+        if (reals := found[-1].reals) is not None:
+            spec.check_reals(f"{path}: {name}", reals)
         arrays.append(shaped(spec, name, path, found[-1], reading))
     if reading.columns and not reading.has_capture:
         require_column(reading.columns[0], list(zip(paths, found, strict=True)))

@@ -13,7 +13,7 @@ from sspu_verif.compare.chunks import chunks
 from sspu_verif.compare.grading import Grade, grade_errors, grade_order, merge, shown_error
 
 from .comparison import Comparison, Shift
-from .end_to_end import EndToEnd, end_to_end
+from .end_to_end import EndToEnd, end_to_end, saturated
 
 SHOWN = 8
 
@@ -96,6 +96,12 @@ class Report:
             return None
         return end_to_end(self.comparison.spec, self.job, self.reals, self.output)
 
+    @cached_property
+    def saturated(self) -> int | None:
+        if self.output is None:
+            return None
+        return saturated(self.comparison.spec, self.job, self.output)
+
     @property
     def keeps_promise(self) -> bool:
         return self.bound is None or self.grade is None or self.grade.passed
@@ -145,6 +151,7 @@ class Report:
             "mean_error_lsb": grade and grade.mean_error,
             "errors_not_finite": grade.not_finite if grade else 0,
             "error_bound_lsb": found.spec.error_bound,
+            "saturated": self.saturated,
             "figures": {name: _json_number(value) for name, value in self._figures.items()},
             "end_to_end": self.end_to_end and asdict(self.end_to_end),
         }
@@ -228,6 +235,12 @@ class Report:
         if found.expected.ndim > 1:
             size += f" ({shape})"
         details = self._against_model() if self.within is None else self._against_truth()
+        if self.saturated:
+            share = self.saturated / found.expected.size
+            details.append(
+                f"{_count(self.saturated, 'result')} saturated ({100 * share:.3g}%): the true "
+                f"value lies beyond the range of {found.spec.result.name}"
+            )
         if self.end_to_end:
             details.append(self.end_to_end.line())
         details += [

@@ -36,11 +36,16 @@ def quantize(values: ArrayLike, *, n: int, b: int, mask: bool = False) -> Array:
     return to_elements(fmt, values)
 
 
-def to_elements(fmt: Format, values: ArrayLike, name: str = "values") -> Array:
-    """A caller's real values in any format. The warning points at that caller's line."""
+def as_reals(name: str, values: ArrayLike) -> Array:
     reals = as_array(name, values)
     if not is_real(reals.dtype):
         raise InputError(f"{name} must be real numbers, not {reals.dtype.name}")
+    return reals
+
+
+def to_elements(fmt: Format, values: ArrayLike, name: str = "values") -> Array:
+    """A caller's real values in any format. The warning points at that caller's line."""
+    reals = as_reals(name, values)
     if isinstance(fmt, Fixed) and np.isnan(reals).any():
         raise InputError(f"{name}{position(np.isnan(reals))} is NaN, which {fmt.name} cannot hold")
     elements, clipped = round_to(fmt, reals)
@@ -59,6 +64,12 @@ def dequantize(codes: ArrayLike, *, b: int) -> Array:
 
 def is_real(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "biuf" or dtype.name == "bfloat16"
+
+
+def are_masks(fmt: Fixed, reals: Array) -> Array:
+    """Which values are −∞, or are from `MASK_LEVEL` down and below every code of the format."""
+    lowest = float(fmt.values(fmt.min + fmt.masked - 0.5))
+    return np.asarray(np.less(reals, np.float64(min(lowest, math.nextafter(MASK_LEVEL, 0)))))
 
 
 def largest_finite(fmt: Float) -> float:
@@ -163,6 +174,8 @@ def describe_clipping(fmt: Format, reals: Array, clipped: Array) -> str:
         parts.append(f"they reach {finite[np.argmax(np.abs(finite))]:g}")
     if finite.size < lost.size:
         parts.append(f"{lost.size - finite.size} infinite")
+    if isinstance(fmt, Fixed) and not isinstance(fmt, Integer) and are_masks(fmt, lost).any():
+        parts.append("if they are masked scores, a softmax needs mask")
     if finite.size and isinstance(fmt, Fixed) and not isinstance(fmt, Integer):
         # A format that holds the rarest outlier often does more harm than clipping it.
         parts.append("`sspu calibrate` finds the format that suits the data")

@@ -5,8 +5,14 @@ from dataclasses import replace
 
 from sspu_golden.errors import InputError
 
-from .base import Scaled
+from .base import Fixed, Scaled
 from .text import SCALE_RANGE
+
+
+def span(fmt: Fixed) -> tuple[float, float]:
+    """The least and the greatest finite value of a format."""
+    low, high = fmt.values([fmt.min + fmt.masked, fmt.max]).tolist()
+    return low, high
 
 
 def _short_scale(span: float, steps: int, digits: int) -> float:

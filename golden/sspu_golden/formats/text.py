@@ -13,6 +13,8 @@ from .base import FLOATS, Fixed, Format, Scaled
 SCALE_RANGE = 1e-100, 1e100
 """Far beyond any network's, and narrow enough that no product of scales overflows a double."""
 
+FRACTION_RANGE = -32, 64
+
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?"
 _RATIO = re.compile(rf"({_NUMBER})(?:/({_NUMBER}))?", re.ASCII)
 _BINARY = re.compile(r"(u?)(\d{1,9})/([-+]?\d{1,9})", re.ASCII)
@@ -48,7 +50,7 @@ def _parsed(text: str) -> Format:
         return FLOATS[text]
     if found := _BINARY.fullmatch(text):
         bits = whole("the width", int(found[2]), 2, 32)
-        return Fixed(bits, whole("the fraction bits", int(found[3]), -32, 64), not found[1])
+        return Fixed(bits, whole("the fraction bits", int(found[3]), *FRACTION_RANGE), not found[1])
     if found := _SCALED.fullmatch(text):
         return _scaled(whole("the width", int(found[2]), 2, 32), not found[1], found[3], found[4])
     raise InputError(f"write one like 16/12, u8/8, int8:0.047:-3 or {', '.join(FLOATS)}")

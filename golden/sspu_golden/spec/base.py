@@ -277,6 +277,9 @@ class StreamSpec(Spec[P]):
         require_keywords(self.kind, self.make_job, arguments)
         return self.make_job(operands, **arguments)
 
+    def check_reals(self, name: str, reals: Array) -> None:
+        """Refuse an operand's real values, if its format would change what they mean."""
+
     def job_from_files(self, arrays: Sequence[Any], **arguments: Any) -> Job:
         """The job for arrays read from files, in the operands' formats, and `ARGUMENTS`."""
         return self.job(*arrays, **arguments)

@@ -25,7 +25,7 @@ ADDER = design("add", n=8)
     [
         ("mul", {"n": 5}, 10),
         ("tanh", {"n": 7, "b": 3}, 7),
-        ("softmax", {"n": 3, "b": 1, "d": 2, "length": 3}, 9),
+        ("softmax", {"n": 3, "b": 1, "d": 2, "length": 3, "out_bits": 3}, 9),
     ],
 )
 def test_the_numbers_name_each_input_once(kind, options, bits, scatter):
@@ -52,7 +52,7 @@ def test_a_small_sample_leaves_no_wide_gap(n):
 
 
 def test_each_shorter_row_has_one_number():
-    spec = make_spec("softmax", n=3, b=1, d=2)
+    spec = make_spec("softmax", n=3, b=1, d=2, out_bits=3)
     jobs = [job for start in range(0, 4096, 32) for job in short_row_jobs(spec, start, start + 32)]
     rows = [tuple(row) for job in jobs for row in job.operands[0]]
     assert len(rows) == len(set(rows)) == 8 + 64 + 512

@@ -13,9 +13,7 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.expression import Expression, parse
 from sspu_golden.expression.syntax import parse_number
-from sspu_golden.expression.truth import true_values
 from sspu_golden.formats import Array, Fixed, Float, Format, ieee
-from sspu_golden.formats.ranges import missing_output
 from sspu_golden.polynomial import Resources, cached_plan
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
 from sspu_golden.spec import Elementwise, Examples, Job, by_blocks
@@ -30,9 +28,10 @@ from sspu_golden.spec.format_options import (
 )
 from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 
+from .default_result import default_result
 from .fixed import FixedFunction
 from .floats import FloatFunction, FloatPlan
-from .functions import FUNCTIONS, Function
+from .functions import ACTIVATIONS, FUNCTIONS, Function
 from .goal import NEAREST, Goal
 from .implementation import Implementation
 from .plan import ActivationPlan
@@ -41,6 +40,8 @@ _LARGEST_ERROR = 2**32
 FunctionPlan = ActivationPlan | FloatPlan
 
 _TYPICAL = {"n": 16, "b": 12}
+_TYPICAL_RESULTS = {"exp": "u16/4", "log": "16/11", "reciprocal": "16/3", "rsqrt": "u16/10"}
+"""For the functions whose results pass the range of a typical input."""
 _SECOND_EXAMPLES: dict[str, dict[str, Any]] = {
     "sigmoid": {"n": 32, "b": 26},
     "tanh": {"n": 8, "b": 4, "lanes": 4},
@@ -113,7 +114,10 @@ MaxError = Annotated[
 
 
 def _examples(kind: str) -> Examples:
-    return (_TYPICAL, _SECOND_EXAMPLES[kind]) if kind in _SECOND_EXAMPLES else (_TYPICAL,)
+    typical: dict[str, Any] = dict(_TYPICAL)
+    if kind in _TYPICAL_RESULTS:
+        typical["out_format"] = _TYPICAL_RESULTS[kind]
+    return (typical, _SECOND_EXAMPLES[kind]) if kind in _SECOND_EXAMPLES else (typical,)
 
 
 class Activation(Elementwise[FunctionPlan]):
@@ -150,18 +154,10 @@ class Activation(Elementwise[FunctionPlan]):
         operand = self.in_format
         if isinstance(operand, Float):
             return operand
-        if operand.has_scale:
-            raise missing_output(*self._result_range(operand), operand.bits)
-        return self.function.output(operand.bits, operand.fraction) if is_n_b(operand) else operand
-
-    def _result_range(self, operand: Fixed) -> tuple[float, float]:
-        spread = np.linspace(operand.min, operand.max, 1 << min(operand.bits, 12)).round()
-        near_zero = np.clip(operand.zero + np.arange(-1, 2), operand.min, operand.max)
-        values = true_values(
-            self.expression, operand.values(np.r_[spread, near_zero]), relative=1e-6
-        )
-        values = values[np.isfinite(values)].clip(-1e100, 1e100)
-        return values.min(initial=0), values.max(initial=0)
+        if self.kind in ACTIVATIONS and is_n_b(operand):
+            return self.function.output(operand.bits, operand.fraction)
+        domain = domain_ends(self.domain) if self.domain else (None, None)
+        return default_result(self.expression, operand, domain)
 
     @property
     def function(self) -> Function:

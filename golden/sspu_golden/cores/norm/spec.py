@@ -9,7 +9,8 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.formats.ranges import missing_output
+from sspu_golden.formats.defaults import LEAST_CODES, Results
+from sspu_golden.formats.ranges import span
 from sspu_golden.spec import Examples, Job, Rowwise, by_rows
 from sspu_golden.spec.format_options import (
     N_AND_B,
@@ -72,9 +73,7 @@ class Norm(Rowwise[NormPlan]):
             if values is not None and len(values) != self.length:
                 raise InputError(f"{name} has {len(values)} values, but length is {self.length}")
         self._require_narrow("inputs", self.codes)
-        if self.out_format is None and self.codes.has_scale:
-            raise missing_output(*self._result_range(), self.codes.bits)
-        self._fill(out_format=self.out_format or self.codes)
+        self._fill(out_format=self.out_format or self._default_result())
         self._require_narrow("results", self.result)
         self.exact.require_reachable()
 
@@ -82,11 +81,18 @@ class Norm(Rowwise[NormPlan]):
         if fmt.bits > MAX_BITS:
             raise InputError(f"{self.kind}'s {what} have at most {MAX_BITS} bits, not {fmt.bits}")
 
-    def _result_range(self) -> tuple[float, float]:
+    def _default_result(self) -> Fixed:
+        # A place's result is furthest out when its element alone stands out from the row.
+        least, most = span(self.codes)
+        rows = np.zeros((2, self.length))
+        rows[:, 0] = (least - most, most - least) if self.centred else (least, most)
+        peaks = normalised(rows, centred=self.centred, eps=self.eps)[:, :1]
         with np.errstate(over="ignore"):
-            swings = np.abs(self.weights) * math.sqrt(self.length - self.centred)
-            low, high = (self.biases - swings).min(), (self.biases + swings).max()
-        return max(float(low), -1e100), min(float(high), 1e100)
+            ends = self._affine(peaks)
+        low, high = float(ends.min()), float(ends.max())
+        rms_weight = math.hypot(*self.weights / math.sqrt(self.length)) * (1 + 2.0**-40)
+        coarsest = min(rms_weight / 16, (high - low) / (LEAST_CODES - 1))
+        return Results(low, high, coarsest).default(self.codes, self.codes, MAX_BITS)
 
     @property
     def centred(self) -> bool:

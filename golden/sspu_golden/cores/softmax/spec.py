@@ -8,9 +8,9 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Fixed
-from sspu_golden.formats.quantize import MASK_LEVEL
-from sspu_golden.formats.ranges import missing_output
+from sspu_golden.formats import Array, Fixed, position
+from sspu_golden.formats.defaults import Results
+from sspu_golden.formats.quantize import MASK_LEVEL, are_masks
 from sspu_golden.formats.text import parse_scale
 from sspu_golden.spec import Examples, Job, Rowwise, by_rows, row_lengths
 from sspu_golden.spec.format_options import (
@@ -109,9 +109,16 @@ class Softmax(Rowwise[SoftmaxPlan]):
         super().settle()
 
     def _default_result(self) -> Fixed:
-        if self.in_format.has_scale:
-            raise missing_output(0, 1, self.in_format.bits)
-        return fraction_format(self.in_format.bits) if is_n_b(self.in_format) else self.in_format
+        operand = self.in_format
+        default = fraction_format(operand.bits) if is_n_b(operand) else operand
+        return Results(0, 1, coarsest_step=1 / (4 * self.length)).default(operand, default)
+
+    def check_reals(self, name: str, reals: Array) -> None:
+        if not self.mask and (masks := are_masks(self.codes, reals)).any():
+            raise InputError(
+                f"{name}{position(masks)} is {float(reals[masks][0]):g}, a masked score, which "
+                f"{self.codes.name} would clip to a real one; add --mask (in Python, mask=True)"
+            )
 
     @property
     def length_bits(self) -> int:
@@ -168,8 +175,7 @@ class Softmax(Rowwise[SoftmaxPlan]):
         """With `mask`, what `quantize` would mask counts as minus infinity."""
         x = np.asarray(reals[0], np.float64)
         if self.mask:
-            unheld = x < self.codes.values(self.codes.min + 0.5)
-            x = np.where(unheld & (x <= MASK_LEVEL), -np.inf, x)
+            x = np.where(are_masks(self.codes, x), -np.inf, x)
         truth = partial(probabilities, scale=float(self.scale))
         return by_rows(truth, np.float64, self.rows(x, **arguments))
 
