@@ -20,10 +20,11 @@ from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import parse_pin, require_role
 from sspu_verif.sim.monitor import InstancePins, PinValues, StreamMonitor
 
+from .captures.beats import cycles_to_hang
 from .captures.layout import PortField, fields, kept_lanes, slot_widths
-from .captures.recording import pins_by_role
+from .captures.recording import default_pins
 from .captures.samples import Samples
-from .captures.streams import patience
+from .captures.streams import cycles_inside
 from .cores import Core
 
 __all__ = ["Scoreboard"]
@@ -60,7 +61,7 @@ class Scoreboard(StreamMonitor):
                 f"a Scoreboard needs streams of bare elements, which {spec.kind} lacks"
             )
         named = {require_role(role): parse_pin(name) for role, name in (ports or {}).items()}
-        wanted = pins_by_role({port.role: port.name for port in spec.ports}, named)
+        wanted = default_pins({port.role: port.name for port in spec.ports}, named) | named
         self._spec, self._pins = spec.for_jobs(), InstancePins(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")
         self._sources = self._find_sources()
@@ -73,7 +74,10 @@ class Scoreboard(StreamMonitor):
             role: deque() for role in self._sources
         }
         self._row: list[tuple[_Beat, _Beat]] = []
-        self._silent = self._longest_wait = 0  # Cycles in which a result was due and welcome.
+        # Since the last result: the cycles with one due, and those of them with the sink ready.
+        self._due = self._silent = 0
+        self._refused = 0  # Cycles for which an input beat has waited with no excuse.
+        self._longest_wait: int | None = None
         self._seen: float | None = None
         super().__init__(self._pins)
 
@@ -118,6 +122,7 @@ class Scoreboard(StreamMonitor):
                 self._sample()
             if self.pending:
                 self._fail(f"the test ended with the results of {self.pending} beats missing")
+            self._require_input_taken()
             if self._row:
                 self._fail("results came out for a row whose input never ended")
             if not self.checked:
@@ -128,10 +133,22 @@ class Scoreboard(StreamMonitor):
         self._seen = get_sim_time()
         super()._sample()
 
+    def _require_input_taken(self) -> None:
+        if self._refused > cycles_to_hang(self._longest_wait or 0):
+            self._fail(f"the core had refused an input beat for {self._refused} cycles")
+
+    def _sink_is_ready(self) -> bool:
+        return "out_ready" not in self._pins or self._pins.read("out_ready") == "1"
+
     def _on_reset(self) -> None:
-        if self._silent > patience(self._spec, self._longest_wait):
+        known = self._longest_wait
+        if self._silent > (
+            cycles_to_hang(0) if known is None else cycles_inside(self._spec, known)
+        ):
             self._fail(f"the core had not answered for {self._silent} cycles before this reset")
-        self._silent, self._row = 0, []
+        self._require_input_taken()
+        self._due = self._silent = self._refused = 0
+        self._row = []
         self._sent.clear()
         for queue in self._operands.values():
             queue.clear()
@@ -156,26 +173,31 @@ class Scoreboard(StreamMonitor):
         return _Beat(found, kept, last)
 
     def _watch_input(self) -> bool:
+        offered = True
         for role, formats in self._sources.items():
             side = role if f"{role}_valid" in self._pins else "in"
-            offer = "start" if "start" in self._pins else f"{side}_valid"
-            if self._high(offer) and self._high(f"{side}_ready"):
+            if not self._high("start" if "start" in self._pins else f"{side}_valid"):
+                offered &= bool(self._operands[role])
+            elif self._high(f"{side}_ready"):
                 self._operands[role].append(self._data(role, formats))
         if not all(self._operands.values()):
+            self._refused += offered and (not self.pending or self._sink_is_ready())
             return False
+        self._refused = 0
         found = [field for queue in self._operands.values() for field in queue.popleft()]
         self._sent.append(self._beat("in", found, self._spec.input))
         return True
 
     def _on_output(self, beat: PinValues | None, taken: bool) -> None:
-        pins = self._pins
         due = len(self._row) + self.pending >= self._spec.row_beats or any(
             b.last for b in self._sent
         )
         if beat is None and self.pending and due:
-            self._silent += "out_ready" not in pins or pins.read("out_ready") == "1"
+            self._due += 1
+            self._silent += self._sink_is_ready()
         if taken:
-            self._longest_wait, self._silent = max(self._longest_wait, self._silent), 0
+            self._longest_wait = max(self._longest_wait or 0, self._due)
+            self._due = self._silent = self._refused = 0
             stream = self._spec.output
             self._receive(self._beat("out", self._data("out_data", stream.fields), stream))
 

@@ -12,6 +12,11 @@ from .recording import RoleSignals
 PAYLOAD = ("data", "keep", "last", "user")
 
 
+def cycles_to_hang(longest_wait: int) -> int:
+    """How long an input beat may wait for no reason, given the longest other wait."""
+    return 256 + 2 * longest_wait
+
+
 class RecordedBeats:
     """The cycles of a recording in which each stream moved a beat.
 
@@ -92,11 +97,46 @@ class RecordedBeats:
         self._check_stalls(offered, np.flatnonzero(offered & ~taken))
         return np.flatnonzero(taken)
 
+    def _level(self, role: str) -> Array:
+        flag = self.probes.flag(role)
+        return np.ones(self._count, bool) if flag is None else flag.is_high
+
+    @cached_property
+    def _sink_ready(self) -> Array:
+        return self._enabled & self._level("out_ready")
+
     def ready_until_reset(self, since: int) -> int:
         """The cycles from this one to the next reset in which a result would have been taken."""
-        span = slice(since, int(np.searchsorted(self.resets, self.resets[since], "right")))
-        ready = self.probes.flag("out_ready")
-        return int(np.count_nonzero(self._enabled[span] & (ready is None or ready.is_high[span])))
+        end = np.searchsorted(self.resets, self.resets[since], "right")
+        return int(np.count_nonzero(self._sink_ready[since:end]))
+
+    @cached_property
+    def unstalled(self) -> Array:
+        """For each cycle, a count of the earlier ones in which the sink did not hold a beat up."""
+        stalled = self._level("out_valid") & ~self._sink_ready
+        return np.cumsum(self._enabled & ~stalled)
+
+    def check_input_is_taken(self, owed: Array, longest_wait: int) -> None:
+        """Find an input beat that waits in vain until a reset, or until the recording's end.
+
+        `owed` flags the cycles in which a result is due, when a stalled sink is an excuse.
+        """
+        probes = self.probes
+        sides = [side for side in ("in", "a", "b") if f"{side}_valid" in probes]
+        if not any(f"{side}_ready" in probes for side in sides):
+            return
+        offered = np.all([self._level(f"{side}_valid") for side in sides], axis=0)
+        taken = np.any([self._level(f"{side}_ready") for side in sides], axis=0) & offered
+        moved = taken | ~self._running
+        moved[self.outputs] = True
+        # A wait is the cycles between two in which anything moves.
+        waiting = self._enabled & offered & ~moved & (self._sink_ready | ~owed)
+        ends = np.append(np.flatnonzero(moved), self._count)
+        waits = np.diff(np.append(0, np.cumsum(waiting))[ends], prepend=0)
+        in_vain = np.append(~self._running, True)[ends]
+        hung = in_vain & (waits > cycles_to_hang(int(waits[~in_vain].max(initial=longest_wait))))
+        starts = np.append(0, ends[:-1] + 1)
+        self.fault(starts[hung], "the core stops taking input, for good,")
 
     def _check_stalls(self, offered: Array, stalled: Array) -> None:
         after = stalled[stalled + 1 < self._count] + 1

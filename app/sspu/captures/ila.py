@@ -74,10 +74,21 @@ class IlaExport(Recording):
             lines.append(np.array([number for number, _ in batch], int))
             tables.append(np.array([row for _, row in batch], TEXT).reshape(-1, len(headings)))
         self._lines, self._cells = np.concatenate(lines), np.strings.strip(np.concatenate(tables))
-        in_window = [heading.lower() == "sample in window" for heading in headings]
-        self._starts_window = (self._cells[:, in_window] == "0").any(axis=1)
-        if (windows := np.count_nonzero(self._starts_window)) > 1:
+        self._drop_gaps([heading.lower() for heading in headings])
+
+    def _drop_gaps(self, headings: list[str]) -> None:
+        """Leave out the rows that hold no data, and mark those that follow cycles not captured."""
+
+        def rows_with(heading: str, word: str) -> Array:
+            return (self._cells[:, np.array(headings) == heading] == word).any(axis=1)
+
+        starts, gaps = rows_with("sample in window", "0"), rows_with("gap", "1")
+        if (windows := np.count_nonzero(starts)) > 1:
             self.notes.append(f"has {windows} windows; beats between them were not captured")
+        if gaps.any():
+            self.notes.append(f"has {np.count_nonzero(gaps)} rows with no data, marked as GAP")
+        self._after_a_break = (starts | np.roll(gaps, 1))[~gaps]
+        self._lines, self._cells = self._lines[~gaps], self._cells[~gaps]
 
     def _base(self, signal: Signal, column: int) -> int:
         if self._radixes:
@@ -115,7 +126,7 @@ class IlaExport(Recording):
         return f"on line {self._lines[cycle]}"
 
     def follows_on(self, cycles: Array) -> Array:
-        return np.asarray(~self._starts_window[cycles])
+        return np.asarray(~self._after_a_break[cycles])
 
 
 def _integer(word: str, base: int, width: int) -> int | None:

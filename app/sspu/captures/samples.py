@@ -57,6 +57,22 @@ class Samples:
         value, unknown = [part.value for part in parts], [part.unknown for part in parts]
         return cls(parts[0].width, np.concatenate(value), np.concatenate(unknown))
 
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Samples"]) -> "Samples":
+        """The bus that these signals make together, with the first in its lowest bits."""
+
+        def packed(rows: Sequence[Array]) -> Array:
+            bits = [
+                np.unpackbits(row, axis=1, count=part.width, bitorder="little")
+                for row, part in zip(rows, parts, strict=True)
+            ]
+            return np.packbits(np.hstack(bits), axis=1, bitorder="little")
+
+        if len(parts) == 1:
+            return parts[0]
+        value, unknown = [part.value for part in parts], [part.unknown for part in parts]
+        return cls(sum(part.width for part in parts), packed(value), packed(unknown))
+
     def __len__(self) -> int:
         return len(self.value)
 

@@ -90,6 +90,7 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
     use_in, ends = np.zeros((2, given.cycles.size), bool)
     use_out = np.ones(output.cycles.size, bool)
     longest_wait, unanswered = 0, []
+    owed = np.zeros(beats.resets.size, bool)
     for epoch in np.union1d(epochs_in, epochs_out):
         ins, outs = (
             slice(*np.searchsorted(e, [epoch, epoch + 1])) for e in (epochs_in, epochs_out)
@@ -98,10 +99,12 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
         whole = np.append(0, np.flatnonzero(ends[ins]) + 1)
         due, came = int(whole[-1]), outs.stop - outs.start
         count = min(due, came)
+        if came < due:
+            asked = given.cycles[ins][whole[whole > came][0] - 1]
+            owed[asked : np.searchsorted(beats.resets, epoch, "right")] = True
         if epoch < beats.resets[-1]:
             beats.fault(output.cycles[outs][due:], "a beat comes out that no input accounts for")
             if came < due:
-                asked = given.cycles[ins][whole[whole > came][0] - 1]
                 unanswered.append(int(output.cycles[outs].max(initial=asked)))
             due = int(whole[whole <= came][-1])
             use_out[outs][due:] = False
@@ -113,10 +116,12 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
         use_in[ins][:due] = True
         came_in, went_out = ins.start + np.arange(count), outs.start + np.arange(count)
         _check_marks(beats, given, output, came_in, went_out)
-        waits = output.cycles[went_out] - given.cycles[came_in]
+        waits = beats.unstalled[output.cycles[went_out]] - beats.unstalled[given.cycles[came_in]]
         longest_wait = int(waits.max(initial=longest_wait))
-    hung = [at for at in unanswered if beats.ready_until_reset(at) > patience(spec, longest_wait)]
-    beats.fault(np.array(hung), "the core stops answering until a reset,")
+    inside = cycles_inside(spec, longest_wait)
+    lost = [at for at in unanswered if beats.ready_until_reset(at) > inside]
+    beats.fault(np.array(lost), "the core stops answering, and loses results before a reset,")
+    beats.check_input_is_taken(owed, longest_wait)
     return use_in, ends, use_out
 
 
@@ -192,6 +197,7 @@ def _replies(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:
     kept = output.kept.repeat(spec.output.lane_bytes, axis=1)
     data = data[output.cycles]
     beats.fault(output.cycles[((data.unknown != 0) & kept).any(axis=1)], "the output holds X or Z")
+    beats.check_input_is_taken(np.ones(beats.resets.size, bool), 0)
     *packets, rest = np.split(data.value[kept], np.cumsum(kept.sum(axis=1))[output.last])
 
     def answer(requests: list[Packet]) -> list[Packet]:
@@ -214,6 +220,9 @@ def row_ends(spec: LaneSpec, last: Array) -> Array:
     return np.asarray(last | ((place - packet_start + 1) % spec.row_beats == 0))
 
 
-def patience(spec: LaneSpec, longest_wait: int) -> int:
-    """The silent cycles, with the sink ready, after which a reset only hides a core that hung."""
-    return 256 + 2 * (longest_wait + spec.row_beats)
+def cycles_inside(spec: LaneSpec, longest_wait: int) -> int:
+    """How long a result that is due can still be on its way, with the sink ready.
+
+    `longest_wait` is the longest that any other result took.
+    """
+    return 16 + 2 * (longest_wait + spec.row_beats)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -9,14 +10,16 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
-import pywellen
 
-from sspu_golden.errors import InputError
+from sspu_golden.errors import InputError, ToolError
 from sspu_golden.formats import Array
 
 from ..files.contents import BATCH
 from .recording import Recording, Signal
 from .samples import Samples
+
+_CHARACTER = re.compile(rb"\$attrbegin misc 02 CHARACTER\b.*?\$var \S+ \S+ \S+ (\S+)", re.DOTALL)
+_HEADER_BYTES = 1 << 24
 
 
 @contextmanager
@@ -43,6 +46,14 @@ def _reading() -> Iterator[None]:
         raise InputError(f"is damaged or cut short: {' '.join(cause.split())[:200]}")
 
 
+def _has_character(path: Path) -> InputError:
+    """pywellen cannot open a dump that has a signal of VHDL's type character, as NVC writes it."""
+    with path.open("rb") as file:
+        found = _CHARACTER.search(file.read(_HEADER_BYTES))
+    signal = f"the signal {found[1].decode(errors='replace')}" if found else "a signal"
+    return InputError(f"has {signal} of type character, which cannot be read; dump without it")
+
+
 class Waveform(Recording):
     """A recording read from a VCD or FST file.
 
@@ -53,9 +64,18 @@ class Waveform(Recording):
 
     def __init__(self, path: Path) -> None:
         super().__init__()
-        with _reading():
-            self._dump = pywellen.Waveform(str(path))
-            variables = [var for var in self._dump.all_vars() if var.is_bit_vector and var.bitwidth]
+        if sys.platform == "win32":
+            raise ToolError("pywellen, which reads VCD and FST dumps, has no build for Windows")
+        import pywellen
+
+        try:
+            with _reading():
+                self._dump = pywellen.Waveform(str(path))
+                variables = [v for v in self._dump.all_vars() if v.is_bit_vector and v.bitwidth]
+        except InputError as error:
+            if "String Character" in str(error):
+                raise _has_character(path) from error
+            raise
         self.signals = [Signal(v.full_name, v.bitwidth, str(v.signal_ref)) for v in variables]
         self._variables = {str(var.signal_ref): var for var in variables}
         self._edges: Array = np.empty(0, np.uint64)

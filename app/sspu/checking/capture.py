@@ -8,13 +8,14 @@ from typing import Any
 
 from sspu_golden.errors import InputError
 from sspu_golden.spec import Job, StreamSpec
-from sspu_verif.dut.roles import Pin, parse_pin
+from sspu_verif.dut.roles import Pin, parse_pins
 
 from .. import files
 from ..captures import ila
 from ..captures.beats import RecordedBeats
 from ..captures.recording import Recording, RoleSignals
 from ..captures.streams import both_streams, output_stream
+from ..captures.waveform import Waveform
 from ..files import source
 from ..files.contents import Contents
 from .operands import Inputs, Reading, read_inputs, require_column
@@ -26,7 +27,7 @@ _VCD_STARTS = ("$date", "$version", "$timescale", "$scope", "$comment", "$var")
 class Probing:
     """The options that say which signals of a recording to read, and how."""
 
-    pins: Mapping[str, Pin]
+    pins: Mapping[str, Sequence[Pin]]
     latency: int | None = None
 
 
@@ -38,8 +39,6 @@ def _recording(path: Path, reading: Reading) -> Recording | None:
     if re.search(files.ILA_MARK, start[:4096], re.IGNORECASE | re.MULTILINE):
         return ila.IlaExport(path, reading.radix)
     if suffix in (".vcd", ".fst") or start.lstrip().startswith(_VCD_STARTS):
-        from ..captures.waveform import Waveform  # Only those who have a dump wait for pywellen.
-
         return Waveform(path)
     return None
 
@@ -53,7 +52,7 @@ def _recorded(
 ) -> tuple[Job, Contents]:
     ours, pins = {port.role: port.name for port in spec.ports}, dict(probing.pins)
     if column:
-        pins.setdefault("out_data", parse_pin(column))
+        pins.setdefault("out_data", parse_pins(column))
     probes = RoleSignals(recording, ours, pins)
     beats = RecordedBeats(probes, probing.latency, every_cycle=bool(column))
     if job is None:

@@ -15,7 +15,7 @@ module adder (
     input             m_axis_tready
 );
   localparam OFF_BY_ONE = 1, CHANGES = 2, WITHDRAWS = 3, NO_LAST = 4, UNKNOWN_DATA = 5;
-  localparam DROPS_LAST = 6, REPEATS_LAST = 7, KEEPS_ALL = 8, UNKNOWN_VALID = 9;
+  localparam DROPS_LAST = 6, REPEATS_LAST = 7, KEEPS_ALL = 8, UNKNOWN_VALID = 9, DEAF = 10;
 
   function automatic [7:0] sum(input [15:0] pair);
     reg [8:0] wide;
@@ -29,7 +29,7 @@ module adder (
   reg full, stalled, repeated;
   wire again = fault == REPEATS_LAST && full && m_axis_tlast && !repeated;
   wire moves = !full || (m_axis_tvalid === 1'b1 && m_axis_tready);
-  assign s_axis_tready = aresetn && moves && !again;
+  assign s_axis_tready = aresetn && moves && !again && fault != DEAF;
 
   always @* begin
     m_axis_tvalid = full && !(fault == WITHDRAWS && stalled);
@@ -42,7 +42,7 @@ module adder (
     stalled <= m_axis_tvalid && !m_axis_tready;
     if (moves && again) repeated <= 1;
     else if (moves) begin
-      full <= s_axis_tvalid && !(fault == DROPS_LAST && s_axis_tlast);
+      full <= s_axis_tvalid && fault != DEAF && !(fault == DROPS_LAST && s_axis_tlast);
       held <= {sum(s_axis_tdata[31:16]), sum(s_axis_tdata[15:0])};
       m_axis_tkeep <= fault == KEEPS_ALL ? 2'b11 : {s_axis_tkeep[2], s_axis_tkeep[0]};
       m_axis_tlast <= s_axis_tlast && fault != NO_LAST;

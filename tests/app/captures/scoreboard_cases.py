@@ -93,9 +93,16 @@ async def faulty_as_it_ends_early(dut):
 @cocotb.test
 async def faulty_as_it_hangs_until_a_reset(dut):
     await play(dut, 6)
-    await ClockCycles(dut.aclk, 400)
+    await ClockCycles(dut.aclk, 40)
     dut.aresetn.value = 0
     await ClockCycles(dut.aclk, 2)
+
+
+@cocotb.test
+async def faulty_as_it_takes_no_more_input(dut):
+    await play(dut)
+    dut.fault.value, dut.s_axis_tvalid.value = 10, 1
+    await ClockCycles(dut.aclk, 400)
 
 
 @cocotb.test

@@ -25,6 +25,7 @@ CAUSES = [
     "after 0 right results, 1 of 2 results are not within 1 LSB",
     "the test ended with the results of 1 beats missing",
     "the core had not answered for",
+    "the core had refused an input beat for",
     "the test ended with no result judged",
 ]
 

@@ -30,6 +30,17 @@ def parse_pin(text: str) -> Pin:
     return Pin(found[1], (int(found[2]), int(found[3] or found[2]))) if found else Pin(text.strip())
 
 
+def parse_pins(text: str) -> tuple[Pin, ...]:
+    """The parts that a data role names with commas, lowest first.
+
+    Slices of one signal are put in the order of their bits, however they were listed.
+    """
+    pins = [parse_pin(part) for part in text.split(",")]
+    if len({pin.name for pin in pins}) == 1:
+        pins.sort(key=lambda pin: pin.bits or (0, 0))
+    return tuple(pins)
+
+
 def require_role(role: str) -> str:
     if role not in (*DRIVEN_ROLES, *WATCHED_ROLES):
         known = ", ".join((*DRIVEN_ROLES, *WATCHED_ROLES))
