@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, StreamSpec
 
 from .. import files, plot
+from ..files.folder import require_unread
 from ..files.saving import save_together
 from .operands import Reading
 from .report import Report
@@ -28,11 +28,7 @@ class OutputFiles:
             files.writer(self.output)
         if self.plot:
             plot.image_format(self.plot)
-        targets = [path for path in (self.output, self.plot) if path and path.exists()]
-        for source in self.sources:
-            for target in targets:
-                if source and source.exists() and source.samefile(target):
-                    raise InputError(f"{target} is also an input; give the output another name")
+        require_unread(filter(None, (self.output, self.plot)), self.sources)
 
     def save(self, report: Report, reading: Reading) -> list[Path]:
         """Write the plot, and the output if it passed. Gives the files that were written."""

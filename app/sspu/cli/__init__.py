@@ -1,77 +1,17 @@
 """The `sspu` command. Each subcommand is the `command` of the module with its name."""
 
-import importlib
-import pkgutil
 import sys
-import warnings
 from collections.abc import Sequence
 
-import click
-
-from sspu_golden.errors import HardwareError, InputError, ToolError
-
-PASSED, FAILED, REFUSED = 0, 1, 2
-_INTERRUPTED = 130
-# A module that would be named by one of Python's keywords has an underscore at its end.
-_MODULES = {m.name.rstrip("_"): m.name for m in pkgutil.iter_modules(__path__) if not m.ispkg}
-
-
-class _Commands(click.Group):
-    """Imports a subcommand only when it is asked for, so that each starts quickly."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}").command
-        command.name = cmd_name
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="sspu")
-def _sspu() -> None:
-    """Generate verified arithmetic cores for FPGAs, and check them."""
-
-
-def _tell(kind: str, message: object) -> None:
-    click.echo(f"{kind}: {' '.join(str(message).split())}", err=True)
-
-
-def _show_warning(message: Warning | str, *where: object, **more: object) -> None:
-    _tell("warning", message)
+from ..interruption import exit_with
 
 
 def execute(words: Sequence[str]) -> int:
-    """Carry out a command line. A subcommand returns False when its check fails."""
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
-            outcome = _sspu.main(list(words), "sspu", standalone_mode=False)
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        return REFUSED
-    except click.ClickException as error:
-        _tell("error", error.format_message())
-        return REFUSED
-    except (InputError, ToolError) as error:
-        _tell("error", error)
-        return REFUSED
-    except OSError as error:
-        _tell("error", f"{error.filename}: {error.strerror}" if error.filename else error)
-        return REFUSED
-    except MemoryError:
-        _tell("error", "out of memory; split the input")
-        return REFUSED
-    except HardwareError as error:
-        _tell("failed", error)
-        return FAILED
-    except click.Abort:
-        return _INTERRUPTED
-    return FAILED if outcome is False else PASSED
+    """Carry out a command line, and give its exit status."""
+    from .common.dispatch import dispatch  # Loaded only now, when `main` is ready for Ctrl-C.
+
+    return dispatch(words)
 
 
 def main() -> None:
-    sys.exit(execute(sys.argv[1:]))
+    exit_with(lambda: execute(sys.argv[1:]))

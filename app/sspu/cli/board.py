@@ -9,8 +9,10 @@ import click
 from sspu_hdl.design import Design
 from sspu_verif.cores.device.board import BOARDS, build_bitstream, sources
 
-from ..files.saving import save_together
+from ..files.authorship import sealed
+from ..files.folder import fill, require_fillable
 from .common.core_command import device_options
+from .common.output import force_option
 from .common.reporting import json_option, print_json, progress
 
 
@@ -24,11 +26,12 @@ from .common.reporting import json_option, print_json, progress
     required=True,
     help="The folder to fill.",
 )
+@force_option
 @click.option("--seed", type=click.IntRange(1, 1 << 30), default=1, help="The placer's seed.")
 @json_option
 @device_options
 def command(
-    board_name: str, output: Path, seed: int, as_json: bool, options: dict[str, Any]
+    board_name: str, output: Path, force: bool, seed: int, as_json: bool, options: dict[str, Any]
 ) -> None:
     """Write a bitstream of the device behind a board's serial port.
 
@@ -37,6 +40,9 @@ def command(
     """
     board = BOARDS[board_name]
     design = Design(board.device(**options), board.module)
+    stem, toolchain = Path(design.name), board.toolchain
+    bits, manifest = stem.with_suffix(toolchain.bitstream_suffix), stem.with_suffix(".json")
+    pins = stem.with_suffix(toolchain.constraints_suffix)
     with progress(board.name) as update:
 
         def begin(step: str) -> None:
@@ -46,18 +52,16 @@ def command(
 
         begin("generating Verilog")
         verilog = sources(board, design)
+        texts: dict[Path, str | bytes] = {manifest: design.manifest()}
+        for name, text in verilog.items():
+            # The manifest has the hash of the device's own Verilog.
+            texts[Path(name)] = text if text == design.verilog else sealed(name, text)
+        texts[pins] = sealed(pins, board.constraints)
+        require_fillable(output, texts | {bits: b""}, force=force)  # Before the minutes of work.
         bitstream = build_bitstream(board, design, verilog, seed, begin)
 
-    stem, toolchain = output / design.name, board.toolchain
-    bits, manifest = stem.with_suffix(toolchain.bitstream_suffix), stem.with_suffix(".json")
-    files: dict[Path, str | bytes] = {
-        bits: bitstream.data,
-        manifest: design.manifest(),
-        **{output / name: text for name, text in verilog.items()},
-        stem.with_suffix(toolchain.constraints_suffix): board.constraints,
-    }
-    save_together(files)
-    load = shlex.join([*board.loader, str(bits)])
+    files = fill(output, {bits: bitstream.data} | texts, force=force)
+    load = shlex.join([*board.loader, str(output / bits)])
     if as_json:
         usage = {name: {"used": n, "available": of} for name, (n, of) in bitstream.usage.items()}
         facts = {"board": board.name, "options": design.spec.options, "usage": usage}
@@ -71,4 +75,6 @@ def command(
     for path in files:
         click.echo(f"  wrote {path}")
     click.echo(f"Load it with:\n  {load}")
-    click.echo(f"Then check it with:\n  sspu selftest PORT --core {shlex.quote(str(manifest))}")
+    click.echo(
+        f"Then check it with:\n  sspu selftest PORT --core {shlex.quote(str(output / manifest))}"
+    )

@@ -86,7 +86,8 @@ def command(
         raise InputError(f"--tolerance must be a number from 0 up, not {tolerance:g}")
     if tolerance and within is not None:
         raise InputError("give --tolerance (from the model) or --within (from the truth), not both")
-    spec, results = selection.spec.for_jobs(), OutputFiles(None, plot, [*inputs, actual])
+    spec = selection.spec.for_jobs()
+    results = OutputFiles(None, plot, [*inputs, actual, *selection.files])
     reading = replace(reading, actual_codes=actual_codes)
     given, captured = read_capture(spec, inputs, actual, reading, probing, selection.arguments)
     notes = given.notes + captured.notes

@@ -5,25 +5,28 @@ from pathlib import Path
 import click
 
 from ..deliverables import bundle
-from ..files.saving import save_together
+from ..files.folder import fill
 from .common.core_command import CoreCommand
+from .common.output import folder_option, force_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, name_option
 
 
 @click.command(cls=CoreCommand)
-@click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="The folder to fill.")
+@folder_option
+@force_option
 @name_option
 @json_option
-def command(selection: Selection, output: Path, as_json: bool) -> None:
+def command(selection: Selection, output: Path, force: bool, as_json: bool) -> None:
     """Write a core's Verilog and manifest.
 
     A data sheet, a FuseSoC core file and a self-checking Verilog test bench go with them.
     """
     design = selection.design
     with progress(f"generating {design.name}"):
-        files = {output / file: text for file, text in bundle(design).items()}
-    save_together(files)
+        texts = bundle(design)
+    # A manifest may be written again in its place, as it keeps its core.
+    files = fill(output, texts, force=force, sources=selection.option_files)
     if as_json:
         fields = {
             "name": design.name,

@@ -6,17 +6,19 @@ import click
 
 from sspu_host import sdk
 
-from ..files.saving import save_together
+from ..files.authorship import sealed
+from ..files.folder import fill
+from .common.output import folder_option, force_option
 
 
 @click.command()
-@click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="The folder to fill.")
-def command(output: Path) -> None:
+@folder_option
+@force_option
+def command(output: Path, force: bool) -> None:
     """Write the device's C library into DIR/c, and its .NET project into DIR/dotnet.
 
     Both serve every build of the device, whose limits they learn from its registers.
     """
-    files = {output / path: text for path, text in sdk.files().items()}
-    save_together(files)
-    for path in files:
+    texts = {path: sealed(path, text) for path, text in sdk.files().items()}
+    for path in fill(output, texts, force=force):
         click.echo(f"wrote {path}")

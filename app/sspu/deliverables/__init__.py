@@ -1,5 +1,6 @@
 """The files that `sspu generate` writes: Verilog, manifest, bench, vectors and data sheet."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +17,7 @@ from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import one_line
 from sspu_verif.testplan import NotApplicable, checks_for
 
+from ..files.authorship import sealed
 from . import vectors
 
 
@@ -75,6 +77,11 @@ _PATIENCE = 50_000
 """Cycles with no beat that the bench takes for a hang: several times the longest real pause."""
 
 
+def as_markdown(text: str) -> str:
+    """Markdown that shows this text as it is. An underscore inside a word means nothing there."""
+    return re.sub(r"[\\`*\[\]<>~&|$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__name__),
@@ -82,7 +89,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(span=span)
+    environment.filters.update(span=span, markdown=as_markdown)
     return environment
 
 
@@ -126,9 +133,9 @@ def bundle(design: Design) -> dict[str, str]:
     return {
         files["verilog"]: design.verilog,
         files["manifest"]: design.manifest(),
-        **companions,
+        **{n: sealed(n, text) if n.endswith(".h") else text for n, text in companions.items()},
         f"{name}.md": template("sheet.md.j2").render(facts),
         f"{name}.core": template("fusesoc.core.j2").render(facts),
-        files["bench"]: template("bench.v.j2").render(facts),
+        files["bench"]: sealed(files["bench"], template("bench.v.j2").render(facts)),
         files["vectors"]: steps.text(name),
     }

@@ -95,9 +95,17 @@ class Selection:
         return ForeignDesign.read(self.spec, sources, wiring, self.name, self.stored)
 
     @property
+    def option_files(self) -> list[Path]:
+        """The files that options such as --weight name."""
+        declared = {} if self.stored else entry(self.core).spec.offered()
+        words = (w for n, w in self.options.items() if isinstance(declared.get(n), RealsOption))
+        return [Path(word) for word in words if os.path.exists(word)]  # noqa: PTH110
+
+    @property
     def files(self) -> list[Path]:
-        """All that the user's hardware is read from: sources, includes and tables."""
-        return self._foreign.files if self.hardware.sources.files else []
+        """All that the core is read from: a manifest or options' files, and the user's hardware."""
+        described = [Path(self.core)] if self.stored else self.option_files
+        return described + (self._foreign.files if self.hardware.sources.files else [])
 
     @property
     def limits(self) -> "InputLimits | None":
