@@ -14,7 +14,7 @@ from sspu_hdl.cores.alu.saturating import SaturatingAdder, SaturatingMultiplier
 from sspu_hdl.cores.floating import FloatAdder, FloatMultiplier
 from sspu_hdl.cores.function.unit import ActivationEngine
 from sspu_hdl.cores.gbmv import GbmvEngine
-from sspu_hdl.cores.softmax import FixedSoftmax
+from sspu_hdl.cores.softmax import SoftmaxCore
 from sspu_hdl.cores.sum import TileSum
 from sspu_hdl.parts.streams import Lanes
 
@@ -34,7 +34,7 @@ __all__ = [
 ]
 
 
-class SoftmaxEngine(FixedSoftmax):
+class SoftmaxEngine(SoftmaxCore):
     """Softmax over rows of up to 2^d signed n/b codes. The options are the softmax core's."""
 
     def __init__(

@@ -162,9 +162,9 @@ def test_row_sums_leave_out_wholly_masked_rows():
     [
         ({"n": 2}, "n must be from 3 to 32"),
         ({"b": 8}, "b must be from 0 to 7"),
-        ({"d": 0}, "d must be from 1 to 13"),
-        ({"d": 14}, "d must be from 1 to 13"),
-        ({"length": 0}, "length must be from 1 to 8192"),
+        ({"d": 0}, "d must be from 1 to 18"),
+        ({"d": 19}, "d must be from 1 to 18"),
+        ({"length": 0}, "length must be from 1 to 262144"),
         ({"length": 197}, "it needs d = 8$"),
         ({"out_bits": 33}, "out_bits must be from 1 to 32"),
         ({"mask": 1}, "mask must be"),

@@ -30,6 +30,8 @@ def feedback_taps(bits: int) -> list[int]:
         return steps
 
     masks = sorted(range(1 << (bits - 1), 1 << bits), key=int.bit_count)
+    if bits > 1:  # With an odd number of taps, all ones would follow itself.
+        masks = [mask for mask in masks if mask.bit_count() % 2 == 0]
     mask = next(mask for mask in masks if period(mask) == (1 << bits) - 1)
     return [bit for bit in range(bits) if mask >> bit & 1]
 

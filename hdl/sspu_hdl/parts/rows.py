@@ -255,6 +255,7 @@ class RowBuffer(wiring.Component):
         bank_words: As for `MemoryQueue`.
         lut_ram_bits: Where a row fits a memory of this size, and only the start of the next row
             would double it, registers hold that start. The memory can then be lookup tables.
+        block_ram_bits: Likewise, where a row fills a memory of at least this size.
 
     Members:
         i: The beats of rows. `i.ready` is a register.
@@ -276,6 +277,7 @@ class RowBuffer(wiring.Component):
         stored_bits: int | None = None,
         bank_words: int | None = None,
         lut_ram_bits: int = 0,
+        block_ram_bits: int | None = None,
     ) -> None:
         self._bank_words = bank_words
         value = Shape.cast(reduction.value_shape)
@@ -285,9 +287,11 @@ class RowBuffer(wiring.Component):
         overlap = reduction.latency + _TRANSIT - int(beats * _TOLERATED_PAUSE)
         self._depth, self._read_stages = 1 << ceil_log2(beats + max(overlap, 0)), 2
         half = self._depth // 2
-        if half >= max(beats, LUT_RAM_WORDS) and half * stored.size <= lut_ram_bits:
+        is_small = half * stored.size <= lut_ram_bits
+        is_large = block_ram_bits is not None and half * stored.size >= block_ram_bits
+        if half >= max(beats, LUT_RAM_WORDS) and (is_small or is_large):
             self._depth, self._read_stages = half, 2 + beats + overlap - half
-            self._bank_words = LUT_RAM_WORDS
+            self._bank_words = LUT_RAM_WORDS if is_small else bank_words
         super().__init__(
             {
                 "i": In(stream.Signature(RowBeatLayout(value, marks))),

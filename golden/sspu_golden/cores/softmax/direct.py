@@ -21,7 +21,7 @@ from sspu_golden.polynomial.exhaustive import table
 from sspu_golden.spec import Plan
 from sspu_golden.target import Target
 
-from .fraction import CORRECTION_BITS, MIN_PRECISION, FractionPlan
+from .fraction import CORRECTION_BITS, MAX_D, MIN_PRECISION, FractionPlan
 from .plan import fitted, require_rising
 from .requirements import Allowance, Requirements, octaves, overshoot, weight
 
@@ -292,6 +292,8 @@ def _plan(requirements: Requirements, target: Target, *, tabulated: bool) -> Dir
 def direct_plan(requirements: Requirements, target: Target) -> DirectPlan | None:
     """There is none for results of under 3 or over 16 bits, or where too many distances matter."""
     if not requirements.gives_fractions or octaves(requirements.gain) < MIN_PRECISION:
+        return None
+    if requirements.length_bits > MAX_D:
         return None
     return _plan(requirements, target, tabulated=True) or _plan(
         requirements, target, tabulated=False

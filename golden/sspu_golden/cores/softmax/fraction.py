@@ -16,6 +16,7 @@ from .plan import MAX_TOTAL_BITS, SoftmaxPlan, reciprocals, require_rising, shif
 from .requirements import Requirements
 
 MAX_D = 13
+"""Longer rows have the tailored plan, whose stored terms do not grow with the row."""
 MIN_PRECISION, MAX_PRECISION = 3, 32
 CORRECTION_BITS = 4
 

@@ -20,7 +20,7 @@ from sspu_golden.formats import Array
 from sspu_golden.polynomial import EXP2, RECIPROCAL, Curve, Polynomial, evaluate
 from sspu_golden.target import ECP5, Target
 
-from .fraction import CORRECTION_BITS, MAX_PRECISION, MIN_PRECISION, FractionPlan
+from .fraction import CORRECTION_BITS, MAX_D, MAX_PRECISION, MIN_PRECISION, FractionPlan
 from .plan import fitted, require_rising, shifted_product
 from .requirements import LOG2E, Requirements, weight
 
@@ -61,7 +61,8 @@ class GeneralPlan(FractionPlan, frozen=True):
     @staticmethod
     def can_serve(requirements: Requirements) -> bool:
         """Whether some plan of this kind does."""
-        return requirements.gives_fractions and requirements.scale == requirements.max_error == 1
+        is_default = requirements.scale == requirements.max_error == 1
+        return requirements.gives_fractions and requirements.length_bits <= MAX_D and is_default
 
     def serves(self, requirements: Requirements) -> bool:
         return (

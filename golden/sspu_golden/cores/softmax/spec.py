@@ -8,16 +8,17 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Fixed, position
+from sspu_golden.formats import FLOATS, Array, Fixed, Float, Format, position
 from sspu_golden.formats.defaults import Results
+from sspu_golden.formats.ieee import ulp_error
 from sspu_golden.formats.quantize import MASK_LEVEL, are_masks
 from sspu_golden.formats.text import parse_scale
 from sspu_golden.spec import Examples, Job, Rowwise, by_rows, row_lengths
 from sspu_golden.spec.format_options import (
     N_AND_B,
     RESULT_HELP,
-    FixedInFormat,
     FormatOption,
+    InFormat,
     Shorthands,
     expand_n_b,
     in_place_of,
@@ -27,19 +28,30 @@ from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 from sspu_golden.validation import real
 
 from .direct import DirectPlan, direct_plan
-from .fraction import MAX_D, MAX_PRECISION
+from .floating import FloatPlan, FloatRequirements, float_plan
+from .fraction import MAX_PRECISION
 from .general import GeneralPlan, softmax_plan
-from .plan import SoftmaxPlan
+from .plan import MAX_LENGTH_BITS, SoftmaxPlan
 from .requirements import Requirements, fraction_format
 from .tailored import TailoredPlan, tailored_plan
-from .truth import probabilities, true_codes
+from .truth import float_probabilities, probabilities, true_codes
 
 
 def _checked_scale(name: str, value: object) -> float:
     return parse_scale(name, value.strip() if isinstance(value, str) else repr(real(name, value)))
 
 
-class Softmax(Rowwise[SoftmaxPlan]):
+def _require_one_kind(operand: Format, result: Format) -> None:
+    """Both ends are fixed, or else both are floats that the core takes."""
+    are_fixed = isinstance(operand, Fixed) and isinstance(result, Fixed)
+    if not are_fixed and not {operand, result} <= set(FLOATS.values()):
+        raise InputError(
+            f"softmax cannot go from {operand.text} to {result.text}; both formats must be among "
+            f"{', '.join(FLOATS)}, or both fixed, such as 16/12, u8/8 or int8:0.047:-3"
+        )
+
+
+class Softmax(Rowwise[SoftmaxPlan[Any]]):
     """The softmax of each row, of any length up to `length`."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
@@ -47,12 +59,13 @@ class Softmax(Rowwise[SoftmaxPlan]):
             {"n": 16, "b": 12, "d": 6},
             {"n": 10, "b": 4, "d": 4, "length": 12, "out_bits": 8, "mask": True, "lanes": 4},
             {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
+            {"in_format": "bf16", "length": 12, "scale": 0.125},
         )
     }
-    PLANS = (DirectPlan, GeneralPlan, TailoredPlan)
+    PLANS = (DirectPlan, GeneralPlan, TailoredPlan, FloatPlan)
     SHORTHANDS = (
         *N_AND_B,
-        Option("Short for --length 2^d.", 1, MAX_D, name="d", type=int),
+        Option("Short for --length 2^d.", 1, MAX_LENGTH_BITS, name="d", type=int),
         Option(
             "Bits in a result, all fraction (default n).",
             1,
@@ -62,12 +75,16 @@ class Softmax(Rowwise[SoftmaxPlan]):
         ),
     )
 
-    in_format: FixedInFormat
-    out_format: Annotated[
-        Fixed, FormatOption(RESULT_HELP, fixed_only=True, also=(fraction_format(1),))
-    ] = DERIVED
+    in_format: InFormat
+    out_format: Annotated[Format, FormatOption(RESULT_HELP, also=(fraction_format(1),))] = DERIVED
     length: Annotated[
-        int, Option("A row ends after this many elements, or at tlast.", 1, 1 << MAX_D, instead="d")
+        int,
+        Option(
+            "A row ends after this many elements, or at tlast.",
+            1,
+            1 << MAX_LENGTH_BITS,
+            instead="d",
+        ),
     ]
     scale: Annotated[
         str | float,
@@ -79,9 +96,11 @@ class Softmax(Rowwise[SoftmaxPlan]):
     ] = 1.0
     max_error: Annotated[
         float,
-        Option("Results err by less than this many LSB. More saves area.", 1),
+        Option("Results err by less than this many LSB, or ulp. More saves area.", 1),
     ] = 1.0
-    mask: Annotated[bool, Option("The lowest code stands for minus infinity.")] = False
+    mask: Annotated[
+        bool, Option("The lowest code stands for minus infinity. Floats have their own.")
+    ] = False
     lanes: LaneCount = 1
     container: Container = None
 
@@ -106,18 +125,24 @@ class Softmax(Rowwise[SoftmaxPlan]):
 
     def settle(self) -> None:
         self._fill(out_format=self.out_format or self._default_result())
+        _require_one_kind(self.in_format, self.out_format)
+        if isinstance(self.in_format, Float):
+            self._fill(mask=False)  # Minus infinity needs no code set aside.
         super().settle()
 
-    def _default_result(self) -> Fixed:
+    def _default_result(self) -> Format:
         operand = self.in_format
+        if isinstance(operand, Float):
+            return operand
         default = fraction_format(operand.bits) if is_n_b(operand) else operand
         return Results(0, 1, coarsest_step=1 / (4 * self.length)).default(operand, default)
 
     def check_reals(self, name: str, reals: Array) -> None:
-        if not self.mask and (masks := are_masks(self.codes, reals)).any():
+        codes = self.codes
+        if isinstance(codes, Fixed) and not self.mask and (masks := are_masks(codes, reals)).any():
             raise InputError(
                 f"{name}{position(masks)} is {float(reals[masks][0]):g}, a masked score, which "
-                f"{self.codes.name} would clip to a real one; add --mask (in Python, mask=True)"
+                f"{codes.name} would clip to a real one; add --mask (in Python, mask=True)"
             )
 
     @property
@@ -125,15 +150,17 @@ class Softmax(Rowwise[SoftmaxPlan]):
         return self.requirements.length_bits
 
     @cached_property
-    def codes(self) -> Fixed:
-        return replace(self.in_format, masked=self.mask)
+    def codes(self) -> Format:
+        """The input's format, with its mask."""
+        operand = self.in_format
+        return replace(operand, masked=self.mask) if isinstance(operand, Fixed) else operand
 
     @property
-    def operands(self) -> dict[str, Fixed]:
+    def operands(self) -> dict[str, Format]:
         return {"x": self.codes}
 
     @property
-    def result(self) -> Fixed:
+    def result(self) -> Format:
         return self.out_format
 
     @property
@@ -142,52 +169,72 @@ class Softmax(Rowwise[SoftmaxPlan]):
 
     @property
     def summary(self) -> str:
+        codes = self.codes
         scaled = "" if self.scale == 1 else f" of {self.scale} times the input"
-        masking = f", where {self.codes.min} is masked," if self.mask else ""
+        masking = (
+            f", where {codes.min} is masked," if isinstance(codes, Fixed) and self.mask else ""
+        )
         return (
             f"Softmax{scaled} over rows of up to {self.length} elements, "
-            f"from {self.codes.name}{masking} to {self.result.name}."
+            f"from {codes.name}{masking} to {self.result.name}."
         )
 
     @cached_property
-    def requirements(self) -> Requirements:
-        return Requirements(self.codes, self.result, self.length, self.scale, self.max_error)
+    def requirements(self) -> Requirements | FloatRequirements:
+        operand, result = self.codes, self.result
+        if isinstance(operand, Float) and isinstance(result, Float):
+            return FloatRequirements(operand, result, self.length, self.scale, self.max_error)
+        assert isinstance(operand, Fixed) and isinstance(result, Fixed)
+        return Requirements(operand, result, self.length, self.scale, self.max_error)
 
-    def make_plan(self) -> SoftmaxPlan:
-        if plan := direct_plan(self.requirements, self.fpga):
+    def make_plan(self) -> SoftmaxPlan[Any]:
+        requirements = self.requirements
+        if isinstance(requirements, FloatRequirements):
+            return float_plan(requirements, self.fpga)
+        if plan := direct_plan(requirements, self.fpga):
             return plan
-        if GeneralPlan.can_serve(self.requirements):
+        if GeneralPlan.can_serve(requirements):
             return softmax_plan(out_bits=self.result.bits, d=self.length_bits, target=self.fpga)
-        return tailored_plan(self.requirements, self.fpga)
+        return tailored_plan(requirements, self.fpga)
 
-    def check_plan(self, plan: SoftmaxPlan) -> None:
-        if not plan.serves(self.requirements):
+    def check_plan(self, plan: SoftmaxPlan[Any]) -> None:
+        is_of_the_kind = isinstance(plan, FloatPlan) == isinstance(self.result, Float)
+        if not (is_of_the_kind and plan.serves(self.requirements)):
             raise ValueError("its plan is not for these formats, this length and this max_error")
 
     def model(self, job: Job) -> Array:
-        return by_rows(partial(self.plan.model, self.requirements), np.int64, job)
+        return by_rows(partial(self.plan.model, self.requirements), self.result.dtype, job)
 
     def error(self, job: Job, output: Array) -> Array:
-        truth = partial(true_codes, codes=self.codes, result=self.result, scale=float(self.scale))
+        requirements = self.requirements
+        if isinstance(requirements, FloatRequirements):
+            truth = partial(float_probabilities, scale=float(self.scale))
+            return ulp_error(requirements.result, output, by_rows(truth, np.float64, job))
+        codes, result = requirements.operand, requirements.result
+        truth = partial(true_codes, codes=codes, result=result, scale=float(self.scale))
         return np.asarray(output - by_rows(truth, np.float64, job))
 
     def true_values(self, *reals: Array, **arguments: Any) -> Array:
         """With `mask`, what `quantize` would mask counts as minus infinity."""
-        x = np.asarray(reals[0], np.float64)
-        if self.mask:
-            x = np.where(are_masks(self.codes, x), -np.inf, x)
-        truth = partial(probabilities, scale=float(self.scale))
+        x, codes = np.asarray(reals[0], np.float64), self.codes
+        if isinstance(codes, Fixed) and self.mask:
+            x = np.where(are_masks(codes, x), -np.inf, x)
+        softmax = float_probabilities if isinstance(codes, Float) else probabilities
+        truth = partial(softmax, scale=float(self.scale))
         return by_rows(truth, np.float64, self.rows(x, **arguments))
 
     def figures(self, job: Job, output: Array) -> dict[str, float]:
-        """The range of the row sums, as real values, leaving out wholly masked rows."""
+        """The range of the row sums, as real values, leaving out wholly masked rows and NaNs."""
         lengths = row_lengths(job)
         if not lengths.size:
             return {}
-        starts = np.cumsum(lengths) - lengths
-        sums = np.add.reduceat(self.result.values(output.reshape(-1)), starts)
-        if self.mask:
-            sums = sums[np.maximum.reduceat(job.operands[0].reshape(-1), starts) > self.codes.min]
+        starts, codes, result = np.cumsum(lengths) - lengths, self.codes, self.result
+        with np.errstate(invalid="ignore"):
+            x, y = (array.reshape(-1).astype(np.float64) for array in (*job.operands, output))
+            largest = np.maximum.reduceat(x, starts)
+            sums = np.add.reduceat(result.values(y) if isinstance(result, Fixed) else y, starts)
+        masked = codes.min if isinstance(codes, Fixed) and self.mask else -np.inf
+        sums = sums[(largest > masked) & np.isfinite(sums)]
         if not sums.size:
             return {}
         return {"smallest row sum": float(sums.min()), "largest row sum": float(sums.max())}

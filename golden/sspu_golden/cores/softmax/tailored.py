@@ -28,7 +28,14 @@ from sspu_golden.polynomial.cost import Resources, plan_cost, product_cost, tabl
 from sspu_golden.spec import Plan
 from sspu_golden.target import ECP5, Target
 
-from .plan import MAX_TOTAL_BITS, SoftmaxPlan, reciprocals, require_rising, shifted_product
+from .plan import (
+    MAX_TOTAL_BITS,
+    SoftmaxPlan,
+    reciprocals,
+    require_rising,
+    row_totals,
+    shifted_product,
+)
 from .requirements import LOG2E, Allowance, Requirements, octaves, overshoot, weight
 
 MIN_MANTISSA_BITS, MIN_INVERSE_BITS, MAX_FACTOR_BITS = 4, 5, 40
@@ -110,10 +117,12 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
 
     def serves(self, requirements: Requirements) -> bool:
         last = vanishing_shift(self.term_fraction, self.gain_exponent)
+        point = self.reciprocal.input_bits
         return (
             self.gain_exponent == octaves(requirements.gain)
             and self.near_bits == requirements.near_bits(last)
-            and self.term_fraction + requirements.length.bit_length() <= MAX_TOTAL_BITS
+            and max(point, self.term_fraction - point) + requirements.length.bit_length()
+            <= MAX_TOTAL_BITS
             and 1 << self.dropped_bits <= max(requirements.top, 1)
             and sum(error_budget(self, requirements).values()) < requirements.max_error
         )
@@ -126,9 +135,10 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
         shifts[vanishes] = (1 << self.shift_bits) - 1
 
         aligned = shifted_product(mantissas, 1, self.mantissa_bits - 1 - self.term_fraction)
-        totals = (aligned >> np.minimum(shifts, 63)).sum(axis=-1, keepdims=True)
+        point = self.reciprocal.input_bits
+        totals = row_totals(aligned >> np.minimum(shifts, 63), self.term_fraction - point)
         inverses, exponents = reciprocals(
-            self.reciprocal, totals, point=self.term_fraction, bits=self.inverse_bits
+            self.reciprocal, totals, point=point, bits=self.inverse_bits
         )
 
         kept, skipped = self.window(result.bits)
@@ -272,8 +282,7 @@ def _plan(
     )
     allowance.left -= weight(1 - dropped)
     kept = allowance.first(0.15, count(2), requirements.total_cut)
-    longest = MAX_TOTAL_BITS - requirements.length.bit_length()
-    term_fraction = allowance.first(0.15, range(kept, longest + 1), requirements.terms_cut)
+    term_fraction = allowance.first(0.15, count(kept), requirements.terms_cut)
 
     last = vanishing_shift(term_fraction, exponent)
     near_bits = requirements.near_bits(last)

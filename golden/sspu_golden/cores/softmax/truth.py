@@ -15,6 +15,13 @@ def probabilities(rows: Array, scale: float) -> Array:
     return np.asarray(terms / np.maximum(terms.sum(axis=-1, keepdims=True), 1))
 
 
+def float_probabilities(rows: Array, scale: float) -> Array:
+    """As `probabilities`, but a row with NaN or plus infinity is all NaN."""
+    with np.errstate(invalid="ignore"):
+        reals = rows.astype(np.float64)
+        return probabilities(np.where(reals == np.inf, np.nan, reals), scale)
+
+
 def true_codes(rows: Array, *, codes: Fixed, result: Fixed, scale: float = 1.0) -> Array:
     """Unrounded `result` codes, clamped to its range."""
     reals = np.where(codes.masked & (rows == codes.min), -np.inf, rows)

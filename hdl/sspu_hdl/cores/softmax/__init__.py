@@ -2,12 +2,12 @@
 
 from sspu_golden.cores.softmax import Softmax
 
-from .engine import FixedSoftmax
+from .engine import SoftmaxCore
 from .fraction import GeneralArithmetic
 from .passes import Passes
 
-__all__ = ["FixedSoftmax", "GeneralArithmetic", "Passes", "build_engine"]
+__all__ = ["GeneralArithmetic", "Passes", "SoftmaxCore", "build_engine"]
 
 
-def build_engine(spec: Softmax) -> FixedSoftmax:
-    return FixedSoftmax(spec)
+def build_engine(spec: Softmax) -> SoftmaxCore:
+    return SoftmaxCore(spec)

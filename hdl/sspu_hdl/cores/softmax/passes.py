@@ -3,7 +3,7 @@
     i -> rank -> [ranks | maximum] -> exponential -> [terms | sum, reciprocal] -> scale -> o
 
 Each bracket is a RowBuffer. A code's rank is its distance from the lowest code, so a
-masked element has rank 0 and never disturbs the maximum.
+masked element has rank 0 and never disturbs the maximum. A float's rank is its place in order.
 """
 
 from abc import ABC, abstractmethod
@@ -33,10 +33,18 @@ class SoftmaxArithmetic(ABC):
 
     ranks_in_lut_ram = False
     """Whether a small first buffer is worth making of lookup tables."""
+    block_ram_bits: int | None = None
+    """As for `RowBuffer`. It is for the terms."""
+
+    def subtract(self, p: Pipeline, largest: Value, ranks: dict[str, Value]) -> None:
+        """Make each rank's distance from its row's largest, under the rank's name."""
+        for name, rank in ranks.items():
+            p[name] = (largest - rank)[: len(rank)]
+        p.stage("subtracted")
 
     @abstractmethod
     def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
-        """For each of these differences of ranks, what turns `distance` and `absent` to a term."""
+        """For each of these distances, what turns `distance` and `absent` to a term."""
 
     @abstractmethod
     def summation(self, lanes: int) -> tuple[RowReduction, int]:
@@ -123,7 +131,7 @@ class Passes(Engine, ABC):
 
     @abstractmethod
     def rank(self, code: Value) -> Value:
-        """An input lane less the lowest code."""
+        """An unsigned number in the inputs' order: a code less the lowest one."""
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -144,6 +152,7 @@ class Passes(Engine, ABC):
             beats=self._beats,
             stored_bits=stored_bits,
             bank_words=self.bank_words,
+            block_ram_bits=self._arithmetic.block_ram_bits,
         )
         self._rank(m, framer.i)
         wiring.connect(m, framer.o, ranks.i)
@@ -173,12 +182,9 @@ class Passes(Engine, ABC):
         p = Pipeline(m, terms.ready)
         p.marks = beat.marks
         kept = beat.marks.sideband.keep
-        for distance, absent, rank, keep in zip(
-            distances, absences, beat.values, kept, strict=True
-        ):
-            p[distance] = (largest - rank)[: len(rank)]
+        for absent, rank, keep in zip(absences, beat.values, kept, strict=True):
             p[absent] = ~keep | ((rank == 0) & self.masking)
-        p.stage("subtracted")
+        self._arithmetic.subtract(p, largest, dict(zip(distances, beat.values, strict=True)))
         units = self._arithmetic.exponentials(p, distances)
         for result, unit, distance, absent in zip(results, units, distances, absences, strict=True):
             p.start(result, unit, distance=p[distance], absent=p[absent])

@@ -8,6 +8,7 @@ from amaranth import Cat, Const, Module, Mux, Shape, Value, unsigned
 from sspu_golden.cores.softmax.requirements import Requirements
 from sspu_golden.cores.softmax.tailored import Rate, TailoredPlan
 from sspu_golden.formats import Fixed
+from sspu_golden.polynomial import Polynomial
 from sspu_golden.target import ECP5, Target
 from sspu_hdl.parts.arithmetic import below_one, shift_right
 from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
@@ -66,7 +67,38 @@ class TailoredExponential(Datapath):
         p.shift = below_one(p.whole + ~p.is_largest, plan.shift_bits)
 
 
-class RowInverse(RowReduction):
+class ShiftedSum(RowReduction):
+    """A summary that starts from the sum of terms which are each a mantissa and a shift."""
+
+    def invert(
+        self,
+        m: Module,
+        p: Pipeline,
+        terms: Sequence[tuple[Value, Value]],
+        reciprocal: Polynomial,
+        *,
+        point: int,
+        octaves: int,
+        target: Target,
+    ) -> None:
+        """Make the total's `p.octave`, and `p.inverse`, which is `reciprocal` of its fraction.
+
+        A mantissa has one whole bit. The total has `octaves` of them, and `point` fraction bits.
+        """
+        names = lane_names("aligned", self.lanes)
+        for name, (mantissa, shift) in zip(names, terms, strict=True):
+            aligned = mantissa.shift_left(point + 1 - len(mantissa))
+            p.start(name, _Shifter(len(aligned), len(shift)), value=aligned, places=shift)
+        p.wait(*names)
+        nothing = Const(0, point + octaves)
+        self.fold(m, p, total=Fold([p[name] for name in names], operator.add, nothing))
+
+        normalise(m, p, point=point, kept=reciprocal.input_bits)
+        p.start("inverse", Evaluator(reciprocal, target), x=p.fraction)
+        p.wait("inverse")
+
+
+class RowInverse(ShiftedSum):
     """The octave of a row's total, above the gain's mantissa over the total's."""
 
     def __init__(
@@ -78,18 +110,10 @@ class RowInverse(RowReduction):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, point = self._plan, self._plan.term_fraction
-        names = lane_names("aligned", self.lanes)
-        for name, term in zip(names, p.values, strict=True):
-            aligned = term[: plan.mantissa_bits].shift_left(point + 1 - plan.mantissa_bits)
-            unit = _Shifter(len(aligned), plan.shift_bits)
-            p.start(name, unit, value=aligned, places=term[plan.mantissa_bits :])
-        p.wait(*names)
-        nothing = Const(0, point + self._octaves)
-        self.fold(m, p, total=Fold([p[name] for name in names], operator.add, nothing))
-
-        normalise(m, p, point=point, kept=plan.reciprocal.input_bits)
-        p.start("inverse", Evaluator(plan.reciprocal, self._target), x=p.fraction)
-        p.wait("inverse")
+        terms = [(term[: plan.mantissa_bits], term[plan.mantissa_bits :]) for term in p.values]
+        self.invert(
+            m, p, terms, plan.reciprocal, point=point, octaves=self._octaves, target=self._target
+        )
         return Cat(below_one(p.inverse, plan.inverse_bits), p.octave)
 
 

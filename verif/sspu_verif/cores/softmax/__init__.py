@@ -10,6 +10,7 @@ class SoftmaxChecks(RowChecks[Softmax]):
     signoff_cores = (
         "softmax --n 16 --b 12 --d 3 --mask",
         "softmax --in-format int8:0.09:5 --out-format int8:1/256:-128 --length 10",
+        "softmax --in-format bf16 --length 8",
     )
 
     own_scenarios = (stimulus.rows_back_up,)

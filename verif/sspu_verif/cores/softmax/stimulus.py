@@ -7,12 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.softmax import Softmax
+from sspu_golden.cores.softmax.floating import FloatRequirements
+from sspu_golden.cores.softmax.requirements import Requirements
 from sspu_golden.formats import Array, Fixed, Scaled
 from sspu_golden.spec import Job
 from sspu_golden.spec.shapes import row_lengths
 from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.driver import StreamDriver
 from sspu_verif.testplan.scenarios import check_jobs
+
+from . import floats
 
 _LN2 = float(np.log(2))
 _PILE = 120  # Enough to fill both buffers' summaries, and the stages between them.
@@ -83,18 +87,34 @@ def tipping_rows(model: Callable[[Array], Array], fmt: Fixed, count: int, rng: G
     return np.vstack([rows, rows + step])
 
 
-def _exponents(spec: Softmax) -> Fixed:
+def _exponents(requirements: Requirements) -> Fixed:
     """The input's codes, with the step that they have as exponents of e."""
-    return Scaled(spec.codes.bits, signed=spec.codes.signed, scale=float(spec.requirements.step))
+    codes = requirements.operand
+    return Scaled(codes.bits, signed=codes.signed, scale=float(requirements.step))
 
 
-def _depth(spec: Softmax) -> int:
+def _depth(requirements: Requirements | FloatRequirements) -> int:
     """The octaves from 1.0 down to a result's step."""
-    return max(round(spec.requirements.gain).bit_length() - 1, 1)
+    if isinstance(requirements, FloatRequirements):
+        return requirements.depth
+    return max(round(requirements.gain).bit_length() - 1, 1)
 
 
 def rows_for(spec: Softmax, length: int, rng: Generator, each: int = 1) -> Array:
-    return hostile_rows(_exponents(spec), _depth(spec), min(length, spec.length), rng, each)
+    requirements, length = spec.requirements, min(length, spec.length)
+    if isinstance(requirements, FloatRequirements):
+        return floats.hostile_rows(requirements, length, rng, each)
+    return hostile_rows(_exponents(requirements), _depth(requirements), length, rng, each)
+
+
+def _corners(spec: Softmax, length: int) -> tuple[Array, Array]:
+    """Rows of extremes, of which the first is all the largest value; and telling pairs."""
+    requirements = spec.requirements
+    if isinstance(requirements, FloatRequirements):
+        return floats.extreme_rows(requirements.operand, length), floats.pairs(requirements)
+    codes = requirements.operand
+    each_bit_alone = [[codes.max, codes.max - (1 << bit)] for bit in range(codes.bits)]
+    return extreme_rows(codes, length), np.array(each_bit_alone)
 
 
 def mixed_rows(spec: Softmax, lengths: list[int], rng: Generator) -> Job:
@@ -105,22 +125,21 @@ def mixed_rows(spec: Softmax, lengths: list[int], rng: Generator) -> Job:
 def corner_jobs(spec: Softmax) -> Iterator[Job]:
     rng = np.random.default_rng(0)
     modest = min(spec.length, 32 * spec.lanes)
-    yield spec.job(extreme_rows(spec.codes, modest))
+    extremes, pairs = _corners(spec, modest)
+    yield spec.job(extremes)
     yield spec.job(rows_for(spec, modest, rng))
     yield spec.job(rows_for(spec, spec.lanes + 2, rng, each=4))
     # The largest sum, and then one in each lower octave.
-    yield spec.job(np.full(spec.length, spec.codes.max))
+    yield spec.job(np.full(spec.length, extremes[0, 0]))
     octaves = [
         1 << power for power in range(spec.length_bits) if 1 << power < min(spec.length, 512)
     ] or [1]
-    yield spec.job(np.zeros(sum(octaves), int), lengths=octaves)
+    yield spec.job(np.zeros(sum(octaves), spec.codes.dtype), lengths=octaves)
     # Short rows pile up behind a long one, until they stall the input.
     yield mixed_rows(
         spec, [4 * modest, 4 * modest, *[1] * 48, *range(1, spec.lanes + 4), modest], rng
     )
-    # Each bit of a distance alone.
-    pairs = [[spec.codes.max, spec.codes.max - (1 << bit)] for bit in range(spec.codes.bits)]
-    yield spec.job(np.array(pairs)[:, : spec.length])
+    yield spec.job(pairs[:, : spec.length])
 
 
 def random_job(spec: Softmax, rng: Generator) -> Job:
@@ -135,8 +154,13 @@ def random_job(spec: Softmax, rng: Generator) -> Job:
 def thorough_jobs(spec: Softmax, rng: Generator) -> Iterator[Job]:
     """Pairs that visit every row of both tables with a large result, and every buffer address."""
     sweep = (np.arange(2048) + rng.random(2048)) / 2048
-    for distances in (sweep * _LN2, -np.log1p(-sweep), sweep * (_depth(spec) + 1) * _LN2):
-        pairs = _below_a_maximum(_exponents(spec), rng, np.column_stack([0 * sweep, distances]))
+    requirements = spec.requirements
+    for distances in (sweep * _LN2, -np.log1p(-sweep), sweep * (_depth(requirements) + 1) * _LN2):
+        apart = np.column_stack([0 * sweep, distances])
+        if isinstance(requirements, FloatRequirements):
+            pairs = floats.below_a_maximum(requirements, rng, apart)
+        else:
+            pairs = _below_a_maximum(_exponents(requirements), rng, apart)
         yield spec.job(pairs[:, : spec.length])
     beats = spec.length // spec.lanes
     count = max(3, min(12_000 // beats, 240))
@@ -157,28 +181,37 @@ async def rows_back_up(bench: StreamDriver) -> None:
 
 def cover_points(spec: Softmax, job: Job, result: Array) -> Points:
     """Short, full, tied and masked rows."""
-    (x,), codes = job.operands, spec.codes
-    lengths = row_lengths(job)
-    starts, x = np.cumsum(lengths) - lengths, x.reshape(-1)
-    low, high = np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)
+    requirements, lengths = spec.requirements, row_lengths(job)
+    starts, full = np.cumsum(lengths) - lengths, lengths == spec.length
+    with np.errstate(invalid="ignore"):
+        x = job.operands[0].reshape(-1).astype(np.float64)
+        low, high = np.minimum.reduceat(x, starts), np.maximum.reduceat(x, starts)
     maxima = np.add.reduceat(x == np.repeat(high, lengths), starts)
-    full = lengths == spec.length
     points = {
         "a row of one element": lengths == 1,
         "full rows share a packet": full[:-1] & full[1:],
     }
-    one = spec.result.zero + float(1 / spec.result.step)
-    if one >= spec.result.max and spec.max_error == 1:
-        points["1.0 gives the largest code"] = result == spec.result.max
-    else:
-        points["a result of 1.0"] = result > min(one, spec.result.max) - spec.max_error
     if spec.length > 1:
         points["tlast ends a short row"] = ~full
         points["a full row of equal inputs"] = full & (low == high)
         points["the maximum is tied"] = (maxima > 1) & ((low < high) | (spec.length == 2))
-        points["both extremes in one row"] = (low <= codes.min + spec.mask) & (high == codes.max)
-    if spec.mask:
+    if isinstance(requirements, FloatRequirements):
+        return points | floats.cover_points(requirements, x, result, low, high)
+    return points | _code_points(requirements, result, low, high)
+
+
+def _code_points(requirements: Requirements, result: Array, low: Array, high: Array) -> Points:
+    """`low` and `high` are the ends of each row."""
+    codes, fmt, points = requirements.operand, requirements.result, {}
+    one = fmt.zero + float(1 / fmt.step)
+    if one >= fmt.max and requirements.max_error == 1:
+        points["1.0 gives the largest code"] = result == fmt.max
+    else:
+        points["a result of 1.0"] = result > min(one, fmt.max) - requirements.max_error
+    if requirements.length > 1:
+        points["both extremes in one row"] = (low <= codes.min + codes.masked) & (high == codes.max)
+    if codes.masked:
         points["a wholly masked row"] = high == codes.min
-    if spec.mask and spec.length > 1:
+    if codes.masked and requirements.length > 1:
         points["a partly masked row"] = (low == codes.min) & (high > codes.min)
-    return points
+    return dict(points)
