@@ -97,6 +97,7 @@ ON_ECP5 = [
     Case("rsqrt u16/8 to u16/12", _formats("u16/8", "u16/12"), Limits(300, 1, 2, 160)),
     Case("add n=32", {"n": 32}, _near(107, 0, 0, 348)),
     Case("mul n=16 k=24", {"n": 16, "k": 24}, _near(64, 1, 0, 180)),
+    Case("convert fp32 to bf16", _formats("fp32", "bf16"), Limits(60, 0, 0, 250)),
     Case("softmax 8/4 d=6", {"n": 8, "b": 4, "d": 6}, Limits(400, 1, 2, 175)),
     Case("softmax 16/12 d=6", _SOFTMAX, Limits(700, 4, 3, 170)),
     Case(

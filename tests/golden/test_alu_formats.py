@@ -151,9 +151,6 @@ def test_plain_integers_have_an_empty_plan():
         ("mul", {"n": 8, "k": 8, "out_format": "8/0"}, "one or the other"),
         ("mul", {"n": 8, "b": 4, "k": 8}, "give out_format instead"),
         ("convert", {"in_format": "8/4,8/4"}, "is no format"),
-        ("convert", {"in_format": "fp32", "out_format": "bf16"}, "a fixed format at one end"),
-        ("convert", {"in_format": "fp32", "out_format": "int8:0.1"}, "power of two"),
-        ("convert", {"in_format": "int8:0.1", "out_format": "fp16"}, "power of two"),
     ],
 )
 def test_a_bad_choice_is_refused_by_name(kind, options, words):

@@ -17,6 +17,14 @@ from support import assert_bench_passes, assert_rtl_matches, design, long
         long("function", {"in_format": "bf16", "expr": "sin(x)"}),
         long("function", {"in_format": "fp16", "expr": "3"}),
         long("function", {"in_format": "bf16", "expr": "-x"}),
+        ("log", {"in_format": "fp8_e5m2", "out_format": "int8:0.1:7"}),
+        ("gelu", {"in_format": "12/8", "out_format": "bf16"}),
+        long("silu", {"in_format": "fp8_e4m3"}),
+        long("gelu", {"in_format": "fp16", "out_format": "16/12"}),
+        long("log", {"in_format": "bf16", "out_format": "16/8", "max_error": 0.5}),
+        long("exp", {"in_format": "fp16", "out_format": "fp8_e5m2"}),
+        long("tanh", {"in_format": "uint8:0.047:100", "out_format": "fp16"}),
+        long("exp", {"in_format": "2/0", "out_format": "fp8_e4m3"}),
     ],
 )
 def test_the_rtl_equals_the_model_for_every_input_and_reaches_every_point(kind, options):
@@ -26,7 +34,7 @@ def test_the_rtl_equals_the_model_for_every_input_and_reaches_every_point(kind, 
         assert_rtl_matches(core, *job.operands, stalls=True)
     (job,) = stimulus.thorough_jobs()
     run = assert_rtl_matches(core, *job.operands)
-    assert run.cycles == (1 << 16) // spec.lanes + core.latency
+    assert run.cycles == (1 << spec.operand.bits) // spec.lanes + core.latency
     assert all(map(np.any, checks_for(spec).cover_points(spec, job, run.output).values()))
 
 

@@ -8,7 +8,7 @@ import jinja2
 import numpy as np
 
 from sspu_golden.formats import Float, Format
-from sspu_golden.formats.quantize import largest_finite
+from sspu_golden.formats.ieee import largest_finite
 from sspu_golden.spec import Spec
 from sspu_golden.spec.port_notes import describe, places, timing
 from sspu_golden.spec.ports import Port

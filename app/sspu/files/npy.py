@@ -11,23 +11,39 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import BF16, Array
+from sspu_golden.formats import BF16, FP8_E4M3, FP8_E5M2, Array
 from sspu_golden.formats.quantize import is_real
 
 from .contents import Contents, Encoding, batches, require_within_limit
 from .elements import to_elements, to_numbers
 
 MAGIC = npy_format.MAGIC_PREFIX
+_UNTYPED = {BF16: np.dtype("V2"), FP8_E4M3: np.dtype("V1")}
+"""numpy saves these types of ml_dtypes as bytes of no type."""
+_E5M2_HEADER = b"{'descr': '<f1'"
+"""numpy saves float8_e5m2 under a name that it cannot read back."""
 
 
-def _header(file: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+Header = tuple[tuple[int, ...], bool, np.dtype[Any]]
+"""The shape, whether the order is Fortran's, and the type."""
+
+
+def _short_header(file: BinaryIO) -> Header:
+    length = file.read(2)
+    text = file.read(int.from_bytes(length, "little"))
+    readable = text.replace(_E5M2_HEADER, _E5M2_HEADER.replace(b"<f1", b"|u1"))
+    shape, fortran_order, dtype = npy_format.read_array_header_1_0(io.BytesIO(length + readable))
+    return shape, fortran_order, dtype if readable == text else FP8_E5M2.dtype
+
+
+def _header(file: BinaryIO) -> Header:
     start = file.read(len(MAGIC))
     if start != MAGIC:
         cause = "is an .npz archive; save one array with numpy.save"
         raise InputError(cause if start.startswith(b"PK") else "is not a .npy file")
     try:
         if file.read(2)[:1] == b"\1":
-            return npy_format.read_array_header_1_0(file)
+            return _short_header(file)
         return npy_format.read_array_header_2_0(file)
     except (ValueError, SyntaxError, TypeError, tokenize.TokenError) as error:
         raise InputError("has a damaged .npy header") from error
@@ -36,8 +52,8 @@ def _header(file: BinaryIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
 def _element_type(stored: np.dtype[Any], encoding: Encoding) -> np.dtype[Any]:
     if stored.hasobject:
         raise InputError("holds pickled Python objects, which are never loaded; save numbers")
-    # numpy saves ml_dtypes' bfloat16 as two bytes of no type.
-    dtype = BF16.dtype if stored == np.dtype("V2") and encoding.fmt is BF16 else stored
+    is_untyped = (encoding.fmt, stored) in _UNTYPED.items()
+    dtype = encoding.fmt.dtype if is_untyped else stored
     if not is_real(dtype):
         raise InputError(f"holds {stored}, not real numbers; save it as float32 or an integer type")
     if encoding.codes and dtype.kind not in "iu":

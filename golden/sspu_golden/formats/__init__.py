@@ -1,8 +1,11 @@
 """Number formats: their definitions, their spellings, and rounding real values to them."""
 
 from .base import (
+    ALL_FLOATS,
     BF16,
     FLOATS,
+    FP8_E4M3,
+    FP8_E5M2,
     FP16,
     FP32,
     INTEGERS,
@@ -18,8 +21,11 @@ from .base import (
 )
 
 __all__ = [
+    "ALL_FLOATS",
     "BF16",
     "FLOATS",
+    "FP8_E4M3",
+    "FP8_E5M2",
     "FP16",
     "FP32",
     "INTEGERS",

@@ -176,13 +176,26 @@ class Integer(Fixed):
         return _exactly(name, values, self.dtype)
 
 
+ML_DTYPES = {"bf16": "bfloat16", "fp8_e4m3": "float8_e4m3fn", "fp8_e5m2": "float8_e5m2"}
+"""The float types that numpy lacks, and their names in ml_dtypes."""
+
+
 @dataclass(frozen=True)
 class Float:
-    """An IEEE 754 binary format. `mantissa` counts the stored bits, without the hidden one."""
+    """A binary float, laid out as in IEEE 754. `mantissa` leaves out the hidden bit.
+
+    A magnitude is a bit pattern without its sign.
+
+    Parameters:
+        saturates: Too large a result, ±∞ included, becomes the largest number.
+        has_infinity: Without one, the top exponent holds numbers, and only all ones is NaN.
+    """
 
     name: str
     exponent: int
     mantissa: int
+    saturates: bool = False
+    has_infinity: bool = True
 
     @property
     def text(self) -> str:
@@ -190,11 +203,11 @@ class Float:
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:
-        if self.name != "bf16":
+        if self.name not in ML_DTYPES:
             return np.dtype(f"float{self.bits}")
-        import ml_dtypes  # Takes over a second, so only those who use bf16 wait for it.
+        import ml_dtypes  # Takes over a second, so only those who use its types wait for it.
 
-        return np.dtype(ml_dtypes.bfloat16)
+        return np.dtype(getattr(ml_dtypes, ML_DTYPES[self.name]))
 
     @property
     def bits(self) -> int:
@@ -205,9 +218,30 @@ class Float:
         return (1 << (self.exponent - 1)) - 1
 
     @property
+    def last_ordered(self) -> int:
+        """The greatest magnitude that is not NaN."""
+        sign = 1 << (self.bits - 1)
+        return sign - (1 << self.mantissa) if self.has_infinity else sign - 2
+
+    @property
+    def last_finite(self) -> int:
+        """The magnitude of the largest number."""
+        return self.last_ordered - self.has_infinity
+
+    @property
+    def overflow(self) -> int:
+        """The magnitude of a result that is too large."""
+        return self.last_finite if self.saturates else self.last_ordered
+
+    @property
+    def top_exponent(self) -> int:
+        """That of the largest number, as it is stored."""
+        return self.last_finite >> self.mantissa
+
+    @property
     def quiet_nan(self) -> int:
         """The pattern of the positive canonical quiet NaN."""
-        return ((2 << self.exponent) - 1) << (self.mantissa - 1)
+        return self.last_ordered + (1 << (self.mantissa - 1) if self.has_infinity else 1)
 
     def check(self, name: str, values: ArrayLike) -> Array:
         return _exactly(name, values, self.dtype)
@@ -224,7 +258,11 @@ Format = Fixed | Float
 FP16 = Float("fp16", 5, 10)
 BF16 = Float("bf16", 8, 7)
 FP32 = Float("fp32", 8, 23)
+FP8_E4M3 = Float("fp8_e4m3", 4, 3, saturates=True, has_infinity=False)
+FP8_E5M2 = Float("fp8_e5m2", 5, 2, saturates=True)
 FLOATS = {fmt.name: fmt for fmt in (FP16, BF16, FP32)}
+"""The types that follow IEEE 754 in everything, which every core on floats takes."""
+ALL_FLOATS = FLOATS | {fmt.name: fmt for fmt in (FP8_E4M3, FP8_E5M2)}
 INTEGERS = {
     fmt.name: fmt
     for fmt in (Integer(bits, signed=sign) for bits in (8, 16, 32, 64) for sign in (True, False))

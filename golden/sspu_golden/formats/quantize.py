@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from sspu_golden.errors import InputError
 from sspu_golden.validation import switch, whole
 
-from .base import BF16, Array, Fixed, Float, Format, Integer, Scaled, as_array, position
+from .base import ML_DTYPES, Array, Fixed, Float, Format, Integer, Scaled, as_array, position
+from .ieee import largest_finite
 
 MAX_CODE_BITS = 33
 LONG_CODE = 2.0**50
@@ -63,7 +64,7 @@ def dequantize(codes: ArrayLike, *, b: int) -> Array:
 
 
 def is_real(dtype: np.dtype[Any]) -> bool:
-    return dtype.kind in "biuf" or dtype.name == "bfloat16"
+    return dtype.kind in "biuf" or dtype.name in ML_DTYPES.values()
 
 
 def are_masks(fmt: Fixed, reals: Array) -> Array:
@@ -72,14 +73,10 @@ def are_masks(fmt: Fixed, reals: Array) -> Array:
     return np.asarray(np.less(reals, np.float64(min(lowest, math.nextafter(MASK_LEVEL, 0)))))
 
 
-def largest_finite(fmt: Float) -> float:
-    return math.ldexp(2 - 2.0**-fmt.mantissa, fmt.bias)
-
-
 def to_reals(fmt: Format, elements: Array) -> Array:
     """What the elements stand for, in one of numpy's own types."""
     if isinstance(fmt, Float):
-        return elements.astype(np.float32) if fmt == BF16 else elements
+        return elements.astype(np.float32) if fmt.name in ML_DTYPES else elements
     reals = elements if fmt.is_whole and not fmt.masked else fmt.values(elements)
     return np.where(elements == fmt.min, -np.inf, reals) if fmt.masked else reals
 
@@ -130,7 +127,7 @@ def _to_float(fmt: Float, doubles: Array) -> tuple[Array, Array]:
     place = _last_place(fmt, doubles)
     rounded = np.ldexp(np.rint(np.ldexp(doubles, -place)), place)
     largest = largest_finite(fmt)
-    clipped = np.isfinite(doubles) & (np.abs(rounded) > largest)
+    clipped = (fmt.saturates | np.isfinite(doubles)) & (np.abs(rounded) > largest)
     rounded[clipped] = np.copysign(largest, rounded[clipped])
     return rounded.astype(fmt.dtype), clipped
 

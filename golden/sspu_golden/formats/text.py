@@ -8,7 +8,7 @@ from functools import lru_cache
 from sspu_golden.errors import InputError
 from sspu_golden.validation import whole
 
-from .base import FLOATS, Fixed, Format, Scaled
+from .base import ALL_FLOATS, Fixed, Format, Scaled
 
 SCALE_RANGE = 1e-100, 1e100
 """Far beyond any network's, and narrow enough that no product of scales overflows a double."""
@@ -20,6 +20,7 @@ _RATIO = re.compile(rf"({_NUMBER})(?:/({_NUMBER}))?", re.ASCII)
 _BINARY = re.compile(r"(u?)(\d{1,9})/([-+]?\d{1,9})", re.ASCII)
 _SCALED = re.compile(r"(u?)int(\d{1,9}):([^:]*)(?::([^:]*))?", re.ASCII)
 _LONGEST = 200
+_FIXED_EXAMPLES = "16/12, u8/8, int8:0.047:-3"
 
 
 def parse_scale(name: str, text: str) -> float:
@@ -46,14 +47,14 @@ def _scaled(bits: int, signed: bool, scale: str, zero_point: str | None) -> Scal
 
 @lru_cache(maxsize=256)
 def _parsed(text: str) -> Format:
-    if text in FLOATS:
-        return FLOATS[text]
+    if text in ALL_FLOATS:
+        return ALL_FLOATS[text]
     if found := _BINARY.fullmatch(text):
         bits = whole("the width", int(found[2]), 2, 32)
         return Fixed(bits, whole("the fraction bits", int(found[3]), *FRACTION_RANGE), not found[1])
     if found := _SCALED.fullmatch(text):
         return _scaled(whole("the width", int(found[2]), 2, 32), not found[1], found[3], found[4])
-    raise InputError(f"write one like 16/12, u8/8, int8:0.047:-3 or {', '.join(FLOATS)}")
+    raise InputError(f"write one like {_FIXED_EXAMPLES} or {', '.join(ALL_FLOATS)}")
 
 
 def parse_format(text: object, name: str = "format") -> Format:
@@ -67,5 +68,8 @@ def parse_format(text: object, name: str = "format") -> Format:
 
 def parse_fixed(text: object, name: str = "format") -> Fixed:
     if not isinstance(fmt := parse_format(text, name), Fixed):
-        raise InputError(f"{name} must be a fixed format for this core, not {fmt.name}")
+        raise InputError(
+            f"{name} must be a fixed format for this core, not {fmt.name}; "
+            f"write one like {_FIXED_EXAMPLES}"
+        )
     return fmt

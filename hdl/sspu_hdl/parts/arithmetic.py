@@ -23,6 +23,19 @@ def resized(value: Value, shape: Shape) -> Value:
     return value[: shape.width].as_signed() if shape.signed else value[: shape.width]
 
 
+def at_least(x: Value, threshold: int) -> Value:
+    """x >= threshold, in gates: beside a round constant, that is far less than an adder."""
+    if x.shape().signed:
+        x, threshold = Cat(x[:-1], ~x[-1]), threshold + (1 << (len(x) - 1))
+    if not 0 < threshold < 1 << len(x):
+        return Const(threshold <= 0, 1)
+    lowest = (threshold & -threshold).bit_length() - 1
+    holds = x[lowest]
+    for place in range(lowest + 1, len(x)):
+        holds = x[place] & holds if threshold >> place & 1 else x[place] | holds
+    return holds
+
+
 def overflows(value: Value, bits: int) -> Value:
     """Whether a signed value needs more than `bits` bits."""
     top = value[bits - 1 :]

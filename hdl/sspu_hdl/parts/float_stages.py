@@ -97,7 +97,7 @@ def round_and_pack(p: Pipeline, fmt: Float, value: Value) -> Value:
 
     It reads `p.sign`, `p.sticky`, `p.special`, `p.nan` and `p.exponent`. That is one less than a
     normal number's, and the hidden bit makes it up; so it is 0 for a subnormal or a zero.
-    A carry out of the mantissa steps it too, as far as infinity.
+    A carry out of the mantissa steps it too, as far as infinity; so `fmt` must not saturate.
     """
     guard = len(value) - fmt.mantissa - 2
     mantissa, hidden_bit = value[guard + 1 : -1], value[-1]

@@ -13,9 +13,10 @@ from sspu import files
 from sspu.files import contents, radix, table
 from sspu.files.contents import Encoding
 from sspu_golden.errors import InputError
-from sspu_golden.formats import BF16, FLOATS, FP16, INTEGERS, Fixed, Float
+from sspu_golden.formats import ALL_FLOATS, BF16, FP8_E4M3, FP8_E5M2, FP16, INTEGERS, Fixed, Float
 
-FORMATS = [Fixed(3, 2), Fixed(22, 16), Fixed(33, 33, False), *INTEGERS.values(), *FLOATS.values()]
+FORMATS = [Fixed(3, 2), Fixed(22, 16), Fixed(33, 33, False), *INTEGERS.values()]
+FORMATS += ALL_FLOATS.values()
 SUFFIXES = [".npy", ".csv", ".tsv", ".txt", ".bin", ".hex"]
 
 
@@ -69,6 +70,18 @@ def test_any_order_and_real_type_of_array(read, dtype, order):
 def test_bf16_as_numpy_saves_it(read):
     values = np.array([1.5, -3e38], BF16.dtype)
     assert np.array_equal(read("a.npy", npy(values), BF16).elements, values)
+
+
+@pytest.mark.parametrize("fmt", [FP8_E4M3, FP8_E5M2])
+def test_fp8_as_numpy_saves_it(read, fmt):
+    values = np.array([[1.5, -448], [0, 2**-9]], fmt.dtype)
+    assert np.array_equal(read("a.npy", npy(values), fmt).elements, values)
+
+
+def test_one_fp8_type_is_not_taken_for_the_other(read):
+    assert read("a.npy", npy(np.array([1.5], FP8_E5M2.dtype)), FP8_E4M3).elements == 1.5
+    with pytest.raises(InputError, match="not real numbers"):
+        read("a.npy", npy(np.array([1.5], FP8_E4M3.dtype)), FP8_E5M2)
 
 
 class Trap:

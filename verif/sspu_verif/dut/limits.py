@@ -27,8 +27,7 @@ def of_rank(fmt: Format, ranks: Array) -> Array:
 def _all_ranks(fmt: Format) -> range:
     if isinstance(fmt, Fixed):
         return range(fmt.min, fmt.max + 1)
-    infinity = (1 << fmt.exponent) - 1 << fmt.mantissa
-    return range(-infinity, infinity + 1)
+    return range(-fmt.last_ordered, fmt.last_ordered + 1)
 
 
 def _bounds(fmt: Format, wiring: Wiring) -> tuple[int, int]:

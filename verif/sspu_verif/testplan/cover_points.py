@@ -10,10 +10,21 @@ Points = dict[str, ArrayLike]
 
 def float_classes(fmt: Float, values: Array) -> dict[str, Array]:
     bits, sign = fmt.to_bits(values), 1 << (fmt.bits - 1)
-    magnitude, infinity = bits & (sign - 1), sign - (1 << fmt.mantissa)
+    magnitude = bits & (sign - 1)
     return {
         "−0": bits == sign,
         "subnormal": (magnitude > 0) & (magnitude < 1 << fmt.mantissa),
-        "infinite": magnitude == infinity,
-        "NaN": magnitude > infinity,
+        **({"infinite": magnitude == fmt.last_ordered} if fmt.has_infinity else {}),
+        "NaN": magnitude > fmt.last_ordered,
     }
+
+
+def operand_classes(fmt: Float, x: Array) -> Points:
+    return {f"x is {kind}": flags for kind, flags in float_classes(fmt, x).items()}
+
+
+def result_classes(fmt: Float, results: Array, possible: Array) -> Points:
+    """For each class that some of the `possible` results have."""
+    occurs = float_classes(fmt, possible)
+    classes = float_classes(fmt, results).items()
+    return {f"the result is {kind}": flags for kind, flags in classes if occurs[kind].any()}

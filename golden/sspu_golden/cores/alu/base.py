@@ -38,7 +38,8 @@ class Rescaling(Elementwise[AluPlan]):
 
     @property
     @abstractmethod
-    def needs_plan(self) -> bool: ...
+    def needs_plan(self) -> bool:
+        """Whether the result is a planned sum of terms, between fixed formats."""
 
     @abstractmethod
     def ideal_in(self, result: Fixed) -> Ideal:

@@ -15,7 +15,7 @@ from sspu_golden.target import Factor, Target
 from .ideal import HALF, Ideal, IntegerSpan, integers_for, is_power_of_two, magnitude
 
 _CUT_ERROR = Fraction(1, 32)
-_GOOD_ERROR, _MOST_ERROR = Fraction(1, 8), Fraction(15, 32)
+GOOD_ERROR, MOST_ERROR = Fraction(1, 8), Fraction(15, 32)
 """In LSB, before the rounding. The second is accepted where the first takes more multipliers."""
 _WIDEST = 256
 
@@ -53,7 +53,8 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class AluPlan(Plan, frozen=True):
     """The sum of the terms has `shift` fraction bits, and is rounded to nearest even.
 
-    A core on integers, or with a float at one end, needs no plan and has no terms.
+    A core on integers has no terms. Nor has a conversion with a float at an end, unless a scale
+    is no power of two: then its one term holds the factor of a `Gain`.
     """
 
     KIND = "gains"
@@ -127,9 +128,9 @@ def make_plan(true: Ideal, target: Target) -> AluPlan:
     errors: dict[AluPlan, Fraction] = {}
     for shift in itertools.count():
         plan = AluPlan(tuple(_term(ideal, i, shift) for i in range(len(ideal.ratios))), shift)
-        if (error := _sum_error(plan, ideal)) <= _MOST_ERROR:
+        if (error := _sum_error(plan, ideal)) <= MOST_ERROR:
             errors[plan] = error
-        if error <= _GOOD_ERROR:
+        if error <= GOOD_ERROR:
             break
     return min(errors, key=lambda plan: (_dsp_blocks(plan, ideal, target), errors[plan]))
 

@@ -50,23 +50,30 @@ class FixedFunction(Implementation[ActivationPlan]):
         return true_values(self.goal.expression, reals, absolute=tolerance)
 
     def error(self, x: Array, output: Array) -> Array:
-        """The truth here owes nothing to the planner's arithmetic."""
-        expression, operand, result = self.goal.expression, self.goal.operand, self.goal.result
+        operand = self.goal.operand
+        return self._error(x - operand.zero, operand.step, output)
+
+    def _truth(self, x: Array, step: Fraction) -> Array:
+        """Of `x * step`. It owes nothing to the planner's arithmetic."""
+        result = self.goal.result
         lsb, least, most = float(result.step), result.min - result.zero, result.max - result.zero
-        true = true_values(
-            expression,
-            x - operand.zero,
-            step=operand.step,
+        return true_values(
+            self.goal.expression,
+            x,
+            step=step,
             absolute=lsb * _TOLERANCE / 2,
             relative=0,
             limits=(least * lsb, most * lsb),
         )
-        error = output - result.zero - (true / lsb).clip(least, most)
+
+    def _error(self, x: Array, step: Fraction, output: Array) -> Array:
+        result = self.goal.result
+        lsb, least, most = float(result.step), result.min - result.zero, result.max - result.zero
+        error = output - result.zero - (self._truth(x, step) / lsb).clip(least, most)
         if self.goal.max_error < NEAREST + 64 * _TOLERANCE:
-            for index in np.flatnonzero(np.abs(np.abs(error) - self.goal.max_error) < _TOLERANCE):
-                value = precise_value(
-                    expression, Fraction(int(x[index]) - operand.zero) * operand.step
-                )
+            close = np.abs(np.abs(error) - self.goal.max_error) < _TOLERANCE
+            for index in np.flatnonzero(close & np.isfinite(x)):
+                value = precise_value(self.goal.expression, Fraction(x.item(index)) * step)
                 steps = value * result.step.denominator / result.step.numerator
                 error[index] = int(output[index]) - result.zero - min(max(steps, least), most)
         return np.asarray(error)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sspu_golden.expression import Expression
 from sspu_golden.expression.exact import nearest_whole
-from sspu_golden.formats import Fixed
+from sspu_golden.formats import Array, Fixed, Format
 from sspu_golden.polynomial import Curve, ToleranceBand
 from sspu_golden.polynomial.band import FREE
 from sspu_golden.polynomial.blocks import Bounds, sample
@@ -22,6 +22,10 @@ ALWAYS_NEAREST_BITS = 8
 def aim(max_error: float) -> float:
     """Short of the promise by far more than a reference on doubles can be wrong."""
     return max_error - min(max_error - NEAREST, NEAREST) / 32
+
+
+def asks_for_nearest(operand: Format, max_error: float) -> bool:
+    return max_error <= (1 if operand.bits <= ALWAYS_NEAREST_BITS else NEAREST)
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,7 @@ class Goal:
 
     @property
     def is_nearest(self) -> bool:
-        small = self.operand.bits <= ALWAYS_NEAREST_BITS
-        return self.max_error <= (1 if small else NEAREST)
+        return asks_for_nearest(self.operand, self.max_error)
 
     @property
     def error(self) -> float:
@@ -59,19 +62,25 @@ class Goal:
         start = step * (first - self.operand.zero)
         return Curve(self.expression, start, direction * step, scale, self.result.zero)
 
-    def band(self, first: int, bits: int, effort: Effort) -> ToleranceBand:
-        """What results may be, for the `2**bits` inputs from `first`. The ideal is unclamped."""
-        curve, ends = self.curve(first), (self.result.min, self.result.max)
+    def _sampled(self, first: int, bits: int, effort: Effort) -> tuple[Array, Array, Array]:
+        """The ideal results, the most that each is off, and the nearest codes, all unclamped."""
+        curve = self.curve(first)
         ideal, doubt = sample(curve, bits, self.limits, effort)
         nearest = np.rint(ideal)
         close = np.flatnonzero(np.abs(ideal - nearest) >= NEAREST - doubt - 2.0**-16)
         # A tie goes to an even number of steps from the zero point, as in ONNX.
         steps = replace(curve, offset=0).exact(close.tolist(), effort)
         nearest[close] = [nearest_whole(value) + self.result.zero for value in steps]
+        doubt[close] += 2.0**-17
+        return ideal, doubt, nearest
+
+    def band(self, first: int, bits: int, effort: Effort) -> ToleranceBand:
+        """What results may be, for the `2**bits` inputs from `first`. The ideal is unclamped."""
+        ideal, doubt, nearest = self._sampled(first, bits, effort)
         # So that the ideal rounds to the nearest code, however close the call.
         ideal = np.clip(ideal, nearest - (NEAREST - 2.0**-17), nearest + (NEAREST - 2.0**-17))
-        doubt[close] += 2.0**-17
 
+        ends = self.result.min, self.result.max
         reach = 0 if self.is_nearest else self.error - doubt
         clamped, codes = ideal.clip(*ends), nearest.clip(*ends)
         low = np.minimum(np.ceil(clamped - reach), codes).clip(*ends).astype(np.int64)

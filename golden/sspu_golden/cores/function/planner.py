@@ -1,7 +1,7 @@
 """The search for a function's plan: fit each layout that it allows, and keep the cheapest."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace as changed
 
@@ -137,8 +137,9 @@ class Planner:
             if (cost := self._cost(plan)) < self._best_cost and self._holds(plan):
                 self._best, self._best_cost = plan, cost
 
-    def plan(self) -> ActivationPlan:
-        goal, tried = self._goal, list(layouts(self._survey))
+    def plan(self, only: Sequence[Layout] = ()) -> ActivationPlan:
+        """In `only` these layouts, or else in all that the function seems to allow."""
+        goal, tried = self._goal, list(only or layouts(self._survey))
         whole = Layout(goal.operand.min, goal.operand.bits)
         for layout in tried:
             self._try(layout)

@@ -13,7 +13,7 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.expression import Expression, parse
 from sspu_golden.expression.syntax import parse_number
-from sspu_golden.formats import Array, Fixed, Float, Format, ieee
+from sspu_golden.formats import ALL_FLOATS, Array, Fixed, Float, Format, ieee
 from sspu_golden.polynomial import Resources, cached_plan
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
 from sspu_golden.spec import Elementwise, Examples, Job, by_blocks
@@ -31,6 +31,7 @@ from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 from .default_result import default_result
 from .fixed import FixedFunction
 from .floats import FloatFunction, FloatPlan
+from .from_float import FunctionOfFloat, PatternGoal, patterns_of
 from .functions import ACTIVATIONS, FUNCTIONS, Function
 from .goal import NEAREST, Goal
 from .implementation import Implementation
@@ -50,6 +51,8 @@ _SECOND_EXAMPLES: dict[str, dict[str, Any]] = {
     "gelu_tanh": {"in_format": "int8:0.047:-3", "out_format": "int8:0.024:-120"},
     "softplus": {"in_format": "bf16"},
     "exp": {"in_format": "fp16"},
+    "elu": {"in_format": "bf16", "out_format": "int8:0.047:-100"},
+    "hardswish": {"in_format": "12/8", "out_format": "fp8_e4m3"},
     "rsqrt": {"in_format": "u24/8", "out_format": "u16/12"},
 }
 
@@ -185,23 +188,36 @@ class Activation(Elementwise[FunctionPlan]):
     def _resources(self) -> Resources:
         return Resources(dsp=not self.no_dsp, block_ram=not self.no_bram, target=self.fpga)
 
+    def _require_narrow_floats(self) -> None:
+        """With a float at either end every input is tried, and a float result is tabulated."""
+        floats = [fmt for fmt in (self.operand, self.result) if isinstance(fmt, Float)]
+        if floats and max(fmt.bits for fmt in (self.operand, *floats)) > MAX_EXHAUSTIVE_BITS:
+            narrow = (name for name, fmt in ALL_FLOATS.items() if fmt.bits <= MAX_EXHAUSTIVE_BITS)
+            raise InputError(
+                f"{self.kind} takes two fixed formats, or {', '.join(narrow)} at either end with "
+                f"an input of up to {MAX_EXHAUSTIVE_BITS} bits, not {self.operand.name} to "
+                f"{self.result.name}; the core convert goes between any two"
+            )
+
     @cached_property
     def implementation(self) -> Implementation[FunctionPlan]:
         operand, result = self.operand, self.result
-        if isinstance(operand, Float) and operand == result and operand.bits <= MAX_EXHAUSTIVE_BITS:
-            named = self.kind in FUNCTIONS
-            return FloatFunction(self.expression, operand, named, self.max_error, self._resources)
-        if not (isinstance(operand, Fixed) and isinstance(result, Fixed)):
-            raise InputError(
-                f"{self.kind} takes two fixed formats, fp16 to fp16 or bf16 to bf16, not "
-                f"{operand.name} to {result.name}; the core convert goes between fixed and float"
+        expression, named = self.expression, self.kind in FUNCTIONS
+        self._require_narrow_floats()
+        if isinstance(result, Float):
+            return FloatFunction(
+                expression, operand, result, named, self.max_error, self._resources
             )
+        if isinstance(operand, Float):
+            patterns = patterns_of(operand)
+            by_pattern = PatternGoal(expression, patterns, result, self.max_error, operand, named)
+            return FunctionOfFloat(by_pattern, self._resources)
         if self.max_error == NEAREST and operand.bits > MAX_EXHAUSTIVE_BITS:
             raise InputError(
                 f"max_error 0.5, the nearest code, is for inputs of up to {MAX_EXHAUSTIVE_BITS} "
                 f"bits, not {operand.bits}"
             )
-        goal = Goal(self.expression, operand, result, self.max_error)
+        goal = Goal(expression, operand, result, self.max_error)
         return FixedFunction(goal, self._resources)
 
     @property

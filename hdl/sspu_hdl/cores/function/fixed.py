@@ -7,26 +7,13 @@ from sspu_golden.cores.function import ActivationPlan
 from sspu_golden.cores.function.plan import LinearMap
 from sspu_golden.formats import Fixed
 from sspu_golden.target import ECP5, Target
-from sspu_hdl.parts.arithmetic import resized
+from sspu_hdl.parts.arithmetic import at_least, resized
 from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator, shape_of
 
 _ROUND_UP_ADDRESS_BITS = 4
 """Round-up bits lie 16 to a word, as tools are slow to read a table of very many rows."""
-
-
-def at_least(x: Value, threshold: int) -> Value:
-    """x >= threshold, in gates: beside a round constant, that is far less than an adder."""
-    if x.shape().signed:
-        x, threshold = Cat(x[:-1], ~x[-1]), threshold + (1 << (len(x) - 1))
-    if not 0 < threshold < 1 << len(x):
-        return Const(threshold <= 0, 1)
-    lowest = (threshold & -threshold).bit_length() - 1
-    holds = x[lowest]
-    for place in range(lowest + 1, len(x)):
-        holds = x[place] & holds if threshold >> place & 1 else x[place] | holds
-    return holds
 
 
 def less(x: Value, constant: int) -> Value:

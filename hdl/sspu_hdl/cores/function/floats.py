@@ -1,11 +1,12 @@
-"""A function of a 16-bit float: the zone's entry, the segment's row, a line, and the packing."""
+"""A function with a float result: the zone's entry, the segment's row, a line, and the packing."""
 
 from amaranth import Cat, Const, Module, Mux, Shape, Value
 
 from sspu_golden.cores.function.floats import FloatPlan
 from sspu_golden.cores.function.floats.plan import Column
-from sspu_golden.formats import Float
+from sspu_golden.formats import Float, Format
 from sspu_golden.target import Target
+from sspu_hdl.parts.arithmetic import code_shape
 from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.multiplier import Multiplier
@@ -39,18 +40,21 @@ def _read(
 
 
 class FloatUnit(Datapath):
-    """The function that `plan` describes, of the bit pattern `x`. One result a cycle.
+    """The function that `plan` describes, of the code or bit pattern `x`. One result a cycle.
 
     Every NaN gives the positive quiet NaN.
     """
 
-    def __init__(self, plan: FloatPlan, fmt: Float, target: Target) -> None:
-        self._fmt, self._plan, self._target = fmt, plan, target
-        super().__init__({"x": self._fmt.bits}, self._fmt.bits)
+    def __init__(self, plan: FloatPlan, operand: Format, result: Float, target: Target) -> None:
+        self._operand, self._fmt, self._plan, self._target = operand, result, plan, target
+        shape = operand.bits if isinstance(operand, Float) else code_shape(operand)
+        super().__init__({"x": shape}, result.bits)
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        fields = Fields(self._fmt, p.x)
-        p.nan = fields.is_special & fields.mantissa.any()
+        if isinstance(self._operand, Float):
+            p.nan = Fields(self._operand, p.x).is_nan
+        elif self._operand.signed:
+            p.x = Cat(p.x[:-1], ~p.x[-1])  # The distance from the lowest code.
         self._find_segment(m, p)
         self._follow_line(m, p)
         self._pack(p)
@@ -98,4 +102,5 @@ class FloatUnit(Datapath):
         mantissa = Mux(doubled, p.significand[1:-1], p.significand[:-2])
         exponent = p.exponent + Cat(hidden & ~doubled, doubled, Const(0, fmt.exponent))
         number = Cat(mantissa, exponent[: fmt.exponent], p.negative)
-        p.pattern = Mux(p.nan, fmt.quiet_nan, number)
+        takes_nan = isinstance(self._operand, Float)
+        p.pattern = Mux(p.nan, fmt.quiet_nan, number) if takes_nan else number

@@ -12,14 +12,17 @@ from sspu_hdl.parts.streams import Lanes
 
 from .fixed import FixedUnit
 from .floats import FloatUnit
+from .from_float import FromFloatUnit
 
 
 def function_unit(spec: Activation) -> Datapath:
     match spec.plan, spec.operand, spec.result:
         case ActivationPlan() as plan, Fixed() as operand, Fixed() as result:
             return FixedUnit(plan, operand, result, spec.fpga)
-        case FloatPlan() as plan, Float() as fmt, _:
-            return FloatUnit(plan, fmt, spec.fpga)
+        case ActivationPlan() as plan, Float() as floats, Fixed() as result:
+            return FromFloatUnit(plan, floats, result, spec.fpga)
+        case FloatPlan() as plan, _, Float() as floats:
+            return FloatUnit(plan, spec.operand, floats, spec.fpga)
     raise NotImplementedError(f"no hardware for a {spec.plan.KIND} plan on {spec.operand.name}")
 
 

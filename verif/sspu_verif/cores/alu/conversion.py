@@ -1,4 +1,4 @@
-"""Corner jobs and cover points of a conversion with a float at one end."""
+"""Corner jobs and cover points of a conversion with a float at just one end."""
 
 from collections.abc import Iterator
 
@@ -8,10 +8,9 @@ from numpy.random import Generator
 from sspu_golden.cores.alu import Convert
 from sspu_golden.cores.alu.ideal import span_about_zero
 from sspu_golden.formats import Array, Float
-from sspu_golden.formats.ieee import nearest
-from sspu_golden.formats.quantize import largest_finite
+from sspu_golden.formats.ieee import largest_finite, nearest
 from sspu_golden.spec import Job
-from sspu_verif.testplan.cover_points import Points, float_classes
+from sspu_verif.testplan.cover_points import Points, operand_classes, result_classes
 from sspu_verif.testplan.stimulus.floats import hostile_values, special_values
 
 from .rescaling import corners, spread_codes
@@ -65,14 +64,14 @@ def cover_points(spec: Convert, job: Job, result: Array) -> Points:
 
 def _points_from_float(spec: Convert, fmt: Float, job: Job, result: Array) -> Points:
     (x,), step = job.operands, float(spec.fixed.step)
-    points: Points = {f"x is {kind}": flags for kind, flags in float_classes(fmt, x).items()}
+    points = operand_classes(fmt, x)
     steps, (low, high) = spec.true_values(x) / step, span_about_zero(spec.fixed)
     most = largest_finite(fmt) / step
     if most > high:
         points["a finite x saturates upwards"] = np.isfinite(steps) & (steps > high)
     if -most < low:
         points["a finite x saturates downwards"] = np.isfinite(steps) & (steps < low)
-    if 2.0 ** (1 - fmt.bias) <= step / 2 <= largest_finite(fmt):
+    if spec.is_nearest and 2.0 ** (1 - fmt.bias) <= step / 2 <= largest_finite(fmt):
         points["a tie is rounded"] = np.abs(spec.error(job, result)) == 0.5
     return points
 
@@ -82,12 +81,9 @@ def _points_to_float(spec: Convert, fmt: Float, job: Job, result: Array) -> Poin
     named = {"the lowest code": fixed.min, "the highest code": fixed.max, "zero": fixed.zero}
     points: Points = {f"x is {what}": x == code for what, code in named.items()}
     # Rounding keeps order, so the powers of two and the ends show which classes there can be.
-    possible = float_classes(fmt, nearest(fmt, fixed.values(corners(fixed))))
-    for kind, flags in float_classes(fmt, result).items():
-        if possible[kind].any():
-            points[f"the result is {kind}"] = flags
+    points |= result_classes(fmt, result, spec.model(spec.job(corners(fixed))))
     first_tie = (2 << fmt.mantissa) + 1
     in_range = 2.0 ** (1 - fmt.bias) <= first_tie * fixed.step < largest_finite(fmt)
-    if in_range and first_tie <= fixed.max - fixed.zero:
+    if spec.is_nearest and in_range and first_tie <= fixed.max - fixed.zero:
         points["a tie is rounded"] = np.abs(spec.error(job, result)) == 0.5
     return points

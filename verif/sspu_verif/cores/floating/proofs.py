@@ -10,12 +10,13 @@ from sspu_golden.cores.floating import FloatArithmetic
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
 from sspu_verif.formal.proof import CannotJudgeError
-from sspu_verif.formal.smt.lanes import LaneResults
+from sspu_verif.formal.smt.floats import Operand
+from sspu_verif.formal.smt.lanes import LaneResults, prove_each_lane
 from sspu_verif.formal.smt.product import with_product
 from sspu_verif.formal.smt.solver import EFFORT, Findings, prove_by_cases
 
 from . import theory
-from .theory import IntegerProduct, Operand
+from .theory import IntegerProduct
 
 NAME = "IEEE 754"
 _ASSUMED = (
@@ -27,20 +28,9 @@ _ASSUMED = (
 
 def prove_ieee(design: Design, folder: Path, effort: int = EFFORT) -> Check:
     """Works in a new folder. `effort` limits each case, and one that stays open fails the check."""
-    folder.mkdir(parents=True)
-    try:
-        lanes = LaneResults(design, folder)
-        distinct: dict[int, list[int]] = {}
-        for lane, result in enumerate(lanes.results):
-            distinct.setdefault(result.get_id(), []).append(lane)
-        checks = []
-        for alike in distinct.values():
-            checks.append(_LaneProof(design, lanes, alike).run(effort))
-            if not checks[-1].passed:
-                return checks[-1]
-    except CannotJudgeError as reason:
-        return Check(NAME, False, f"nothing is proved, because {reason}")
-    return Check(NAME, True, checks[0].summary, "\n\n".join(check.detail for check in checks))
+    return prove_each_lane(
+        NAME, design, folder, lambda lanes, alike: _LaneProof(design, lanes, alike).run(effort)
+    )
 
 
 class _LaneProof:

@@ -1,17 +1,15 @@
 """What a sum or a product must be, by SMT-LIB's theory of floats, and the cases to prove it in."""
 
 import operator
-from dataclasses import dataclass
 
 import z3
 
-from sspu_golden.formats import Float
 from sspu_verif.formal.proof import CannotJudgeError
+from sspu_verif.formal.smt.floats import Operand
 from sspu_verif.formal.smt.solver import (
     BitTerms,
     Cutpoint,
     always,
-    bits_of,
     joined,
     outermost,
     resized,
@@ -20,31 +18,6 @@ from sspu_verif.formal.smt.solver import (
 
 OPERATIONS = {"fadd": z3.fpAdd, "fmul": z3.fpMul}
 Cases = dict[str, z3.BoolRef]
-
-
-@dataclass(frozen=True)
-class Operand:
-    fmt: Float
-    pattern: z3.BitVecRef
-
-    @property
-    def value(self) -> z3.FPRef:
-        context = self.pattern.ctx
-        sort = z3.FPSort(self.fmt.exponent, self.fmt.mantissa + 1, context)
-        return z3.fpBVToFP(self.pattern, sort, context)
-
-    @property
-    def exponent(self) -> z3.BitVecRef:
-        return z3.Extract(self.fmt.bits - 2, self.fmt.mantissa, self.pattern)
-
-    @property
-    def significand(self) -> BitTerms:
-        return [*bits_of(self.pattern)[: self.fmt.mantissa], self.exponent != 0]
-
-    @property
-    def is_ordinary(self) -> z3.BoolRef:
-        """Finite, and not zero."""
-        return z3.And(self.exponent != -1, z3.Or(self.significand))
 
 
 def exact_rounded(kind: str, a: Operand, b: Operand) -> z3.FPRef:

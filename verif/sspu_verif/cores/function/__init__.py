@@ -15,8 +15,8 @@ from . import floats, stimulus
 
 
 def _stimulus(spec: Activation) -> ModuleType:
-    """The module that has the jobs and cover points for this core's format."""
-    return floats if isinstance(spec.operand, Float) else stimulus
+    """The module that has the jobs and cover points for this core's formats."""
+    return floats if any(isinstance(fmt, Float) for fmt in spec.ends.values()) else stimulus
 
 
 class FunctionChecks(ElementwiseChecks[Activation]):

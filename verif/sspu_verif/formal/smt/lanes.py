@@ -9,6 +9,7 @@ and then until it is taken. The checks here extend that to the data, under any s
 - While a beat waits for the sink, the data pins keep their value.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
@@ -16,6 +17,7 @@ import z3
 
 from sspu_golden.spec import StreamSpec
 from sspu_hdl.design import Design
+from sspu_verif.compare.verdict import Check
 from sspu_verif.tools.yosys_json import Net
 
 from ..proof import CannotJudgeError
@@ -127,3 +129,23 @@ class LaneResults:
             loaded = {net: cycle[circuit.next_of[net]] for net in registers}
             cycle = Cycle(circuit, (loaded | moving).__getitem__)
         return joined([cycle[pin] for pin in pins])
+
+
+def prove_each_lane(
+    name: str, design: Design, folder: Path, prove: Callable[[LaneResults, list[int]], Check]
+) -> Check:
+    """Call `prove` for each set of lanes whose results are one term. Works in a new folder."""
+    folder.mkdir(parents=True)
+    try:
+        lanes = LaneResults(design, folder)
+        distinct: dict[int, list[int]] = {}
+        for lane, result in enumerate(lanes.results):
+            distinct.setdefault(result.get_id(), []).append(lane)
+        checks = []
+        for alike in distinct.values():
+            checks.append(prove(lanes, alike))
+            if not checks[-1].passed:
+                return checks[-1]
+    except CannotJudgeError as reason:
+        return Check(name, False, f"nothing is proved, because {reason}")
+    return Check(name, True, checks[0].summary, "\n\n".join(check.detail for check in checks))

@@ -31,9 +31,9 @@ def _exponents(fmt: Float, rng: Generator, count: int) -> Array:
 def special_values(fmt: Float) -> Array:
     """Both signs of zero, one, infinity, three NaNs, and the ends of each range."""
     unit = 1 << fmt.mantissa
-    one, infinity = fmt.bias * unit, ((1 << fmt.exponent) - 1) * unit
-    finite = [0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, infinity - 1]
-    magnitudes = np.array([*finite, infinity, infinity + 1, fmt.quiet_nan, infinity + unit - 1])
+    one, last = fmt.bias * unit, fmt.last_ordered
+    finite = [0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, last - 1]
+    magnitudes = np.array([*finite, last, last + 1, fmt.quiet_nan, (1 << (fmt.bits - 1)) - 1])
     return fmt.from_bits(np.concatenate([magnitudes, magnitudes | 1 << (fmt.bits - 1)]))
 
 

@@ -1,4 +1,4 @@
-"""Any function in fp16 or bf16, as lines in the result's significand."""
+"""Any function with a float result, as lines in the result's significand."""
 
 from .function import FloatFunction
 from .plan import FloatPlan

@@ -1,12 +1,12 @@
-"""Two tables that give a function of a 16-bit float, and the bit-exact model that reads them."""
+"""Two tables that give a function with a float result, and the bit-exact model that reads them."""
 
 import msgspec
 import numpy as np
 
-from sspu_golden.formats import Array, Float
+from sspu_golden.formats import Array, Float, Format
 from sspu_golden.spec import Plan
 
-INPUT_BITS = 16
+MAX_INPUT_BITS = 16
 Column = tuple[int, ...]
 
 
@@ -42,7 +42,7 @@ class SegmentTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class FloatPlan(Plan, frozen=True):
-    """A zone is 2**zone_bits neighbouring bit patterns, all of one sign and binade.
+    """A zone is 2**zone_bits neighbouring input addresses; of a 16-bit float, in one binade.
 
     A significand runs from 0 to 4, so that one line may cross into the next binade. It has
     `guard_bits` below the mantissa, which are cut off: the rounding is part of `start`.
@@ -57,10 +57,10 @@ class FloatPlan(Plan, frozen=True):
     dsp: bool
 
     def __post_init__(self) -> None:
-        if not (1 <= self.zone_bits < INPUT_BITS and 0 <= self.guard_bits <= 8):
+        if not (1 <= self.zone_bits <= MAX_INPUT_BITS and 0 <= self.guard_bits <= 8):
             raise ValueError("its zone or guard bits are out of range")
         zones, rows = self.zones, self.rows
-        count, length = 1 << INPUT_BITS - self.zone_bits, len(rows.start)
+        count, length = len(zones.first), len(rows.start)
         _require("first rows", zones.first, count, 0, length - 1)
         _require("depths", zones.depth, count, 0, self.zone_bits)
         for table, size in ((zones, count), (rows, length)):
@@ -74,7 +74,7 @@ class FloatPlan(Plan, frozen=True):
 
     @property
     def segment_starts(self) -> Array:
-        """The first bit pattern of every segment."""
+        """The first address of every segment."""
         depths = np.array(self.zones.depth)
         sizes = np.repeat(1 << self.zone_bits - depths, 1 << depths)
         return np.asarray(np.cumsum(sizes) - sizes)
@@ -87,9 +87,10 @@ def magnitude_of(fmt: Float, exponent: Array, significand: Array) -> Array:
     return np.asarray(exponent * unit + within)
 
 
-def evaluate(plan: FloatPlan, fmt: Float, patterns: Array) -> Array:
+def evaluate(plan: FloatPlan, operand: Format, fmt: Float, x: Array) -> Array:
+    """The results' bit patterns, for the inputs with the addresses `x`."""
     zones, rows, bits = plan.zones, plan.rows, plan.zone_bits
-    x, mask, sign = patterns.astype(np.int64), (1 << bits) - 1, 1 << fmt.bits - 1
+    mask, sign = (1 << bits) - 1, 1 << fmt.bits - 1
     zone = x >> bits
     spread = (x & mask) << np.take(zones.depth, zone)
     row = np.take(zones.first, zone) | spread >> bits
@@ -100,4 +101,6 @@ def evaluate(plan: FloatPlan, fmt: Float, patterns: Array) -> Array:
     negative = np.take(zones.negative, zone) ^ np.take(rows.negative, row)
 
     result = negative * sign | magnitude_of(fmt, exponent, significand) % sign
-    return np.where(x % sign > sign - (1 << fmt.mantissa), fmt.quiet_nan, result)
+    if isinstance(operand, Float):
+        result[x % (1 << operand.bits - 1) > operand.last_ordered] = fmt.quiet_nan
+    return np.asarray(result)

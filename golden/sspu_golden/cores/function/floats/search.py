@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sspu_golden.formats import Array, Float
+from sspu_golden.formats import Array, Float, Format
 from sspu_golden.polynomial.cost import Resources, product_cost, table_cost
 
 from .allowed import AllowedResults
-from .plan import INPUT_BITS, FloatPlan, SegmentTable, ZoneTable, magnitude_of
+from .plan import FloatPlan, SegmentTable, ZoneTable, magnitude_of
 
-_LEAST_ZONE_BITS = 5
+_MOST_ZONES_BITS = 11
 _GUARD_BITS = (0, 1, 3)
 """None for constants, one for most lines, and three for lines through the nearest results."""
 
@@ -116,7 +116,7 @@ class _Candidate:
 
 def _tables(by_size: Sequence[Lines], zone_bits: int) -> tuple[Array, Array]:
     """Give each zone the fewest segments that fit, and store equal runs of rows once."""
-    count = 1 << INPUT_BITS - zone_bits
+    count = len(by_size[zone_bits].rows)
     by_depth = by_size[zone_bits::-1]
     depths = np.argmax([lines.fits.reshape(count, -1).all(axis=1) for lines in by_depth], axis=0)
     zones, firsts, runs, length = np.zeros((count, 4), np.int64), dict[bytes, int](), [], 0
@@ -135,18 +135,25 @@ def _tables(by_size: Sequence[Lines], zone_bits: int) -> tuple[Array, Array]:
     return zones, np.concatenate(runs)
 
 
-def _candidates(fmt: Float, allowed: AllowedResults) -> Iterator[_Candidate]:
+def _candidates(operand: Format, fmt: Float, allowed: AllowedResults) -> Iterator[_Candidate]:
+    # No line runs on through the binades of a float, but a short one may be best as one table.
+    longest = operand.bits
+    if isinstance(operand, Float) and operand.bits > _MOST_ZONES_BITS:
+        longest = operand.mantissa
+    shortest = max(operand.bits - _MOST_ZONES_BITS, 1)
     for guard_bits in _GUARD_BITS:
         by_size = [
             fit_lines(fmt, allowed, 1 << bits, guard_bits, sloped=guard_bits > 0)
-            for bits in range(fmt.mantissa + 1)
+            for bits in range(longest + 1)
         ]
-        for zone_bits in range(fmt.mantissa, _LEAST_ZONE_BITS - 1, -1):
+        for zone_bits in range(longest, shortest - 1, -1):
             yield _Candidate(zone_bits, guard_bits, *_tables(by_size, zone_bits))
 
 
-def cheapest_plan(fmt: Float, allowed: AllowedResults, resources: Resources) -> FloatPlan:
+def cheapest_plan(
+    operand: Format, fmt: Float, allowed: AllowedResults, resources: Resources
+) -> FloatPlan:
     def cost(candidate: _Candidate) -> float:
         return sum(price for price, _ in candidate.prices(resources))
 
-    return min(_candidates(fmt, allowed), key=cost).plan(resources)
+    return min(_candidates(operand, fmt, allowed), key=cost).plan(resources)
