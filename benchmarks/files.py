@@ -92,3 +92,12 @@ def compare_dump() -> list[Figure]:
         Figure("Peak memory, MB", peak / 1e6),
         Figure("Memory ratio, for ten times the beats", peak / small_peak, size / small_file),
     ]
+
+
+def calibrate() -> list[Figure]:
+    """The worst of 8 and 16 bits, on ten million values."""
+    with tempfile.TemporaryDirectory() as name:
+        np.save(Path(name, "x.npy"), np.random.default_rng(1).normal(size=10**7).astype("float32"))
+        costs = [_cost(Path(name), "calibrate", "gelu", "x.npy", "--bits", b) for b in ("8", "16")]
+    seconds, peak = map(max, zip(*costs, strict=True))
+    return [Figure("CPU s", seconds, 5), Figure("Peak memory, MB", peak / 1e6, 300)]

@@ -16,6 +16,7 @@ import sspu
 from sspu.cli import execute
 from sspu_golden.formats.quantize import round_to, to_reals
 
+from . import smollm
 from .gpt2 import REPOSITORY, Gpt2, Layer
 from .rows import Figure, Row
 from .texts import token_windows
@@ -76,6 +77,48 @@ def _perplexity(kinds: tuple[str, ...], percent: float, **settings: Any) -> list
     ]
 
 
+def _smollm_norms() -> list[Figure]:
+    """Against formats that reach twice the peak of the same data, with no zero point."""
+    model, (seen, scored) = smollm.SmolLm(), smollm.windows()
+    calibrated, by_peak, clipped = {}, {}, []
+
+    def calibrate(layer: smollm.Layer, *operands: np.ndarray) -> np.ndarray:
+        y = layer.exact(*operands)
+        if layer.kind == "rmsnorm":
+            (x,) = operands
+            calibrated[layer.name] = sspu.calibrate("rmsnorm", x, bits=16, **layer.options)
+            formats = {
+                option: f"int16:{2 * float(np.abs(values).max()) / 32767}"
+                for option, values in (("in_format", x), ("out_format", y))
+            }
+            by_peak[layer.name] = sspu.core(
+                "rmsnorm", length=x.shape[-1], **formats, **layer.options
+            )
+        return y
+
+    def on(cores: dict[str, sspu.Core], layer: smollm.Layer, *operands: np.ndarray) -> np.ndarray:
+        if layer.name not in cores:
+            return layer.exact(*operands)
+        core = cores[layer.name]
+        codes, lost = round_to(core._spec.ends["x"], *operands)
+        if cores is calibrated:
+            clipped.append(int(lost.sum()))
+        return core.dequantize(core.model(codes))
+
+    model.hidden(seen, calibrate)
+    plain = model.perplexity(scored)
+    ours, peak = (
+        100 * abs(model.perplexity(scored, partial(on, cores)) / plain - 1)
+        for cores in (calibrated, by_peak)
+    )
+    return [
+        Figure("Perplexity in float32", plain),
+        Figure("Inputs clipped", sum(clipped), at_most=0),
+        Figure("Change with twice the peak, %", peak),
+        Figure("Change, %", ours, at_most=peak),
+    ]
+
+
 def _sentences(words: np.ndarray) -> dict[str, np.ndarray]:
     """The windows as a padded batch, in which each is shorter than the one before."""
     ids = np.zeros((len(words), words.shape[1] + 2), np.int64)
@@ -110,4 +153,5 @@ def rows() -> Iterator[Row]:
         partial(_perplexity, every, 0.1, bits=16, headroom=1.5),
     )
     yield Row("models", "distilgpt2, GeLU at 8 bits", partial(_perplexity, every[:1], 2.5, bits=8))
+    yield Row("models", "SmolLM2, every norm at 16 bits", _smollm_norms)
     yield Row("models", "all-MiniLM-L6-v2, imported at 16 bits", _minilm)

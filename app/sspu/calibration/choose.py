@@ -1,7 +1,9 @@
 """Calibration: the core of a given kind whose formats best suit some data."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,45 +15,81 @@ from sspu_golden.formats.quantize import MASK_LEVEL, is_real, round_to
 from sspu_golden.formats.text import parse_fixed
 from sspu_golden.spec import Rowwise, StreamSpec
 from sspu_golden.spec.catalogue import entry, expand_shorthands, make_spec
-from sspu_golden.validation import whole
+from sspu_golden.validation import one_of, whole
 
 from ..cores import Core, core
-from .search import End, Search, sample_of, widened
+from .ends import SCALES, End
+from .headroom import ranges_with_headroom
+from .sample import Sample, blocks, sample_of
+from .search import Search
 
 MOST_HEADROOM = 256
+WIDE_BITS, WIDE_HEADROOM = 12, 2
+"""From so many bits up nothing is clipped, and by default ranges are so many times as wide."""
+_PARTS, _ONE_IN = 32, 4
+"""The data are cut into so many runs of rows, and one in so many is held back."""
+
+
+@dataclass(frozen=True)
+class Errors:
+    """How far the model's results lie from the true ones, in real units, on `count` values."""
+
+    rms: float
+    worst: float
+    count: int
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A core, and the data that its formats were chosen for: one array for each operand."""
+    """A core, and the data that its formats were chosen for: a matrix of rows for each operand."""
 
     core: Core
     data: tuple[Array, ...]
-
-    @property
-    def _spec(self) -> StreamSpec:
-        return self.core._spec.for_jobs()
+    sample: Sample
+    core_for: Callable[[Sample], Core]
 
     def clipped_shares(self) -> dict[str, float]:
         """The share of each operand's values, and of the true results, that saturate."""
-        ends = zip(
-            self._spec.ends.items(), (*self.data, _truth(self._spec, *self.data)), strict=True
-        )
-        return {name: clipped_share(fmt, values) for (name, fmt), values in ends}
+        ends = zip(self.core._spec.ends.items(), self.sample.ends, strict=True)
+        return {name: self._clipped_share(fmt, values) for (name, fmt), values in ends}
 
-    def errors(self) -> tuple[float, float]:
-        """The RMS and the worst distance of the model's results from the true ones."""
-        spec = self._spec
-        codes = (
-            round_to(fmt, x)[0] for fmt, x in zip(spec.operands.values(), self.data, strict=True)
-        )
-        error = self.core.dequantize(self.core.model(*codes)) - _truth(spec, *self.data)
-        error = np.abs(error[np.isfinite(error)])
-        return float(np.sqrt(np.mean(error**2))), float(error.max())
+    def _clipped_share(self, fmt: Format, values: Array) -> float:
+        clipped = round_to(fmt, np.where(np.isnan(values), 0, values))[1]
+        return float(np.average(clipped.mean(axis=1), weights=self.sample.weights))
 
+    def errors(self) -> Errors:
+        """On the data that chose the formats."""
+        return self._errors_of(self.core, [range(len(self.data[0]))])
 
-def clipped_share(fmt: Format, values: Array) -> float:
-    return float(round_to(fmt, values[~np.isnan(values)])[1].sum() / values.size)
+    def unseen_errors(self) -> Errors | None:
+        """Formats are chosen again, in the same way, with some data held back to try them on.
+
+        None if the data are too few for that.
+        """
+        rows, length = self.data[0].shape
+        parts = min(_PARTS, rows)
+        edges = np.arange(parts + 1) * rows // parts
+        # Neither end is held back: in sorted data, that would leave out a whole side of the range.
+        held = [range(edges[part], edges[part + 1]) for part in range(1, parts - 1, _ONE_IN)]
+        is_held = np.zeros(self.sample.rows.size, bool)
+        for run in held:
+            is_held |= (self.sample.rows >= run.start) & (self.sample.rows < run.stop)
+        seen = self.sample.only(~is_held)
+        if rows < _ONE_IN or rows * length < _PARTS or not np.isfinite(seen.results).any():
+            return None
+        return self._errors_of(self.core_for(seen), held)
+
+    def _errors_of(self, core: Core, runs: Sequence[range]) -> Errors:
+        spec, squares, count, worst = core._spec.for_jobs(), 0.0, 0, 0.0
+        for block in (block for run in runs for block in blocks(run, self.data[0].shape[1])):
+            reals = [matrix[block] for matrix in self.data]
+            pairs = zip(spec.operands.values(), reals, strict=True)
+            results = core.dequantize(core.model(*(round_to(fmt, x)[0] for fmt, x in pairs)))
+            errors = np.abs(results - _truth(spec, *reals))
+            errors = errors[np.isfinite(errors)]
+            squares, count = squares + float(np.sum(errors**2)), count + errors.size
+            worst = max(worst, float(errors.max(initial=0)))
+        return Errors(math.sqrt(squares / max(count, 1)), worst, count)
 
 
 def _truth(spec: StreamSpec, *reals: Array) -> Array:
@@ -80,14 +118,36 @@ def _operands(kind: str, names: Sequence[str], values: Any) -> list[Array]:
     return data
 
 
+def _formats(
+    spec: StreamSpec, sample: Sample, ends: Sequence[End], headroom: float | None
+) -> Sequence[Fixed]:
+    truth = partial(_truth, spec)
+    with np.errstate(all="ignore"):
+        search = Search(truth, sample, ends)
+        if ends[0].bits >= WIDE_BITS:
+            ranges = ranges_with_headroom(spec, truth, sample, ends, headroom or WIDE_HEADROOM)
+            return search.holding(ranges)
+        chosen = zip(ends, search.least_error(), strict=True)
+    return [end.widened(fmt, headroom or 1) for end, fmt in chosen]
+
+
 def calibration(
-    kind: str, values: Any, bits: int, options: dict[str, Any], *, headroom: float = 1
+    kind: str,
+    values: Any,
+    bits: int,
+    options: dict[str, Any],
+    *,
+    headroom: float | None = None,
+    scales: str = "any",
 ) -> Calibration:
+    """All of `values` choose the formats. See `calibrate`."""
     spec, options = entry(kind).spec, dict(options)
     if "out_format" not in spec.declared():
         raise InputError(f"{kind} has no formats to choose")
     bits, name = whole("bits", bits, 2, 32), options.pop("name", None)
-    if not (isinstance(headroom, int | float) and 1 <= headroom <= MOST_HEADROOM):
+    one_of("scales", scales, SCALES)
+    in_range = isinstance(headroom, int | float) and 1 <= headroom <= MOST_HEADROOM
+    if headroom is not None and not in_range:
         raise InputError(f"headroom must be a number from 1 to {MOST_HEADROOM}, not {headroom!r}")
     given = {key: v for key, v in expand_shorthands(kind, options).items() if v is not None}
     if issubclass(spec, Rowwise):
@@ -104,32 +164,44 @@ def calibration(
     if masked:
         data = [np.where(array <= MASK_LEVEL, -np.inf, array) for array in data]
     length = probe.rows(data[0]).operands[0].shape[-1] if isinstance(probe, Rowwise) else 1
-    matrices = [array.reshape(-1, length) for array in data]
-    results = _truth(probe, *matrices)
-    if not np.isfinite(results).any():
+    matrices = tuple(array.reshape(-1, length) for array in data)
+    sample = sample_of(matrices, partial(_truth, probe))
+    if not np.isfinite(sample.results).any():
         raise InputError(f"{kind} has no finite value for any of these inputs")
 
     def end(fmt: Format, is_fixed: bool, masked: bool = False) -> End:
         given: Fixed = replace(parse_fixed(fmt.text), masked=masked)
-        return End(bits, given if is_fixed else None, masked)
+        return End(bits, given if is_fixed else None, masked, scales)
 
     ends = [end(fmt, fixed_input, masked) for fmt in probe.operands.values()]
     ends.append(end(probe.result, fixed_output))
-    with np.errstate(all="ignore"):
-        formats = Search(
-            lambda *reals: _truth(probe, *reals), sample_of(matrices, results), ends
-        ).run()
-    *inputs, result = (widened(fmt, headroom).text for fmt in formats)
-    chosen = {"in_format": ",".join(inputs), "out_format": result}
-    options |= {option: chosen[option] for option in stand_ins}
-    return Calibration(core(kind, name=name, **options), tuple(data))
+
+    def core_for(sample: Sample) -> Core:
+        *inputs, result = (fmt.text for fmt in _formats(probe, sample, ends, headroom))
+        chosen = {"in_format": ",".join(inputs), "out_format": result}
+        return core(kind, name=name, **options | {option: chosen[option] for option in stand_ins})
+
+    found = core_for(sample)
+    for operand, array in zip(probe.operands, data, strict=True):
+        found._spec.for_jobs().check_reals(operand, array)
+    return Calibration(found, matrices, sample, core_for)
 
 
-def calibrate(kind: str, values: Any, bits: int, *, headroom: float = 1, **options: Any) -> Core:
-    """The core whose `bits`-wide formats give the least error on these real values.
+def calibrate(
+    kind: str,
+    values: Any,
+    bits: int,
+    *,
+    headroom: float | None = None,
+    scales: str = "any",
+    **options: Any,
+) -> Core:
+    """The core whose `bits`-wide formats suit these real values, and others like them.
 
-    The error is taken from real inputs to real results, so rare outliers are clipped where that
-    wins. A core of two operands takes a pair of arrays. A format among `options` is kept.
-    With `headroom`, each range is then made that many times as wide, for data yet to come.
+    From 12 bits up, each range is `headroom` times what the values need, and by default twice.
+    Narrower formats are those with the least error, which may clip rare outliers; `headroom` then
+    widens them. With `scales="symmetric"` no format has a zero point, and with `"pow2"` each step
+    is also a power of two. A core of two operands takes a pair of arrays. A format among
+    `options` is kept.
     """
-    return calibration(kind, values, bits, options, headroom=headroom).core
+    return calibration(kind, values, bits, options, headroom=headroom, scales=scales).core

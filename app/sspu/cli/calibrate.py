@@ -13,9 +13,11 @@ from ..calibration import calibration
 from ..checking.operands import Reading, require_column, reshaped
 from ..deliverables import bundle
 from ..files.contents import Entries
-from ..files.saving import save_together
+from ..files.folder import fill
+from .common.calibrating import headroom_option, scales_option
 from .common.core_command import CoreCommand
 from .common.data import reading_options
+from .common.output import force_option
 from .common.reporting import json_option, print_json, progress, warn_of
 from .common.selection import Selection, name_option
 
@@ -36,13 +38,10 @@ def _real_values(path: Path, reading: Reading) -> Array:
 @click.command(cls=CoreCommand)
 @click.argument("data", metavar="DATA...", nargs=-1, required=True, type=Path)
 @click.option("--bits", type=int, required=True, help="The width of each format to choose.")
-@click.option(
-    "--headroom",
-    type=float,
-    default=1,
-    help="Make each range this many times as wide, for data yet to come. 1.5 suits 16 bits.",
-)
+@headroom_option
+@scales_option
 @click.option("-o", "--output", metavar="DIR", type=Path, help="Also generate the core there.")
+@force_option
 @reading_options
 @name_option
 @json_option
@@ -50,15 +49,18 @@ def command(
     selection: Selection,
     data: tuple[Path, ...],
     bits: int,
-    headroom: float,
+    headroom: float | None,
+    scales: str,
     output: Path | None,
+    force: bool,
     reading: Reading,
     as_json: bool,
 ) -> None:
-    """Choose the formats that give the least error on your data.
+    """Choose the formats that suit your data.
 
-    Give a DATA file of real values for each operand. The error is taken from real inputs to real
-    results, so rare outliers are clipped where that wins. A format that you give is kept.
+    Give a DATA file of real values for each operand. From 12 bits up, each range is twice what
+    the data need. Below that, rare outliers are clipped where that lowers the error. A format that
+    you give is kept.
     """
     arrays = [_real_values(path, reading) for path in data]
     with progress("trying formats"):
@@ -69,19 +71,34 @@ def command(
             bits,
             options,
             headroom=headroom,
+            scales=scales,
         )
-        (rms, worst), clipped, core = found.errors(), found.clipped_shares(), found.core
-        written = {output / n: text for n, text in bundle(core._design).items()} if output else {}
-    save_together(written)
+        seen, unseen = found.errors(), found.unseen_errors()
+        clipped, core = found.clipped_shares(), found.core
+        texts = bundle(core._design) if output else {}
+    sources = [*data, *selection.option_files]
+    written = fill(output, texts, force=force, sources=sources) if output else []
     formats = {name: fmt.text for name, fmt in core._spec.ends.items()}
     if as_json:
         fields = {"core": core.kind, "options": core.options, "formats": formats}
-        errors = {"clipped": clipped, "rms_error": rms, "worst_error": worst}
-        print_json("calibrate", {**fields, **errors, "files": list(map(str, written))})
+        measured = {
+            "clipped": clipped,
+            "rms_error": (unseen or seen).rms,
+            "worst_error": (unseen or seen).worst,
+            "held_back": unseen.count if unseen else 0,
+            "seen": {"rms_error": seen.rms, "worst_error": seen.worst},
+        }
+        print_json("calibrate", {**fields, **measured, "files": list(map(str, written))})
         return
     click.echo(shlex.join(core._spec.flags))
     for name, text in formats.items():
         click.echo(f"  {name}: {text}, which clips {clipped[name]:.3%} of the values")
-    click.echo(f"  end-to-end error of the model: RMS {rms:.4g}, worst {worst:.4g}")
+    click.echo("  end-to-end error of the model:")
+    if unseen:
+        held = f"on {unseen.count:,} values held back from the choice"
+        click.echo(f"    {held}: RMS {unseen.rms:.4g}, worst {unseen.worst:.4g}")
+    click.echo(f"    on the data that chose: RMS {seen.rms:.4g}, worst {seen.worst:.4g}")
+    if not unseen:
+        click.echo("    there was too little data to hold any back, and other data may fare worse")
     for path in written:
         click.echo(f"  wrote {path}")

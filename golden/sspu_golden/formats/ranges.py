@@ -15,9 +15,9 @@ def span(fmt: Fixed) -> tuple[float, float]:
     return low, high
 
 
-def _short_scale(span: float, steps: int, digits: int) -> float:
-    """The scale that covers `span` in so many steps, rounded up to so many significant digits."""
-    finest = min(max(span / steps or 1.0, SCALE_RANGE[0]), SCALE_RANGE[1] / 2)
+def short_scale(scale: float, digits: int) -> float:
+    """This scale, rounded up to so many significant digits. In place of 0 it gives 1."""
+    finest = min(max(scale or 1.0, SCALE_RANGE[0]), SCALE_RANGE[1] / 2)
     exponent = math.floor(math.log10(finest)) - (digits - 1)
     return float(f"{math.ceil(finest / 10.0**exponent)}e{exponent}")
 
@@ -30,16 +30,18 @@ def format_spanning(
     least, steps = fmt.min + masked, fmt.max - fmt.min - masked
     if scale is None:
         # So many digits leave the ends within a fraction of a step.
-        scale = _short_scale(high - low, steps, digits=len(str(steps)) + 1)
+        scale = short_scale((high - low) / steps, digits=len(str(steps)) + 1)
     return replace(fmt, scale=scale, zero_point=least + round(min(-low / scale, steps)))
 
 
-def format_holding(low: float, high: float, bits: int) -> Scaled:
+def format_holding(low: float, high: float, bits: int, *, masked: bool = False) -> Scaled:
     """The finest signed format with a short scale that holds these values, and zero."""
     low, high = min(low, 0.0), max(high, 0.0)
     # One code is spare, as the zero point is rounded.
-    fmt = Scaled(bits, scale=_short_scale(high - low, (1 << bits) - 2, digits=3))
-    return replace(fmt, zero_point=fmt.min + math.ceil(min(-low / fmt.scale, fmt.max - fmt.min)))
+    scale = short_scale((high - low) / ((1 << bits) - 2 - masked), digits=3)
+    fmt = Scaled(bits, masked=masked, scale=scale)
+    least = fmt.min + masked
+    return replace(fmt, zero_point=least + math.ceil(min(-low / scale, fmt.max - least)))
 
 
 def missing_output(low: float, high: float, bits: int) -> InputError:
