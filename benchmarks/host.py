@@ -138,6 +138,7 @@ def rows() -> Iterator[Row]:
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
     yield Row("host", "run, gelu 16/12: memory for a large .npy", files.run_memory)
+    yield Row("host", "calibrate, gelu, 10^7 values", files.calibrate)
     yield Row("host", "compare, a VCD of 10^6 stalled beats", files.compare_dump)
     yield Row("host", "tests: make test, nothing built yet", _first_tests)
     yield Row("host", "tests: make test, after an earlier run", _tests)
