@@ -86,6 +86,6 @@ def cached_folder(shelf: str, key: Iterable[str | bytes], build: Callable[[Path]
             made = (path for path in unfinished.rglob("*") if path.is_file())
             sums = _sums_of(unfinished, (str(path.relative_to(unfinished)) for path in made))
             shutil.rmtree(folder, ignore_errors=True)
-            folder.with_suffix(".sums").write_text(json.dumps(sums))
+            folder.with_suffix(".sums").write_bytes(json.dumps(sums).encode())
             unfinished.rename(folder)
     return folder

@@ -1,6 +1,7 @@
 """`sspu board`: each board's top level at its pins, its bitstream, and the ways that it fails."""
 
 import json
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -11,7 +12,8 @@ from sspu_hdl.cores.device.board import top_name
 from sspu_hdl.design import Design
 from sspu_host.link.client import WireTransport
 from sspu_host.selftest import selftest
-from sspu_verif.cores.device.board import BOARDS, Board, sources
+from sspu_verif.cores.device.board import BOARDS, Board, flow, sources
+from sspu_verif.synthesis.flow import cached_netlist
 from support import sspu_cli
 from support.board import Pins, compiled, on_a_terminal
 
@@ -54,6 +56,24 @@ def test_the_pins_are_the_boards():
     for port, site in {"clk": "G2", "uart_rx": "M1", "uart_tx": "L4"}.items():
         assert f'COMP "{port}" SITE "{site}";' in BOARDS["ulx3s-85f"].constraints
     assert [board.hertz % protocol.BAUD for board in BOARDS.values()] == [0] * 3
+
+
+@pytest.mark.parametrize("name", ["ulx3s-25f", "ulx3s-85f"])
+def test_the_esp32s_gpio0_is_pulled_up_on_every_revision(name):
+    for port, site in {"wifi_gpio0": "L2", "wifi_gpio0_v316": "F1"}.items():
+        assert f'SITE "{site}";\nIOBUF PORT "{port}" PULLMODE=UP ' in BOARDS[name].constraints
+
+
+@pytest.mark.integration
+def test_the_pull_ups_of_unread_pins_survive_placement(tmp_path):
+    def pull_ups(board):
+        design = Design(board.device(ops="add", max_n=3, page=256), board.module)
+        synthesis = board.toolchain.synthesis
+        netlist = cached_netlist(flow.sources(board, design), synthesis, top_name(design))
+        return (flow._placed(board, netlist, 1) / "placed.txt").read_text().count("PULLMODE UP")
+
+    board = BOARDS["ulx3s-25f"]
+    assert pull_ups(board) == pull_ups(replace(board, pulled_up={})) + 2
 
 
 def test_bad_words_are_refused(tmp_path):

@@ -1,5 +1,6 @@
 """The `sspu` command. Each subcommand is the `command` of the module with its name."""
 
+import io
 import sys
 from collections.abc import Sequence
 
@@ -14,4 +15,7 @@ def execute(words: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # On Windows, a pipe's encoding lacks characters such as − and ∞.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     exit_with(lambda: execute(sys.argv[1:]))

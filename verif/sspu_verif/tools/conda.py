@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from sspu_golden.errors import ToolError
 
-from .finding import prefix, version
+from .finding import prefix, require_posix, version
 from .running import first_error
 
 CONDA_PACKAGES = (
@@ -59,6 +59,7 @@ def provide(folder: Path, packages: Sequence[str]) -> bool:
 
 def install() -> bool:
     """Fetch the simulators and the reference BLAS from conda-forge. False if already there."""
+    require_posix()
     version("py-rattler")
     try:
         return provide(prefix(), CONDA_PACKAGES)

@@ -87,8 +87,15 @@ def _version_at(path: str, flag: str) -> str:
     return found[0] if found else "0"
 
 
+def require_posix() -> None:
+    """The simulators are built, limited and watched in ways that Windows lacks."""
+    if sys.platform == "win32":
+        raise ToolError("simulating needs Linux or macOS; on Windows, run this command under WSL")
+
+
 def require(name: str) -> Path:
     """The path of a program that is new enough. Otherwise, say how to get it."""
+    require_posix()
     program = PROGRAMS.get(name, _Program("--version", _FETCH))
     path = next(filter(None, _candidates(name)), None)
     if path is None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from sspu_golden.cache import cached_folder
 from sspu_golden.errors import ToolError
 
-from .finding import environment, require, version
+from .finding import environment, require, require_posix, version
 
 
 def run(
@@ -26,6 +26,7 @@ def run(
     """Run a tool, with all that it prints in `stdout`. With `check`, a failure is a ToolError."""
     name = name or Path(command[0]).name
     if cpu_seconds:
+        require_posix()
         command = ["sh", "-c", f'ulimit -c 0; ulimit -t {cpu_seconds}; exec "$@"', "sh", *command]
     try:
         done = subprocess.run(

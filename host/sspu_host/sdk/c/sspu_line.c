@@ -33,6 +33,10 @@
 #include <linux/serial.h>
 #define PASTE(a, b) a##b
 #define SPEED(baud) PASTE(B, baud)
+#elif defined(__APPLE__)
+/* There tcsetattr refuses a speed as high as ours, and an ioctl sets it afterwards. */
+#include <IOKit/serial/ioss.h>
+#define SPEED(baud) B9600
 #else
 #define SPEED(baud) (baud)
 #endif
@@ -139,6 +143,10 @@ static int open_serial(sspu_link *link) {
   mode.c_cc[VTIME] = 0;
   if (cfsetspeed(&mode, SPEED(SSPU_WIRE_BAUD)) || tcsetattr(link->descriptor, TCSANOW, &mode))
     return broken(link, strerror(errno));
+#ifdef __APPLE__
+  speed_t speed = SSPU_WIRE_BAUD;
+  if (ioctl(link->descriptor, IOSSIOSPEED, &speed)) return broken(link, strerror(errno));
+#endif
   ask_for_low_latency(link->descriptor);
   return 0;
 }

@@ -1,5 +1,7 @@
 """A board's top level: the device, and the link that joins it to the board's three pins."""
 
+from collections.abc import Iterable
+
 from amaranth import ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
@@ -66,8 +68,11 @@ def top_name(design: Design) -> str:
     return f"{design.name}_top"
 
 
-def top_verilog(design: Design, hertz: int) -> str:
-    """The module with the ports clk, uart_rx and uart_tx, and its link. It needs the device's."""
+def top_verilog(design: Design, hertz: int, pulled_up: Iterable[str] = ()) -> str:
+    """The module with the ports clk, uart_rx and uart_tx, and its link. It needs the device's.
+
+    `pulled_up` names further inputs, which nothing reads.
+    """
     link, link_name = Link(design.spec, round(hertz / BAUD)), f"{design.name}_link"
     link_ports = list(link.signature.members)
     pins = {pin.name: pin.width for pin in design.spec.pins.values()}
@@ -85,6 +90,7 @@ def top_verilog(design: Design, hertz: int) -> str:
         "",
         f"module {top_name(design)} (",
         f"  input  wire clk,      // {hertz / 1e6:g} MHz",
+        *(f"  input  wire {port},  // Only there for its pull-up" for port in pulled_up),
         "  input  wire uart_rx,  // From the host",
         "  output wire uart_tx   // To the host",
         ");",

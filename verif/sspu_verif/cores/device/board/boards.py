@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -54,13 +54,17 @@ ICE40 = Toolchain(_ICE40_SYNTHESIS, ".pcf", _ice40_constraint, _ice40_placer, ("
 
 @dataclass(frozen=True)
 class Board:
-    """`platform_name` is a class of amaranth-boards. `loader` is followed by the bitstream."""
+    """`platform_name` is a class of amaranth-boards. `loader` is followed by the bitstream.
+
+    `pulled_up` gives the pin of each further port, which is only there to be held high.
+    """
 
     name: str
     platform_name: str
     toolchain: Toolchain
     loader: tuple[str, ...]
     defaults: Mapping[str, Any]
+    pulled_up: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def platform(self) -> Any:
@@ -90,16 +94,23 @@ class Board:
             "uart_rx": (signals["rx"], uart.attrs),
             "uart_tx": (signals["tx"], uart.attrs),
         }
-        return "".join(
-            self.toolchain.constraint(port, signal.ios[0].names[0], attributes) + "\n"
-            for port, (signal, attributes) in ports.items()
-        )
+        line = self.toolchain.constraint
+        lines = [
+            line(port, s.ios[0].names[0], attributes) for port, (s, attributes) in ports.items()
+        ]
+        lines += [line(port, pin, _PULL_UP) for port, pin in self.pulled_up.items()]
+        return "\n".join(lines) + "\n"
 
     def device(self, **options: Any) -> DeviceSpec:
         return DeviceSpec(**{**self.defaults, **options})
 
 
 _ELEMENTWISE = "sigmoid,tanh,silu,gelu,add,sub,mul"
+_PULL_UP = {"PULLMODE": "UP", "IO_TYPE": "LVCMOS33"}
+# If its GPIO0 is low, the ESP32's stock firmware loads its own bitstream over ours. That pin moved
+# after board v3.0.x, and on each revision the other one is something that may be driven low: the
+# ESP32's enable, or its GPIO22. So both are pulled up, and neither is driven.
+_ESP32_GPIO0 = {"wifi_gpio0": "L2", "wifi_gpio0_v316": "F1"}
 _ULX3S_LOADER = ("openFPGALoader", "-b", "ulx3s")
 
 BOARDS = {
@@ -118,7 +129,8 @@ BOARDS = {
             ECP5,
             _ULX3S_LOADER,
             {"max_n": 16, "ops": f"{_ELEMENTWISE},softmax", "page": 4096},
+            _ESP32_GPIO0,
         ),
-        Board("ulx3s-85f", "ulx3s.ULX3S_85F_Platform", ECP5, _ULX3S_LOADER, {}),
+        Board("ulx3s-85f", "ulx3s.ULX3S_85F_Platform", ECP5, _ULX3S_LOADER, {}, _ESP32_GPIO0),
     )
 }

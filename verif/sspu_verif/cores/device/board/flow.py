@@ -42,7 +42,7 @@ class Bitstream:
 
 def sources(board: Board, design: Design) -> dict[str, str]:
     """The Verilog of the device and of the top level, by file name."""
-    top = top_verilog(design, board.hertz)
+    top = top_verilog(design, board.hertz, board.pulled_up)
     return {f"{design.name}.v": design.verilog, f"{top_name(design)}.v": top}
 
 
