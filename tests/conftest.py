@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import settings
 
 # Property tests draw the same examples on every run, and none is timed.
@@ -12,6 +13,14 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Workers start on runs of consecutive tests. So one worker makes the long builds, at once, and
 # runs the tests that need them, and no other waits for it.
 _FIRST = ("hdl/test_device.py", "host/", "app/test_device_examples.py", "hdl/test_gbmv.py")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _no_progress_lines():
+    """What a command writes must not depend on how busy the machine is."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("sspu.cli.common.reporting.LOG_SECONDS", 24 * 3600)
+        yield
 
 
 def pytest_collection_modifyitems(items):
