@@ -134,7 +134,8 @@ def _minilm() -> list[Figure]:
     with tempfile.TemporaryDirectory() as temporary:
         folder, stored = Path(temporary, "cores"), Path(temporary, "samples.npz")
         np.savez(stored, **samples)
-        if execute(["import", path, "-o", str(folder), "--samples", str(stored)]):
+        words = ["import", path, "-o", str(folder), "--samples", str(stored), "--max-length", "64"]
+        if execute(words):
             raise RuntimeError("the import failed")
         (ours,) = sspu.onnx.emulate(folder, unseen)
         due = {"layernorm": 13, "gelu": 6, "softmax": 6}

@@ -1,22 +1,34 @@
-"""`sspu import`."""
+"""sspu import"""
 
-from dataclasses import asdict
+import math
+import os
 from pathlib import Path
+from typing import Any
 
 import click
 
+from sspu_golden.errors import InputError
+from sspu_golden.spec.options import MAX_LANES
 from sspu_golden.target import TARGETS
 
-from ..deliverables import bundle
-from ..files.saving import save_together
+from ..files.folder import fill, require_ours
 from ..onnx import require_extra
+from .common.calibrating import headroom_option, scales_option
+from .common.output import folder_option, force_option
 from .common.reporting import json_option, print_json, progress
 
 
 @click.command()
 @click.argument("model", metavar="MODEL.onnx", type=Path)
-@click.option("-o", "--output", metavar="DIR", type=Path, required=True, help="The folder to fill.")
-@click.option("--samples", metavar="FILE.npz", type=Path, help="Typical inputs, by input name.")
+@folder_option
+@force_option
+@click.option(
+    "--samples",
+    metavar="FILE.npz",
+    type=Path,
+    multiple=True,
+    help="Typical inputs, by input name. It may be repeated.",
+)
 @click.option(
     "--bits",
     type=click.IntRange(2, 32),
@@ -24,11 +36,27 @@ from .common.reporting import json_option, print_json, progress
     show_default=True,
     help="The width of each format that the samples choose.",
 )
+@headroom_option
+@scales_option
 @click.option(
     "--max-length",
     type=click.IntRange(1),
-    help="The longest row of a softmax whose length the model leaves open "
-    "(default: the samples' length, rounded up to a power of two).",
+    help="The longest row of a softmax whose length the model leaves open.",
+)
+@click.option(
+    "--tolerance",
+    metavar="PERCENT",
+    type=click.FloatRange(0),
+    default=5,
+    show_default=True,
+    help="Fail if an output moves by more than this share of its RMS.",
+)
+@click.option(
+    "--lanes",
+    type=click.IntRange(1, MAX_LANES),
+    default=1,
+    show_default=True,
+    help="Elements in a beat, for each activation and each row whose length this divides.",
 )
 @click.option(
     "--target",
@@ -37,57 +65,50 @@ from .common.reporting import json_option, print_json, progress
     show_default=True,
     help="The FPGA family that the cores are planned for.",
 )
+@click.option(
+    "-j",
+    "--workers",
+    type=click.IntRange(1),
+    help="Processes that plan the cores (default: one for each processor core).",
+)
 @json_option
 def command(
     model: Path,
     output: Path,
-    samples: Path | None,
-    bits: int,
-    max_length: int | None,
-    target: str,
+    force: bool,
+    samples: tuple[Path, ...],
+    tolerance: float,
+    workers: int | None,
     as_json: bool,
-) -> None:
+    **settings: Any,
+) -> bool:
     """Write a core for each activation, softmax and norm of an ONNX model.
 
-    Formats come from the QuantizeLinear and DequantizeLinear nodes around each, or else from the
-    samples. DIR/report.md lists the cores, and the non-linear nodes that got none.
+    Formats come from the quantising nodes around each, or else from the samples. DIR/report.md
+    has each layer's core and the harm that it does, and the non-linear nodes that got none.
     """
     require_extra()
     from ..onnx import emulation, report
-    from ..onnx.formats import ImportOptions
     from ..onnx.importer import import_model
+    from ..onnx.planning import ImportOptions
 
-    files: dict[Path, str | bytes] = {}
-    with progress(f"reading {model.name}", 2) as update:
+    if math.isnan(tolerance):
+        raise InputError("--tolerance must be a number")
+    require_ours([output / report.FILE, output / emulation.FILE], force=force)
+    with progress(f"reading {model.name}", 1) as update:
 
-        def on_step(what: str, share: float) -> None:
+        def tell(what: str, share: float) -> None:
             update(description=what, completed=share)
 
-        found = import_model(model, samples, ImportOptions(bits, max_length, target), on_step)
-        cores = [placed.core for placed in found.placed]
-        for done, core in enumerate(cores):
-            on_step(f"generating {core.name}", 1 + done / len(cores))
-            files |= {
-                output / core.name / name: text for name, text in bundle(core._design).items()
-            }
-    files[output / emulation.FILE] = found.emulation().graph.model.SerializeToString()
-    files[output / "report.md"] = report.report(found, model.name)
-    save_together(files)
+        processes = workers or os.cpu_count() or 1
+        found = import_model(model, samples, ImportOptions(**settings), processes, tell)
+        tell(f"writing {output}", 1)
+        files = found.files() | {report.FILE: report.report(found, model.name, tolerance)}
+        sources = [model, *samples, *found.graph.data_files]
+        fill(output, files, force=force, sources=sources, replace_all=True)
     if as_json:
-        fields = {
-            "cores": [
-                {"name": p.core.name, "core": p.core.kind, "clipped": p.clipped}
-                | {"formats": {name: fmt.text for name, fmt in p.core._spec.ends.items()}}
-                for p in found.placed
-            ],
-            "left": [{"node": report.node_name(x.node), "reason": x.reason} for x in found.left],
-            "moved": {name: asdict(movement) for name, movement in found.moved.items()},
-        }
-        print_json("import", fields)
-        return
-    for core in cores:
-        click.echo(f"{core.name}: {core._spec.summary}")
-    click.echo(f"cores: {len(cores)}; non-linear nodes with no core: {len(found.left)}")
-    for name, movement in found.moved.items():
-        click.echo(f"  on the samples, {name!r} moved by {movement.relative_rms:.3%} RMS")
-    click.echo(f"  report: {output / 'report.md'}")
+        print_json("import", report.json_fields(found, tolerance))
+    else:
+        click.echo("\n".join(report.summary(found, tolerance)))
+        click.echo(f"  report: {output / report.FILE}")
+    return not found.beyond(tolerance)

@@ -25,4 +25,4 @@ def emulate(directory: str | os.PathLike[str], feeds: Mapping[str, ArrayLike]) -
     require_extra()
     from .emulation import Emulation
 
-    return Emulation.load(Path(directory)).run(feeds)
+    return Emulation(Path(directory)).run(feeds)

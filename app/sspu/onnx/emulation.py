@@ -1,47 +1,52 @@
-"""A model in which a node of our own stands for each core, and how it is run."""
+"""The stored model, in which a node of our own stands for each layer that has a core."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, helper
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.formats.quantize import round_to
 
 from ..cores import Core, load
-from .graph import Graph, attributes, load_model, reads
-from .runtime import checked_feeds, run_nodes
-from .sites import RowAxes, Site
+from .execution import Execution, Values, core_output
+from .graph import Graph
+from .layers import Layer, Region, RowAxes
+from .model_file import move_external_data
+from .operators import attributes
+from .runtime import Value
+from .samples import checked_feeds
 
-FILE = "emulation.onnx"
+FILE, DATA_FILE = "emulation.onnx", "emulation.data"
 DOMAIN, VERSION = "sspu", 1
 """The operator set of our node. Its version is that of the file's format."""
 
 
-def with_cores(graph: Graph, placed: Sequence[tuple[Site, Core]]) -> ModelProto:
-    """The model with one node in place of each site's nodes."""
+def emulation_files(
+    graph: Graph, placed: Sequence[tuple[Layer, Core]]
+) -> dict[str, bytes | Iterable[bytes]]:
+    """The model with one node in place of each layer's nodes, and its external data, by name."""
     nodes = dict(enumerate(graph.nodes))
-    for site, core in placed:
-        region, rows = site.region, vars(site.rows or RowAxes())
+    for layer, core in placed:
+        region = layer.region
         for at in region.nodes:
             del nodes[at]
-        # A Cast inside the site may have changed the type.
-        dtype = graph.element_type(region.output)
+        # A Cast inside the layer may have changed the type.
+        given: dict[str, Any] = {"core": core.name, "to": graph.element_type(region.output)}
+        given |= vars(layer.rows or RowAxes())
         nodes[region.nodes[-1]] = helper.make_node(
-            "Core", [region.input], [region.output], domain=DOMAIN, core=core.name, to=dtype, **rows
+            "Core", region.inputs, [region.output], domain=DOMAIN, **given
         )
     model = ModelProto()
     model.CopyFrom(graph.model)
     del model.graph.node[:]
     model.graph.node.extend(nodes[at] for at in sorted(nodes))
     model.opset_import.append(helper.make_opsetid(DOMAIN, VERSION))
-    return model
+    data = move_external_data(model, graph.runtime.folder, DATA_FILE)
+    return {FILE: model.SerializeToString(), **({DATA_FILE: data} if data else {})}
 
 
 def _core_name(node: NodeProto) -> str:
@@ -51,49 +56,29 @@ def _core_name(node: NodeProto) -> str:
     return str(name)
 
 
-@dataclass(frozen=True)
 class Emulation:
     """An imported model that runs with its cores' bit-exact models in it."""
 
-    graph: Graph
-    cores: Mapping[str, Core]
-
-    @classmethod
-    def load(cls, directory: Path) -> Self:
+    def __init__(self, directory: Path) -> None:
         if not (directory / FILE).is_file():
             raise InputError(f"{directory} has no {FILE}; `sspu import` makes such a folder")
-        graph = Graph(load_model(directory / FILE))
+        graph = self._graph = Graph.load(directory / FILE)
         versions = [opset.version for opset in graph.model.opset_import if opset.domain == DOMAIN]
         if versions != [VERSION]:
             raise InputError(f"{directory / FILE} is not of version {VERSION}; upgrade SSPU")
-        names = (_core_name(node) for node in graph.nodes if node.domain == DOMAIN)
-        return cls(graph, {name: load(directory / name / f"{name}.json") for name in names})
+        ours = {at: node for at, node in enumerate(graph.nodes) if node.domain == DOMAIN}
+        self._nodes = list(ours.values())
+        names = set(map(_core_name, self._nodes))
+        self._cores = {name: load(directory / name / f"{name}.json") for name in names}
+        regions = [Region((at,), tuple(node.input), node.output[0]) for at, node in ours.items()]
+        self._execution = Execution(graph, regions)
 
-    def _compute(self, node: NodeProto, tensor: Array) -> Array:
-        given, core = attributes(node), self.cores[_core_name(node)]
+    def _compute(self, index: int, known: Values) -> Array:
+        node = self._nodes[index]
+        given, tensors = attributes(node), [known[name] for name in node.input]
         rows = RowAxes(given["axis"], bool(given["onward"]))
-        x, (fmt,) = np.atleast_1d(tensor), core._spec.for_jobs().operands.values()
-        if np.isnan(x).any():
-            raise InputError(f"the input of {core.name} holds NaN, which {fmt.name} cannot")
-        try:
-            results = core.dequantize(core.model(round_to(fmt, rows.gathered(x))[0]))
-        except InputError as error:
-            raise InputError(f"{core.name}: {error}; import it with --max-length") from error
-        dtype = helper.tensor_dtype_to_np_dtype(given["to"]) if given["to"] else tensor.dtype
-        return rows.restored(results, x.shape).reshape(tensor.shape).astype(dtype)
+        dtype = helper.tensor_dtype_to_np_dtype(given["to"]) if given["to"] else tensors[0].dtype
+        return core_output(self._cores[_core_name(node)], rows, tensors).astype(dtype)
 
-    def run(self, feeds: Mapping[str, ArrayLike]) -> list[Array]:
-        """onnxruntime runs each stretch of nodes between two cores."""
-        graph, start = self.graph, 0
-        known = checked_feeds(graph, feeds)
-        stops = [at for at, node in enumerate(graph.nodes) if node.domain == DOMAIN]
-        for stop in (*stops, len(graph.nodes)):
-            nodes, later = graph.nodes[start:stop], graph.nodes[stop:]
-            needed = {*graph.outputs, *(name for node in later for name in reads(node))}
-            made = [name for node in nodes for name in node.output if name in needed]
-            known |= run_nodes(graph, nodes, known, made)
-            known = {name: value for name, value in known.items() if name in needed}
-            for node in later[:1]:
-                known[node.output[0]] = self._compute(node, known[node.input[0]])
-            start = stop + 1
-        return [known[n] if n in known else np.asarray(graph.constant(n)) for n in graph.outputs]
+    def run(self, feeds: Mapping[str, ArrayLike]) -> list[Value]:
+        return self._execution.run(checked_feeds(self._graph, feeds), self._compute)

@@ -1,31 +1,26 @@
-"""The core for a site: its formats come from the nodes around it, or else from samples."""
+"""The core to ask for at a layer. Its formats come from the model, or else from the samples."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from onnx import NodeProto, TensorProto
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Scaled
-from sspu_golden.formats.text import parse_fixed
+from sspu_golden.formats import Array, Fixed
 
-from ..calibration import calibration
-from ..cores import Core, core
-from .graph import Graph, attributes
-from .sites import Site
+from ..cores import Core
+from .activations import function_options
+from .graph import Graph
+from .layers import Layer
+from .observation import Observed
+from .operators import LIMITS, RESHAPES, operator
+from .planning import ImportOptions, Request
+from .probes import POINTS
+from .quantizers import Quantizer, quantizer_after, quantizer_before
 
-_CODES: dict[int, tuple[int, bool]] = {
-    TensorProto.INT4: (4, True),
-    TensorProto.UINT4: (4, False),
-    TensorProto.INT8: (8, True),
-    TensorProto.UINT8: (8, False),
-    TensorProto.INT16: (16, True),
-    TensorProto.UINT16: (16, False),
-    TensorProto.INT32: (32, True),
-}
-_HEADROOM, _HEADROOM_BITS = 1.5, 12
-"""Other inputs will pass the samples' extremes, and wide formats can afford to allow for that."""
+_MOST_LISTED_BITS = 16
+_MOST_NEAREST_BITS = 12
+"""Up to this input width, a core between two of the model's formats gives the nearest code."""
 
 
 class NeedsSamplesError(InputError):
@@ -33,95 +28,104 @@ class NeedsSamplesError(InputError):
 
 
 @dataclass(frozen=True)
-class ImportOptions:
-    """The options of `sspu import` that shape its cores."""
+class Choice:
+    """A layer's request, and for the report, where its formats come from."""
 
-    bits: int = 16
-    max_length: int | None = None
-    target: str = "ecp5"
-
-
-@dataclass(frozen=True)
-class Placed:
-    """A site and the core that was chosen for it.
-
-    `clipped` has the share of the samples' inputs and results that saturate.
-    """
-
-    site: Site
-    core: Core
+    request: Request
     source: str
-    clipped: dict[str, float] | None
+    uses_samples: bool
 
 
-def _format(graph: Graph, node: NodeProto, codes: str) -> str | None:
-    """The format of the tensor `codes`, beside a QuantizeLinear or a DequantizeLinear."""
-    scale = graph.constant(node.input[1])
-    zero = graph.constant(node.input[2]) if node.input[2:] and node.input[2] else np.zeros(1)
-    kind = _CODES.get(graph.element_type(codes) or attributes(node).get("output_dtype", 0))
-    if scale is None or zero is None or scale.size != 1 or kind is None:
-        return None
-    return Scaled(kind[0], 0, kind[1], scale=float(scale.item()), zero_point=int(zero.item())).text
+def _codes(fmt: Fixed) -> Array:
+    """Every code, or an even spread of them that has zero."""
+    spread = np.linspace(fmt.min, fmt.max, 1 << min(fmt.bits, _MOST_LISTED_BITS))
+    return np.union1d(spread.round().astype(np.int64), [fmt.zero])
 
 
-def stated_formats(graph: Graph, site: Site) -> dict[str, str]:
-    found = {}
-    before = (
-        graph.nodes[graph.producer[site.region.input]]
-        if site.region.input in graph.producer
-        else None
-    )
-    if before is not None and before.op_type == "DequantizeLinear":
-        found["in_format"] = _format(graph, before, before.input[0])
-    after = [graph.nodes[at] for at in graph.readers[site.region.output]]
-    formats = {
-        _format(graph, n, n.output[0]) if n.op_type == "QuantizeLinear" else None for n in after
-    }
-    if len(formats) == 1 and site.region.output not in graph.outputs:
-        found["out_format"] = formats.pop()
-    return {option: text for option, text in found.items() if text}
+def _length(graph: Graph, layer: Layer, observed: Observed | None, longest: int | None) -> int:
+    if layer.rows is None:
+        return 1
+    if length := layer.fixed_length(graph) or (longest if layer.takes_shorter_rows else None):
+        return length
+    if observed is None or not observed.lengths:
+        raise NeedsSamplesError("the model leaves the length of its rows open; give --samples")
+    if len(observed.lengths) > 1:
+        raise InputError("its rows differ in length")
+    return max(observed.lengths)
 
 
-def _row_options(
-    graph: Graph, site: Site, rows: Array | None, settings: ImportOptions
-) -> dict[str, Any]:
-    if site.rows is None:
-        return {}
-    arrays = {key: value for key, value in site.options.items() if isinstance(value, np.ndarray)}
-    length = site.rows.length(graph.shape(site.region.input))
-    length = length or max((a.size for a in arrays.values() if a.size > 1), default=None)
-    seen = None if rows is None else rows.shape[-1]
-    if length is None and site.TAKES_SHORTER_ROWS:
-        length = settings.max_length or (seen and 1 << (seen - 1).bit_length())
-    length = length or seen
-    if length is None:
-        option = "--max-length or --samples" if site.TAKES_SHORTER_ROWS else "--samples"
-        raise NeedsSamplesError(f"the model leaves the length of its rows open; give {option}")
-    return {"length": length} | {k: a.repeat(length) for k, a in arrays.items() if a.size == 1}
+def _as_quantized(layer: Layer, before: Quantizer | None, after: Quantizer) -> Request:
+    """An activation whose core rounds and saturates as the quantiser after it does."""
+    assert layer.expression
+    values = layer.true_values(before.format.values(_codes(before.format)) if before else POINTS)
+    values = values[~np.isnan(values)]
+    text = after.around(layer.expression, values.min(initial=0), values.max(initial=0))
+    if text == layer.expression:
+        return Request(layer.kind, layer.options)
+    return Request("function", function_options(text))
 
 
-def place(
-    graph: Graph, site: Site, name: str, tensor: Array | None, settings: ImportOptions
-) -> Placed:
-    """`tensor` is what the samples give the site."""
-    values = site.rows.gathered(tensor) if site.rows and tensor is not None else tensor
-    stated = stated_formats(graph, site)
-    options = site.defaults(settings.bits, stated) | site.options | stated
-    options |= _row_options(graph, site, values, settings)
-    options |= {"name": name, "target": settings.target}
-    source = ("samples", "model and samples", "model")[len(stated)]
-    if values is not None:
-        headroom = _HEADROOM if settings.bits >= _HEADROOM_BITS else 1
-        found = calibration(site.kind, values, settings.bits, options, headroom=headroom)
-        return Placed(site, found.core, source, found.clipped_shares())
-    if "in_format" in options and "out_format" in options:
-        return Placed(site, core(site.kind, **options), "model", None)
-    fmt = parse_fixed(options["in_format"]) if "in_format" in options else None
-    if fmt and site.rows is None and fmt.bits <= 16:
-        every_input = fmt.values(np.arange(fmt.min, fmt.max + 1))
-        return Placed(
-            site, calibration(site.kind, every_input, settings.bits, options).core, "model", None
+def choose(
+    graph: Graph, layer: Layer, observed: Observed | None, settings: ImportOptions
+) -> Choice:
+    before = [quantizer_before(graph, name) for name in layer.region.inputs]
+    after = quantizer_after(graph, layer.region.output)
+    operands = [quantizer.format for quantizer in filter(None, before)] if all(before) else []
+    length = _length(graph, layer, observed, settings.max_length)
+    wanted, remark = Request(layer.kind, layer.options_for(length)), ""
+    if after and not after.matches_a_core:
+        if layer.expression:
+            wanted = _as_quantized(layer, before[0], after)
+        else:
+            remark = f"; it wants codes {after.low} to {after.high}, rounded {after.rounding}"
+
+    options: dict[str, Any] = wanted.options | {"target": settings.target}
+    if layer.rows is None or length % settings.lanes == 0:
+        options["lanes"] = settings.lanes
+    if operands:
+        options["in_format"] = ",".join(fmt.text for fmt in operands)
+    if layer.kind == "softmax":
+        # Other inputs may be padded where the samples are not, and may have any peak.
+        options |= {"mask": not operands, "out_format": f"u{settings.bits}/{settings.bits}"}
+    if after:
+        options["out_format"] = after.format.text
+    bits = sum(fmt.bits for fmt in operands)
+    if layer.expression and after and 0 < bits <= _MOST_NEAREST_BITS:
+        options["max_error"] = 0.5
+
+    if operands and "out_format" in options:
+        return Choice(Request(wanted.kind, options), "model" + remark, False)
+    if observed is not None:
+        source = "model and samples" if operands or after else "samples"
+        return Choice(Request(wanted.kind, options, observed.inputs()), source + remark, True)
+    if layer.expression and 0 < bits <= _MOST_LISTED_BITS:
+        every_input = operands[0].values(_codes(operands[0]))
+        return Choice(Request(wanted.kind, options, (every_input,)), "model", False)
+    raise NeedsSamplesError("the model does not state its formats; give --samples")
+
+
+def _is_divisor(graph: Graph, name: str, lsb: float) -> bool:
+    """Whether the model divides by this tensor, with at most an eps or a floor below `lsb`."""
+    for node in graph.reader_nodes(name):
+        others = [graph.constant(other) for other in node.input if other and other != name]
+        if operator(node) == "Div" and node.input[1] == name and node.input[0] in graph.varying:
+            return True
+        is_moved = operator(node) in (*RESHAPES, "Cast")
+        is_barely_guarded = operator(node) in ("Add", *LIMITS) and any(
+            value is not None and (np.abs(value) < lsb).any() for value in others
         )
-    raise NeedsSamplesError(
-        "no QuantizeLinear and DequantizeLinear give its formats; give --samples"
-    )
+        if (is_moved or is_barely_guarded) and _is_divisor(graph, node.output[0], lsb):
+            return True
+    return False
+
+
+def require_no_zero_divisor(graph: Graph, layer: Layer, core: Core) -> None:
+    """Refuse a core that rounds a small divisor to zero, where the model's quotient is finite."""
+    spec = core._spec.for_jobs()
+    operand, result = next(iter(spec.operands.values())), spec.result
+    if not (isinstance(operand, Fixed) and isinstance(result, Fixed)):
+        return
+    if not _is_divisor(graph, layer.region.output, float(result.step)):
+        return
+    if layer.expression is None or (core.model(_codes(operand)) == result.zero).any():
+        raise InputError(f"the model divides by its result, which {result.text} can round to zero")

@@ -1,73 +1,37 @@
-"""An ONNX model, and what can be known of its tensors without running it."""
+"""An ONNX model, and what can be known of its tensors without any samples."""
 
+import contextlib
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-import onnx
-from google.protobuf.message import DecodeError
-from onnx import ModelProto, NodeProto, numpy_helper
+from onnx import ModelProto, NodeProto, TypeProto, helper, shape_inference
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
-from .operators import ROW_ARITHMETIC
+from .model_file import external_files, is_large, load_model, reads, tensor_value
+from .operators import RANDOM, attributes, operator
+from .qonnx_nodes import in_standard_operators
+from .runtime import Runtime, RuntimeFailure, Subgraph
 
-MAX_BYTES = 2**31 - 1
-"""The most that one ONNX file can hold."""
+Shape = tuple[int | None, ...]
+"""None stands for a size that the model leaves open."""
 
-_SHAPE_OPERATORS = ("Shape", "Size")
-
-
-def load_model(path: Path) -> ModelProto:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is no ONNX model: it has more than 2 GiB")
-        model = onnx.load(path, format="protobuf")
-    except OSError as error:
-        raise InputError(f"{error.filename or path}: {error.strerror}") from error
-    except (DecodeError, onnx.checker.ValidationError) as error:
-        raise InputError(f"{path} is no ONNX model that can be read: {error}") from error
-    if not model.graph.output or not model.opset_import:
-        raise InputError(f"{path} is no ONNX model: it holds no graph")
-    if sum(len(tensor.raw_data) for tensor in model.graph.initializer) > MAX_BYTES:
-        raise InputError(f"{path}: with its external data, it passes the limit of 2 GiB")
-    return model
-
-
-def attributes(node: NodeProto) -> dict[str, Any]:
-    return {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
-
-
-def inner_nodes(node: NodeProto) -> Iterator[NodeProto]:
-    """The nodes in the bodies of an If, a Loop or a Scan, at any depth."""
-    for attribute in node.attribute:
-        for inner in attribute.g.node:
-            yield inner
-            yield from inner_nodes(inner)
-
-
-def reads(node: NodeProto) -> list[str]:
-    """The tensors that a node may read. Its bodies read some without listing them."""
-    return [name for reader in (node, *inner_nodes(node)) for name in reader.input if name]
-
-
-def operands(node: NodeProto) -> list[str]:
-    """The inputs whose values a node uses. CastLike takes only a type from its second."""
-    return list(node.input[:1] if node.op_type == "CastLike" else node.input)
+_OPEN = -1
 
 
 class Graph:
     """`nodes` are in an order in which they can run, as ONNX requires, and go by their places."""
 
-    def __init__(self, model: ModelProto) -> None:
+    def __init__(self, model: ModelProto, folder: Path = Path()) -> None:
         self.model, self.nodes = model, list(model.graph.node)
+        self.runtime = Runtime(model, folder)
+        self.data_files = external_files(model, folder)
         self.outputs = [value.name for value in model.graph.output]
-        self.initializers = {tensor.name: tensor for tensor in model.graph.initializer}
-        self.inputs = {v.name: v for v in model.graph.input if v.name not in self.initializers}
+        stored = self.runtime.initializers
+        self.inputs = {value.name: value for value in model.graph.input if value.name not in stored}
         self.opset = max(
             (o.version for o in model.opset_import if o.domain in ("", "ai.onnx")), default=0
         )
@@ -75,58 +39,123 @@ class Graph:
         self.readers: dict[str, set[int]] = defaultdict(set)
         self.varying = set(self.inputs)
         """The tensors that depend on the inputs' values, and not only on their shapes."""
+        self._constants: dict[str, Array | None] = {}
+        self._known_types: dict[str, TypeProto.Tensor] | None = None
         for at, node in enumerate(self.nodes):
-            used = operands(node) if node.op_type == "CastLike" else reads(node)
-            for name in used:
+            if operator(node) == "CastLike" and (to := self.element_type(node.input[1])):
+                node.op_type = "Cast"  # Which no longer reads a tensor for its type alone.
+                node.attribute.append(helper.make_attribute("to", to))
+                del node.input[1]
+            for name in reads(node):
                 self.readers[name].add(at)
-            if late := [name for name in node.input if name and self.producer.get(name, -1) >= at]:
-                raise InputError(
-                    f"the model's nodes are out of order: {late[0]!r} is read too soon"
-                )
-            if node.op_type not in _SHAPE_OPERATORS and self.varying.intersection(used):
+            reads_values = operator(node) not in ("Shape", "Size")
+            if operator(node) in RANDOM or (
+                reads_values and self.varying.intersection(reads(node))
+            ):
                 self.varying.update(filter(None, node.output))
 
-    def constant(self, name: str) -> Array | None:
-        """A tensor's value, if the model states it or simple arithmetic gives it."""
-        node = self.nodes[self.producer[name]] if name in self.producer else None
-        if node is None:
-            stored = self.initializers.get(name)
-            return None if stored is None else numpy_helper.to_array(stored)
-        if node.op_type == "Constant" and node.attribute:
-            value = onnx.helper.get_attribute_value(node.attribute[0])
-            return np.asarray(value) if not hasattr(value, "dims") else numpy_helper.to_array(value)
-        if node.op_type == "DequantizeLinear":
-            codes, scale, zero = (*map(self.constant, node.input), None)[:3]
-            if codes is None or scale is None or np.size(scale) != 1:
-                return None
-            return np.asarray((codes.astype(np.float32) - (0 if zero is None else zero)) * scale)
-        if node.op_type not in ROW_ARITHMETIC or name in self.varying:
-            return None
-        known = [value for value in map(self.constant, operands(node)) if value is not None]
-        # Integers divide otherwise in ONNX than in numpy.
-        is_whole = node.op_type == "Div" and self.holds_integers(name)
-        if is_whole or len(known) < len(operands(node)):
-            return None
-        with np.errstate(all="ignore"):
-            return np.asarray(ROW_ARITHMETIC[node.op_type](*known))
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(load_model(path), path.parent)
 
-    @cached_property
-    def _types(self) -> dict[str, Any]:
-        graph = onnx.shape_inference.infer_shapes(self.model, data_prop=True).graph
-        values = (*graph.input, *graph.value_info, *graph.output)
+    def maker(self, name: str) -> NodeProto | None:
+        """The node that makes a tensor, unless it is an input or an initializer."""
+        return self.nodes[self.producer[name]] if name in self.producer else None
+
+    def reader_nodes(self, name: str) -> list[NodeProto]:
+        return [self.nodes[at] for at in sorted(self.readers[name])]
+
+    def constant(self, name: str) -> Array | None:
+        """A tensor's value, if it is the same for all inputs. onnxruntime does the arithmetic."""
+        if name not in self._constants:
+            self._constants[name] = None if name in self.varying else self._folded(name)
+        return self._constants[name]
+
+    def _folded(self, name: str) -> Array | None:
+        node = self.maker(name)
+        if node is None:
+            stored = self.runtime.initializers.get(name)
+            return None if stored is None else tensor_value(stored, self.runtime.folder)
+        if operator(node) == "Constant" and "value" in attributes(node):
+            return tensor_value(attributes(node)["value"], self.runtime.folder)
+        if (sizes := self._sizes(name)) is not None:
+            return None if (sizes == _OPEN).any() else sizes
+        return self._result(node, name, {read: self.constant(read) for read in reads(node)})
+
+    def _result(self, node: NodeProto, name: str, known: dict[str, Array | None]) -> Array | None:
+        if any(value is None for value in known.values()):
+            return None
+        try:
+            value = Subgraph(self.runtime, [node], [name]).run(known)[name]
+        except RuntimeFailure:
+            return None
+        return value if isinstance(value, np.ndarray) else None
+
+    def _sizes(self, name: str) -> Array | None:
+        """A tensor that only holds sizes from another's shape, with `_OPEN` for each open one."""
+        node = self.maker(name)
+        if node is None:
+            return None
+        if operator(node) in ("Gather", "Slice"):
+            if (sizes := self._sizes(node.input[0])) is None:
+                return None
+            indices = {read: self.constant(read) for read in reads(node)[1:]}
+            return self._result(node, name, {node.input[0]: sizes, **indices})
+        if operator(node) not in ("Shape", "Size") or (shape := self.shape(node.input[0])) is None:
+            return None
+        sizes, given = np.array([size or _OPEN for size in shape], np.int64), attributes(node)
+        if operator(node) == "Size":
+            return np.array(_OPEN if None in shape else sizes.prod(), np.int64)
+        return sizes[given.get("start", 0) : given.get("end")]
+
+    def _infer_types(self) -> dict[str, TypeProto.Tensor]:
+        graph, stored = self.model.graph, self.runtime.initializers.values()
+        described = [helper.make_tensor_value_info(t.name, t.data_type, t.dims) for t in stored]
+        without_weights = helper.make_graph(
+            list(in_standard_operators(self.nodes)),
+            "types",
+            [*self.inputs.values(), *described],
+            graph.output,
+            [tensor for tensor in stored if not is_large(tensor)],
+            value_info=graph.value_info,
+        )
+        try:
+            model = self.runtime.as_model(without_weights)
+            graph = shape_inference.infer_shapes(model, data_prop=True).graph
+        except shape_inference.InferenceError as error:
+            raise InputError(f"the model is not valid: {error}") from error
+        values = [*graph.input, *graph.value_info, *graph.output]
+        typed = {value.name for value in values if value.type.WhichOneof("value")}
+        # onnxruntime has operators of its own, and only it knows what they give.
+        if untyped := sorted(self.producer.keys() - typed - {""}):
+            with contextlib.suppress(RuntimeFailure):
+                values += self.runtime.inferred(self.nodes, untyped)
         return {value.name: value.type.tensor_type for value in values}
 
-    def shape(self, name: str) -> tuple[int | None, ...] | None:
-        """None stands for a size, or a whole shape, that is not fixed."""
-        known = self._types.get(name)
-        if known is None or not known.HasField("shape"):
+    def _type(self, name: str) -> TypeProto.Tensor:
+        if self._known_types is None:
+            self._known_types = self._infer_types()
+        return self._known_types.get(name, TypeProto.Tensor())
+
+    def shape(self, name: str) -> Shape | None:
+        """None where even the number of axes is not known."""
+        known = self._type(name)
+        if not known.HasField("shape"):
             return None
         return tuple(size.dim_value if size.dim_value > 0 else None for size in known.shape.dim)
 
+    def axis_names(self, name: str) -> tuple[str, ...]:
+        """The symbol of each axis whose size is open, and an empty text for each other."""
+        return tuple(size.dim_param for size in self._type(name).shape.dim)
+
     def element_type(self, name: str) -> int:
         """ONNX's number for a tensor's type, or 0 if it is not known."""
-        return int(self._types[name].elem_type) if name in self._types else 0
+        return int(self._type(name).elem_type)
 
-    def holds_integers(self, name: str) -> bool:
+    def dtype(self, name: str) -> np.dtype[Any]:
+        """A tensor's type. One that is not known is taken for float32."""
         known = self.element_type(name)
-        return bool(known) and onnx.helper.tensor_dtype_to_np_dtype(known).kind in "biu"
+        return helper.tensor_dtype_to_np_dtype(known) if known else np.dtype(np.float32)
+
+    def holds_floats(self, name: str) -> bool:
+        return self.dtype(name).name in ("float16", "bfloat16", "float32", "float64")

@@ -1,115 +1,209 @@
-"""Give each site of a model its core, and measure what that does to the model's outputs."""
+"""Give each layer of a model its core, and measure what that does to the model's outputs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array
-from sspu_golden.formats.quantize import is_real
 
-from . import emulation
-from .formats import ImportOptions, NeedsSamplesError, Placed, place
-from .graph import Graph, load_model
-from .recognition import Left, find_sites, left_nodes
-from .runtime import checked_feeds, load_samples, run_nodes
-from .sites import Site
+from ..cores import Core
+from .emulation import DOMAIN, emulation_files
+from .execution import Execution
+from .formats import Choice, NeedsSamplesError, choose, require_no_zero_divisor
+from .graph import Graph
+from .layers import Layer
+from .measurement import Measurement, Movement, clipped_shares
+from .observation import Observed, observe
+from .planning import Generated, ImportOptions, generate_all
+from .recognition import Left, find_layers, left_nodes
+from .runtime import RuntimeFailure
+from .samples import Feeds, Samples, load_samples, split
+
+Progress = Callable[[str, float], object]
+"""Is told what is being done, and the share of the whole import that is finished."""
+
+_FEWEST_BITS_FROM_ONE_SAMPLE = 12
 
 
-@dataclass(frozen=True)
-class Movement:
-    """How far one output moved. `relative_rms` is the RMS change over the output's own RMS."""
+@dataclass
+class Placed:
+    """A layer and its core, which other layers may have too. The figures need samples.
 
-    relative_rms: float
-    largest: float
+    `clipped` has the share of each operand and of the results that saturate. `harm` is the most
+    that any output moves, as a share of its RMS, with this layer alone on its core.
+    """
 
-    @classmethod
-    def between(cls, before: Array, after: Array) -> "Movement":
-        old, new = np.asarray(before, np.float64), np.asarray(after, np.float64)
-        with np.errstate(all="ignore"):
-            change = np.where(old == new, 0, np.abs(new - old))
-            relative = np.linalg.norm(change) / np.linalg.norm(old) if change.any() else 0
-        return cls(float(relative), float(change.max(initial=0)))
+    layer: Layer
+    core: Core
+    source: str
+    clipped: dict[str, float] | None = None
+    harm: float | None = None
 
 
 @dataclass
 class Imported:
-    """What the import of a model produced."""
+    """What the import of a model produced. `generated` goes by the cores' names."""
 
     graph: Graph
+    samples: Samples | None = None
     placed: list[Placed] = field(default_factory=list)
+    generated: dict[str, Generated] = field(default_factory=dict)
     left: list[Left] = field(default_factory=list)
     moved: dict[str, Movement] = field(default_factory=dict)
 
-    def emulation(self) -> emulation.Emulation:
-        model = emulation.with_cores(self.graph, [(p.site, p.core) for p in self.placed])
-        return emulation.Emulation(Graph(model), {p.core.name: p.core for p in self.placed})
+    def by_harm(self) -> list[Placed]:
+        """The layers whose harm was measured, with the worst first."""
+        measured = (placed for placed in self.placed if placed.harm is not None)
+        return sorted(measured, key=lambda placed: -(placed.harm or 0))
+
+    def beyond(self, tolerance: float) -> list[str]:
+        """The outputs that moved by more than so many percent, or that had no number to judge."""
+        return [
+            name
+            for name, movement in self.moved.items()
+            if not movement.count or 100 * movement.relative_rms > tolerance
+        ]
+
+    def files(self) -> dict[str, str | bytes | Iterable[bytes]]:
+        """The cores' files and the emulation, by their paths in the folder."""
+        files: dict[str, str | bytes | Iterable[bytes]] = {}
+        for name, generated in self.generated.items():
+            files |= {f"{name}/{file}": text for file, text in generated.files.items()}
+        return files | emulation_files(self.graph, [(p.layer, p.core) for p in self.placed])
 
 
-def _samples(graph: Graph, path: Path) -> dict[str, Array]:
-    stored = load_samples(path)
-    try:
-        feeds = checked_feeds(graph, stored)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    for name, array in feeds.items():
-        if not array.size or (array != array).any():
-            raise InputError(f"{path}: input {name!r} {'holds NaN' if array.size else 'is empty'}")
-    return feeds
+class _Import:
+    """The steps of one import. Layers go by their places in `layers`."""
+
+    def __init__(self, graph: Graph, settings: ImportOptions, on_progress: Progress) -> None:
+        self._graph, self._settings, self._on_progress = graph, settings, on_progress
+        self._layers, self._refused = find_layers(graph)
+        self._execution = Execution(graph, [layer.region for layer in self._layers])
+        self._observed: Sequence[Observed | None] = [None] * len(self._layers)
+        self._held_back: Sequence[Observed] = []
+        self._placed: dict[int, Placed] = {}
+        self._found = Imported(graph)
+
+    def _tell(self, start: float, end: float, what: str, share: float) -> None:
+        self._on_progress(what, start + (end - start) * share)
+
+    def _refuse(self, layer: Layer, error: InputError) -> None:
+        self._refused |= dict.fromkeys(layer.region.nodes, f"as {layer.kind}: {error}")
+
+    def _open_softmaxes(self) -> list[int]:
+        return [
+            index
+            for index, layer in enumerate(self._layers)
+            if layer.takes_shorter_rows and layer.fixed_length(self._graph) is None
+        ]
+
+    def _has_rows_along_batch(self) -> bool:
+        graph = self._graph
+        batch = {symbol for name in graph.inputs for symbol in graph.axis_names(name)[:1] if symbol}
+        for layer in self._layers:
+            symbols = graph.axis_names(layer.region.output)
+            if layer.rows and any(symbols[i] in batch for i in layer.rows.among(len(symbols))):
+                return True
+        return False
+
+    def _observe(self, files: Sequence[Feeds], *, whole_files: bool) -> None:
+        samples = self._found.samples = split(self._graph, files, whole_files=whole_files)
+        run = partial(observe, self._execution, self._layers)
+        self._observed = run(samples.choosing, partial(self._tell, 0, 0.1, "running the samples"))
+        tell = partial(self._tell, 0.1, 0.15, "running the samples that are held back")
+        self._held_back = run(samples.held_back, tell) if samples.held_back else []
+
+    def _run_samples(self, files: Sequence[Feeds]) -> None:
+        try:
+            self._observe(files, whole_files=self._has_rows_along_batch())
+        except RuntimeFailure:  # An axis may be open, and yet the model takes only some sizes.
+            self._observe(files, whole_files=True)
+
+    def _require_max_length(self) -> None:
+        longest, indices = self._settings.max_length, self._open_softmaxes()
+        parts = (part[i] for part in (self._observed, self._held_back) if part for i in indices)
+        seen = max((length for part in parts if part for length in part.lengths), default=0)
+        if indices and longest is None:
+            raise InputError(
+                "the model leaves the length of a softmax open, and a core would cut a longer row "
+                "in two; give --max-length, the longest row that it must take"
+                + (f" (the samples have rows of {seen})" if seen else "")
+            )
+        if longest and seen > longest:
+            raise InputError(f"--max-length is {longest}, but the samples have rows of {seen}")
+
+    def _choose(self) -> dict[int, Choice]:
+        choices, needs = {}, []
+        for index, layer in enumerate(self._layers):
+            try:
+                choices[index] = choose(self._graph, layer, self._observed[index], self._settings)
+            except InputError as error:
+                self._refuse(layer, error)
+                if isinstance(error, NeedsSamplesError):
+                    needs.append(error)
+        if needs and not choices:
+            raise InputError(f"no node gets a core, since {needs[0]}")
+        samples, bits = self._found.samples, self._settings.bits
+        is_thin = samples and samples.count == 1 and bits < _FEWEST_BITS_FROM_ONE_SAMPLE
+        if is_thin and any(choice.uses_samples for choice in choices.values()):
+            raise InputError(
+                f"one sample cannot choose formats of {bits} bits; give more samples, "
+                f"or --bits {_FEWEST_BITS_FROM_ONE_SAMPLE} or more"
+            )
+        return choices
+
+    def _place(self, choices: dict[int, Choice], processes: int) -> None:
+        # Never from a node's name, which is the user's text.
+        names = {index: f"{choice.request.kind}_{index}" for index, choice in choices.items()}
+        requests = {names[index]: choice.request for index, choice in choices.items()}
+        made = generate_all(requests, self._settings, processes, partial(self._tell, 0.15, 0.8))
+        for index, name in names.items():
+            layer, generated = self._layers[index], made[name]
+            try:
+                if isinstance(generated, InputError):
+                    raise generated
+                require_no_zero_divisor(self._graph, layer, generated.core)
+            except InputError as error:
+                self._refuse(layer, error)
+            else:
+                self._found.generated[name] = generated
+                self._placed[index] = Placed(layer, generated.core, choices[index].source)
+
+    def _measure(self, samples: Samples) -> None:
+        cores = {index: placed.core for index, placed in self._placed.items()}
+        measurement = Measurement(self._graph, self._execution, self._layers, cores)
+        tell = partial(self._tell, 0.8, 0.85, "running the model on its cores")
+        self._found.moved = measurement.movement(samples.measuring, tell)
+        tell = partial(self._tell, 0.85, 1, "measuring each core's harm")
+        harms = measurement.harm(samples.measuring, tell) if self._found.moved else {}
+        for index, placed in self._placed.items():
+            observed = (self._held_back or self._observed)[index]
+            placed.clipped = clipped_shares(placed.core, observed) if observed else None
+            placed.harm = harms.get(index)
+
+    def run(self, files: Sequence[Feeds], processes: int) -> Imported:
+        found = self._found
+        if files:
+            self._run_samples(files)
+        self._require_max_length()
+        self._place(self._choose(), processes)
+        found.placed = list(self._placed.values())
+        found.left = list(left_nodes(self._graph, [p.layer for p in found.placed], self._refused))
+        if found.samples and found.placed:
+            self._measure(found.samples)
+        return found
 
 
 def import_model(
     path: Path,
-    samples: Path | None,
+    samples: Sequence[Path],
     settings: ImportOptions,
-    on_step: Callable[[str, float], object],
+    processes: int,
+    on_progress: Progress,
 ) -> Imported:
-    """`on_step` is told what is being done, and the share of the sites that are finished."""
-    graph = Graph(load_model(path))
-    feeds = _samples(graph, samples) if samples else None
-    sites, found, tensors = find_sites(graph), Imported(graph), {}
-    if feeds is not None:
-        on_step("running the samples", 0)
-        wanted = {*graph.outputs, *(site.region.input for site in sites)} - feeds.keys()
-        tensors = feeds | run_nodes(graph, graph.nodes, feeds, sorted(wanted))
-    _require_room(graph, sites, tensors, settings)
-    refusals = []
-    for number, site in enumerate(sites):
-        name = f"{site.kind}_{number}"  # Never from a node's name, which is the user's text.
-        on_step(f"planning {name}", number / len(sites))
-        try:
-            placed = place(graph, site, name, tensors.get(site.region.input), settings)
-            _ = placed.core._spec.plan  # It is here that a function may prove too rough.
-        except InputError as error:
-            refusals.append(error)
-            found.left.append(Left(graph.nodes[site.region.nodes[-1]], f"as {site.kind}: {error}"))
-        else:
-            found.placed.append(placed)
-    if not found.placed and (needs := [e for e in refusals if isinstance(e, NeedsSamplesError)]):
-        raise InputError(f"{path}: no node gets a core, since {needs[0]}")
-    found.left += left_nodes(graph, {at for site in sites for at in site.region.nodes})
-    if feeds is not None:
-        on_step("running the samples through the cores", 1)
-        outputs = zip(graph.outputs, found.emulation().run(feeds), strict=True)
-        found.moved = {
-            name: Movement.between(tensors[name], after)
-            for name, after in outputs
-            if isinstance(after, np.ndarray) and is_real(after.dtype)
-        }
-    return found
-
-
-def _require_room(
-    graph: Graph, sites: list[Site], tensors: dict[str, Array], settings: ImportOptions
-) -> None:
-    for site in sites:
-        if site.kind != "softmax" or not site.rows or site.region.input not in tensors:
-            continue
-        seen = site.rows.length(tensors[site.region.input].shape) or 0
-        is_open = site.rows.length(graph.shape(site.region.input)) is None
-        if is_open and settings.max_length and seen > settings.max_length:
-            raise InputError(
-                f"--max-length is {settings.max_length}, but the samples have rows of {seen}"
-            )
+    graph = Graph.load(path)
+    if any(opset.domain == DOMAIN for opset in graph.model.opset_import):
+        raise InputError(f"{path} was made by `sspu import`; give the model that it came from")
+    files = [load_samples(graph, file) for file in samples]
+    return _Import(graph, settings, on_progress).run(files, processes)

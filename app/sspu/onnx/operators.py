@@ -1,11 +1,12 @@
-"""What ONNX's operators mean: element-wise ones as expressions, and row ones in numpy."""
+"""ONNX's operators: which of them a core can take, and each element-wise one as an expression."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from onnx import NodeProto, helper
 
-from sspu_golden.formats import Array
+_QONNX_DOMAINS = ("qonnx.custom_op.general", "finn.custom_op.general", "onnx.brevitas")
 
 _GELU = "{0} * (1 + erf({0} / sqrt(2))) / 2"
 _GELU_TANH = "{0} * (1 + tanh(sqrt(2 / pi) * ({0} + 0.044715 * {0} ** 3))) / 2"
@@ -16,31 +17,33 @@ LINEAR = {
     "Neg": "-{0}",
     "Identity": "{0}",
     "Cast": "{0}",
-    "CastLike": "{0}",
 }
 PRODUCTS = {"Mul": "{0} * {1}", "Div": "{0} / {1}"}
 """Linear, unless both factors vary or the divisor does."""
+COMPARISONS = {
+    "Greater": "{0} > {1}",
+    "GreaterOrEqual": "{0} >= {1}",
+    "Less": "{0} < {1}",
+    "LessOrEqual": "{0} <= {1}",
+}
 CURVED: dict[str, tuple[str, dict[str, float]]] = {
     "Abs": ("abs({0})", {}),
     "Atan": ("atan({0})", {}),
     "Celu": ("{alpha} * (exp({0} / {alpha}) - 1) if {0} < 0 else {0}", {"alpha": 1}),
-    "Clip": ("min(max({0}, {min}), {max})", {"min": -3.4e38, "max": 3.4e38}),
     "Cos": ("cos({0})", {}),
     "Elu": ("{alpha} * (exp({0}) - 1) if {0} < 0 else {0}", {"alpha": 1}),
     "Erf": ("erf({0})", {}),
     "Exp": ("exp({0})", {}),
-    "FastGelu": (_GELU_TANH, {}),
+    "Expm1": ("exp({0}) - 1", {}),
     "Gelu": (_GELU, {}),
     "HardSigmoid": ("min(max({alpha} * {0} + {beta}, 0), 1)", {"alpha": 0.2, "beta": 0.5}),
     "HardSwish": ("{0} * min(max({0} / 6 + 0.5, 0), 1)", {}),
     "LeakyRelu": ("{alpha} * {0} if {0} < 0 else {0}", {"alpha": 0.01}),
     "Log": ("log({0})", {}),
-    "Max": ("max({0}, {1})", {}),
-    "Min": ("min({0}, {1})", {}),
+    "Log1p": ("log(1 + {0})", {}),
     "Mish": ("{0} * tanh(log(1 + exp({0})))", {}),
     "Pow": ("{0} ** {1}", {}),
     "PRelu": ("{1} * {0} if {0} < 0 else {0}", {}),
-    "QuickGelu": ("{0} * sigmoid({alpha} * {0})", {"alpha": 1.702}),
     "Reciprocal": ("1 / {0}", {}),
     "Relu": ("max({0}, 0)", {}),
     "Selu": (
@@ -54,47 +57,62 @@ CURVED: dict[str, tuple[str, dict[str, float]]] = {
     "Sqrt": ("sqrt({0})", {}),
     "Swish": ("{0} * sigmoid({alpha} * {0})", {"alpha": 1}),
     "Tanh": ("tanh({0})", {}),
+    "ThresholdedRelu": ("{0} if {0} > {alpha} else 0", {"alpha": 1}),
+    "Where": ("{1} if {0} else {2}", {}),
+    "com.microsoft.FastGelu": (_GELU_TANH, {}),
+    "com.microsoft.Gelu": (_GELU, {}),
+    "com.microsoft.QuickGelu": ("{0} * sigmoid({alpha} * {0})", {"alpha": 1.702}),
 }
 """Each operator's expression, and the defaults of the attributes in it."""
+LIMITS = ("Clip", "Max", "Min")
+ELEMENTWISE = frozenset((*LINEAR, "Sum", *PRODUCTS, *COMPARISONS, *CURVED, *LIMITS))
 
-ROW_ARITHMETIC: dict[str, Callable[..., Array]] = {
-    "Add": np.add,
-    "Sub": np.subtract,
-    "Mul": np.multiply,
-    "Div": np.divide,
-    "Neg": np.negative,
-    "Pow": np.power,
-    "Sqrt": np.sqrt,
-    "Exp": np.exp,
-    "Reciprocal": np.reciprocal,
-    "Identity": np.asarray,
-    "Cast": np.asarray,
-    "CastLike": np.asarray,
-}
+REDUCTIONS = frozenset(("ReduceMean", "ReduceSum", "ReduceMax", "ReduceSumSquare", "ReduceL2"))
+ROW_ARITHMETIC = frozenset((*LINEAR, "Sum", *PRODUCTS, "Pow", "Sqrt", "Exp", "Reciprocal"))
 """What exporters write a norm or a softmax with, beside `REDUCTIONS`."""
-REDUCTIONS: dict[str, Callable[..., Array]] = {
-    "ReduceMean": np.mean,
-    "ReduceSum": np.sum,
-    "ReduceMax": np.max,
-}
-
 WHOLE_NORMS = {
     "LayerNormalization": "layernorm",
     "RMSNormalization": "rmsnorm",
     "SimplifiedLayerNormalization": "rmsnorm",
 }
 
+QUANTIZE = ("QuantizeLinear", "com.microsoft.QuantizeLinear")
+DEQUANTIZE = ("DequantizeLinear", "com.microsoft.DequantizeLinear")
+QONNX_QUANT = ("qonnx.Quant", "qonnx.IntQuant")
+QONNX = (*QONNX_QUANT, "qonnx.BipolarQuant", "qonnx.Trunc")
+RESHAPES = ("Expand", "Flatten", "Identity", "Reshape", "Squeeze", "Transpose", "Unsqueeze")
+"""They move the elements of their first input, and change none."""
+RANDOM = (
+    "Bernoulli",
+    "Multinomial",
+    "RandomNormal",
+    "RandomNormalLike",
+    "RandomUniform",
+    "RandomUniformLike",
+)
+
 _NEEDS_NO_CORE = """
-Add And AveragePool BatchNormalization Cast CastLike Compress Concat Constant ConstantOfShape Conv
-ConvInteger ConvTranspose CumSum DepthToSpace DequantizeLinear Dropout DynamicQuantizeLinear Einsum
-Equal Expand Flatten Gather GatherElements GatherND Gemm GlobalAveragePool
-Identity MatMul MatMulInteger Mean Mul Neg Not Or Pad QLinearConv QLinearMatMul
-QuantizeLinear Range ReduceMean ReduceSum Reshape Resize ScatterElements ScatterND Shape Size Slice
-SpaceToDepth Split Squeeze Sub Sum Tile Transpose Trilu Unsqueeze Where Xor
+Add And AveragePool BatchNormalization Cast CastLike Compress Concat ConcatFromSequence Constant
+ConstantOfShape Conv ConvInteger ConvTranspose CumSum DepthToSpace Dropout DynamicQuantizeLinear
+Einsum Equal Gather GatherElements GatherND Gemm GlobalAveragePool MatMul MatMulInteger Mean Mul Neg
+Not Optional OptionalGetElement OptionalHasElement Or Pad QLinearConv QLinearMatMul Range ReduceMean
+ReduceSum Resize ScatterElements ScatterND SequenceAt SequenceConstruct SequenceEmpty SequenceErase
+SequenceInsert SequenceLength Shape Size Slice SpaceToDepth Split SplitToSequence Sub Sum Tile Trilu
+Where Xor
 """
-NEEDS_NO_CORE = frozenset(_NEEDS_NO_CORE.split())
+NEEDS_NO_CORE = frozenset((*_NEEDS_NO_CORE.split(), *RESHAPES, *QUANTIZE, *DEQUANTIZE, *QONNX))
 """Sums of products, moves and conversions. Any other operator with no core is reported."""
-COMPARISONS = ("Greater", "GreaterOrEqual", "Less", "LessOrEqual")
+
+
+def operator(node: NodeProto) -> str:
+    """A node's operator, with its domain in front unless that is ONNX's own."""
+    if node.domain in ("", "ai.onnx"):
+        return str(node.op_type)
+    return f"{'qonnx' if node.domain in _QONNX_DOMAINS else node.domain}.{node.op_type}"
+
+
+def attributes(node: NodeProto) -> dict[str, Any]:
+    return {a.name: helper.get_attribute_value(a) for a in node.attribute}
 
 
 def number(value: Any) -> str:
@@ -104,18 +122,29 @@ def number(value: Any) -> str:
     return f"({text})" if text.startswith("-") else text
 
 
-def expression(operator: str, operands: list[str | None], given: dict[str, Any]) -> str | None:
-    """One node's expression, or None if it has none. An operand that is left out is None."""
-    template, defaults = CURVED.get(operator) or ((LINEAR | PRODUCTS).get(operator), {})
-    if operator == "Gelu" and given.get("approximate") == b"tanh":
+def _limited(function: str, operands: Sequence[str | None]) -> str:
+    """The min or the max of the operands, without those that set no limit."""
+    no_limit = number(np.inf if function == "min" else -np.inf)
+    kept = [operand for operand in operands if operand and operand != no_limit] or [no_limit]
+    return kept[0] if len(kept) == 1 else f"{function}({', '.join(kept)})"
+
+
+def expression(node: NodeProto, operands: Sequence[str | None]) -> str | None:
+    """An `ELEMENTWISE` node's expression, if it has one. An operand that is left out is None."""
+    name, given = operator(node), attributes(node)
+    if name == "Clip":
+        x, low, high = (*operands, None, None)[:3]
+        low = number(np.float32(given["min"])) if "min" in given else low
+        high = number(np.float32(given["max"])) if "max" in given else high
+        return _limited("min", [_limited("max", [x, low]), high])
+    if name in LIMITS:
+        return _limited(name.lower(), operands)
+    if name == "Sum":
+        return " + ".join(filter(None, operands))
+    template, defaults = CURVED.get(name) or ((LINEAR | PRODUCTS | COMPARISONS)[name], {})
+    if name == "Gelu" and given.get("approximate") == b"tanh":
         template = _GELU_TANH
-    settings = {key: number(np.float32(given.get(key, value))) for key, value in defaults.items()}
-    if operator == "Clip":
-        limits = zip(("min", "max"), operands[1:], strict=False)
-        settings |= {key: limit for key, limit in limits if limit}
-        operands = operands[:1]
-    if template is None or len(operands) != 1 + ("{1}" in template):
+    if len(operands) != sum(f"{{{place}}}" in template for place in range(3)):
         return None
-    if "if {0}" in template and operands[0] != "x":
-        return None  # An expression can branch only on x itself.
+    settings = {key: number(np.float32(given.get(key, value))) for key, value in defaults.items()}
     return template.format(*operands, **settings)

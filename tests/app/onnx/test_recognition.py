@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from sspu.onnx.graph import Graph
-from sspu.onnx.recognition import find_sites, left_nodes
-from sspu.onnx.sites import RowAxes
-from support.onnx_models import BIAS, WEIGHT, model
+from sspu.onnx.layers import RowAxes
+from sspu.onnx.operators import CURVED
+from sspu.onnx.recognition import find_layers, left_nodes
+from support.onnx_models import BIAS, CONSTANTS, WEIGHT, model, normal
 
 CENTRED = "m = ReduceMean(x, last) c = Sub(x, m) p = Pow(c, two) v = ReduceMean(p, last) "
 TANH_FORM = """
@@ -15,9 +16,8 @@ TANH_FORM = """
 
 def survey(body, **more):
     graph = Graph(model(body, **more))
-    sites = find_sites(graph)
-    taken = {at for site in sites for at in site.region.nodes}
-    return sites, {left.node.op_type: left.reason for left in left_nodes(graph, taken)}
+    layers, refused = find_layers(graph)
+    return layers, {left.node.op_type: left.reason for left in left_nodes(graph, layers, refused)}
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,8 @@ def survey(body, **more):
             ["gelu"],
         ),
         ("g = Gelu(x) c = Pow(three, three) y = Min(g, c)", ["gelu", "function"]),
+        ("y = com.microsoft.FastGelu(x)", ["gelu_tanh"]),
+        ("a = com.microsoft.BiasGelu(x, bias) y = Tanh(a)", ["tanh"]),
         ("y = Softmax(x)", ["softmax"]),
         (
             "m = ReduceMax(x, last) d = Sub(x, m) e = Exp(d) s = ReduceSum(e, last) y = Div(e, s)",
@@ -51,9 +53,9 @@ def survey(body, **more):
     ],
 )
 def test_a_layer_is_known_however_it_is_spelt(body, kinds):
-    sites, left = survey(body)
-    assert [site.kind for site in sites] == kinds
-    assert all("only on constants" in reason for reason in left.values())
+    layers, left = survey(body)
+    assert [layer.kind for layer in layers] == kinds
+    assert set(left) <= {"BiasGelu"}
 
 
 @pytest.mark.parametrize(
@@ -78,11 +80,11 @@ def test_a_layer_is_known_however_it_is_spelt(body, kinds):
     ],
 )
 def test_a_norm_gives_its_weights_and_eps(body, kind):
-    (site,), left = survey(body)
-    assert (site.kind, site.region.output, left) == (kind, "y", {})
-    assert site.options["eps"] == float(np.float32(1e-3))
-    assert np.array_equal(site.options["weight"], WEIGHT)
-    assert np.array_equal(site.options.get("bias", BIAS), BIAS)
+    (layer,), left = survey(body)
+    assert (layer.kind, layer.region.output, left) == (kind, "y", {})
+    assert layer.options["eps"] == float(np.float32(1e-3))
+    assert np.array_equal(layer.options["weight"], WEIGHT)
+    assert np.array_equal(layer.options.get("bias", BIAS), BIAS)
 
 
 @pytest.mark.parametrize(
@@ -93,8 +95,8 @@ def test_a_norm_gives_its_weights_and_eps(body, kind):
     ],
 )
 def test_what_only_looks_like_a_norm_is_not_taken_for_one(body):
-    sites, left = survey(body, first=np.array([0]))
-    assert not any("norm" in site.kind for site in sites) and "Div" in left
+    layers, left = survey(body, first=np.array([0]))
+    assert not any("norm" in layer.kind for layer in layers) and "Div" in left
 
 
 def test_an_old_softmax_flattens_its_later_axes():
@@ -106,24 +108,107 @@ def test_an_old_softmax_flattens_its_later_axes():
 
 
 def test_each_other_non_linear_node_is_left_with_its_reason():
-    sites, left = survey(
+    layers, left = survey(
         "a = LogSoftmax(x) b = PRelu(a, weight) r = Sqrt(two) c = Mul(b, r) "
         "g = Greater(c, one) w = Where(g, c, x) y = LayerNormalization(w, x)"
     )
-    assert not sites and "Greater" in left
-    assert "no core computes" in left["LogSoftmax"] and "of scalars" in left["PRelu"]
-    assert "only on constants" in left["Sqrt"] and "not constants" in left["LayerNormalization"]
+    assert not layers and "Greater" in left
+    assert "no core computes" in left["LogSoftmax"] and "no constant scalar" in left["PRelu"]
+    assert "Sqrt" not in left and "not constants" in left["LayerNormalization"]
 
 
 def test_a_sum_over_an_open_length_is_not_taken_for_a_mean():
     body = "p = Mul(x, x) m = ReduceSum(p, last) s = Sqrt(m) y = Div(x, s)"
     (known,), _ = survey(body)
     assert known.options["weight"] == pytest.approx(6**-0.5)
-    sites, left = survey(body, signature="(float[N, L] x) => (float[N, L] y)")
-    assert [site.kind for site in sites] == ["function", "sqrt"] and "Div" in left
+    layers, left = survey(body, signature="(float[N, L] x) => (float[N, L] y)")
+    assert [layer.kind for layer in layers] == ["function", "sqrt"] and "Div" in left
 
 
 def test_a_constant_that_adds_an_axis_stays_outside_the_core():
     signature, k = "(float[N, 6] x) => (float[1, N, 6] y)", np.full((1, 1, 1), 2, np.float32)
-    sites, _ = survey("s = Mul(x, k) g = Sigmoid(s) y = Mul(x, g)", signature=signature, k=k)
-    assert [site.kind for site in sites] == ["sigmoid"]
+    layers, _ = survey("s = Mul(x, k) g = Sigmoid(s) y = Mul(x, g)", signature=signature, k=k)
+    assert [layer.kind for layer in layers] == ["sigmoid"]
+
+
+def test_a_node_of_another_domain_is_not_taken_for_its_namesake():
+    layers, left = survey("a = mine.Softmax(x) y = mine.Tanh(a)")
+    assert not layers and set(left) == {"Softmax", "Tanh"}
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (
+            "a = Add(x, three) c = Clip(a, half, two) y = Div(c, two)",
+            "(min(max((x + 3), 0.5), 2)) / 2",
+        ),
+        ("c = Clip(x, eps) y = Log(c)", "log((max(x, 0.001)))"),
+        ("a = Add(x, eps) s = Sqrt(a) y = Reciprocal(s)", "1 / (sqrt((x + 0.001)))"),
+        ("r = Relu(x) y = Min(r, two)", "min((max(x, 0)), 2)"),
+        ("y = Clip(x, half, endless)", "max(x, 0.5)"),
+        ("y = Min(x, endless, two, half)", "min(x, 2, 0.5)"),
+    ],
+)
+def test_a_curve_with_no_name_has_its_exact_expression(body, text):
+    (layer,), left = survey(body, endless=np.float32(np.inf))
+    assert (layer.kind, layer.options["expr"], left) == ("function", text, {})
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("a = Div(x, root2) b = Erf(a) c = Add(b, one) d = Mul(x, c) y = Mul(d, half)", "gelu"),
+        (TANH_FORM, "gelu_tanh"),
+        ("a = Mul(x, quick) s = Sigmoid(a) y = Mul(x, s)", "function"),
+    ],
+)
+def test_fp16_constants_do_not_hide_or_confuse_a_name(body, kind):
+    halves = {name: np.float16(value) for name, value in CONSTANTS.items()}
+    (layer,), _ = survey(body, signature="(float16[N, 6] x) => (float16[N, 6] y)", **halves)
+    assert (layer.kind, layer.region.output) == (kind, "y")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "{0} / (1 + abs({0})) * 1.00001",
+        "{0} / (1 + abs({0})) if abs({0}) > 0 else 0.001",
+        "{0} / (1 + abs({0})) if {0} < 1e9 else 3 * {0}",
+    ],
+)
+def test_the_probes_catch_a_wrong_expression(wrong, monkeypatch):
+    monkeypatch.setitem(CURVED, "Softsign", (wrong, {}))
+    layers, left = survey("y = Softsign(x)")
+    assert not layers and "onnxruntime gives" in left["Softsign"]
+
+
+@pytest.mark.parametrize("length", [2, 768, 8192])
+@pytest.mark.parametrize("dtype", ["float", "float16"])
+@pytest.mark.parametrize(
+    "node", ["LayerNormalization(x, w)", "RMSNormalization(x, w)", "Softmax(x)"]
+)
+def test_the_probes_pass_sound_rows_of_any_length(node, dtype, length):
+    tensor, w = f"{dtype}[N, {length}]", normal(length)
+    w = w if dtype == "float" else w.astype(np.float16)
+    layers, left = survey(f"y = {node}", signature=f"({tensor} x) => ({tensor} y)", opset=23, w=w)
+    assert len(layers) == 1, left
+
+
+def test_a_norm_along_the_channels_is_found():
+    body = CENTRED.replace("last", "second") + "e = Add(v, eps) s = Sqrt(e) n = Div(c, s) "
+    (layer,), _ = survey(
+        body + "y = Mul(n, w)",
+        signature="(float[N, 6, 6, 6] x) => (float[N, 6, 6, 6] y)",
+        second=np.array([1]),
+        w=WEIGHT.reshape(6, 1, 1),
+    )
+    assert (layer.kind, layer.rows) == ("layernorm", RowAxes(-3))
+    assert np.array_equal(layer.options["weight"], WEIGHT)
+
+
+def test_a_size_is_a_constant_only_where_the_model_fixes_it():
+    body = "s = Shape(x) a = Gather(s, last) b = Gather(s, first) y = RandomNormalLike(weight)"
+    graph = Graph(model(body, first=np.array([0])))
+    assert graph.constant("a").tolist() == [6]
+    assert graph.constant("b") is graph.constant("s") is graph.constant("y") is None

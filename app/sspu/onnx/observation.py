@@ -1,0 +1,101 @@
+"""What a model's samples give each layer. A few rows are kept of each tensor, and not all of it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from sspu_golden.errors import InputError
+from sspu_golden.formats import Array
+
+from .execution import Execution, Values
+from .layers import Layer
+from .samples import Feeds
+
+_ELEMENTS, _LEAST_ROWS = 1 << 17, 256
+_EXTREME_ROWS = 4  # For each kind of extreme.
+
+
+def _least(ranks: Array, count: int) -> Array:
+    return np.argpartition(ranks, count)[:count] if ranks.size > count else np.arange(ranks.size)
+
+
+def _joined(old: Array, new: Array, padding: float) -> Array:
+    width = max(old.shape[1], new.shape[1])
+    pads = ((part, ((0, 0), (0, width - part.shape[1]))) for part in (old, new))
+    return np.concatenate([np.pad(part, pad, constant_values=padding) for part, pad in pads])
+
+
+class Observed:
+    """Rows of a layer's inputs and of its output: an even draw, and those with extreme values."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer, self._random = layer, np.random.default_rng(0)
+        self._matrices: list[Array] = []
+        """One for each input, and then the output's."""
+        self._tickets = np.empty(0)
+        """A random number for each row. The rows with the lowest are the even draw."""
+        self.lengths: set[int] = set()
+
+    @property
+    def _draw_size(self) -> int:
+        return max(_ELEMENTS // max(self.lengths), _LEAST_ROWS)
+
+    def _worth_keeping(self, matrices: Sequence[Array], tickets: Array) -> Array:
+        kept = [_least(tickets, self._draw_size)]
+        for matrix in matrices:
+            finite = np.isfinite(matrix)
+            peaks = matrix.max(axis=1, where=finite, initial=-np.inf)
+            troughs = matrix.min(axis=1, where=finite, initial=np.inf)
+            kept += [_least(ranks, _EXTREME_ROWS) for ranks in (-peaks, peaks, troughs)]
+        return np.unique(np.concatenate(kept))
+
+    def add(self, tensors: Sequence[Array]) -> None:
+        """Take in one batch's inputs, and then its output."""
+        wide = (t.astype(np.promote_types(t.dtype, np.float32), copy=False) for t in tensors)
+        matrices = [self._layer.matrix(tensor) for tensor in np.broadcast_arrays(*wide)]
+        if not matrices[0].size:
+            return
+        self.lengths.add(matrices[0].shape[1])
+        if (undefined := np.isnan(matrices[-1]).any(axis=1)).any():  # In the model itself.
+            matrices = [matrix[~undefined] for matrix in matrices]
+        tickets = self._random.random(len(matrices[0]))
+        if self._matrices:
+            # Only a softmax may have rows of several lengths, and −∞ pads those to no effect.
+            paddings = [-np.inf] * (len(matrices) - 1) + [0]
+            matrices = list(map(_joined, self._matrices, matrices, paddings))
+            tickets = np.concatenate([self._tickets, tickets])
+        kept = self._worth_keeping(matrices, tickets)
+        self._matrices, self._tickets = [matrix[kept] for matrix in matrices], tickets[kept]
+
+    def inputs(self) -> tuple[Array, ...]:
+        """All that was kept of each input, to choose formats from."""
+        if not self._tickets.size:
+            raise InputError("the samples give it no value")
+        return tuple(self._matrices[:-1])
+
+    def even_draw(self) -> list[Array]:
+        """Rows of each input and of the output, with no preference for the extreme ones."""
+        if not self._tickets.size:
+            return []
+        drawn = _least(self._tickets, self._draw_size)
+        return [matrix[drawn] for matrix in self._matrices]
+
+
+def observe(
+    execution: Execution,
+    layers: Sequence[Layer],
+    batches: Sequence[Feeds],
+    on_progress: Callable[[float], object],
+) -> list[Observed]:
+    """Run the model as it is. `execution` is cut at these layers."""
+    found = [Observed(layer) for layer in layers]
+
+    def watch(index: int, known: Values) -> Array:
+        output = execution.exact(index, known)
+        found[index].add([*(known[name] for name in layers[index].region.inputs), output])
+        return output
+
+    for done, feeds in enumerate(batches):
+        on_progress(done / len(batches))
+        execution.run(feeds, watch)
+    return found

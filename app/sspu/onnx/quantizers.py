@@ -1,0 +1,158 @@
+"""The formats that a model states itself, with ONNX's quantising nodes or with QONNX's."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from onnx import NodeProto, TensorProto
+
+from sspu_golden.formats import Fixed, Scaled
+
+from .graph import Graph
+from .operators import DEQUANTIZE, QONNX_QUANT, QUANTIZE, RESHAPES, attributes, number, operator
+from .qonnx_nodes import rounding_mode
+
+_CONTAINERS: dict[int, Fixed] = {
+    TensorProto.INT4: Fixed(4),
+    TensorProto.UINT4: Fixed(4, signed=False),
+    TensorProto.INT8: Fixed(8),
+    TensorProto.UINT8: Fixed(8, signed=False),
+    TensorProto.INT16: Fixed(16),
+    TensorProto.UINT16: Fixed(16, signed=False),
+    TensorProto.INT32: Fixed(32),
+}
+
+_NUDGE = 2.0**-20
+_OFFSETS = {
+    "HALF_EVEN": (0, 0),
+    "HALF_UP": (-_NUDGE, _NUDGE),
+    "HALF_DOWN": (_NUDGE, -_NUDGE),
+    "FLOOR": (_NUDGE - 0.5, _NUDGE - 0.5),
+    "CEIL": (0.5 - _NUDGE, 0.5 - _NUDGE),
+    "UP": (_NUDGE - 0.5, 0.5 - _NUDGE),
+    "DOWN": (0.5 - _NUDGE, _NUDGE - 0.5),
+}
+"""The LSBs to add to a negative and to a positive code, so that the nearest code is the mode's."""
+
+
+@dataclass(frozen=True)
+class Quantizer:
+    """A format, the codes from `low` to `high` that the model uses of it, and how it rounds."""
+
+    format: Fixed
+    low: int
+    high: int
+    rounding: str = "HALF_EVEN"
+
+    @property
+    def matches_a_core(self) -> bool:
+        """Whether it rounds and saturates just as a core does."""
+        ends = self.format.min, self.format.max
+        return (self.low, self.high) == ends and self.rounding == "HALF_EVEN"
+
+    def around(self, text: str, least: float, most: float) -> str:
+        """An expression whose nearest code is the one that this quantiser gives to `text`.
+
+        The values of `text` lie from `least` to `most`.
+        """
+        fmt, step = self.format, float(self.format.step)
+        below, above = (step * offset for offset in _OFFSETS[self.rounding])
+        if below != above:
+            zero = number(fmt.values(0))
+            text = f"({text}) + ({number(below)} if ({text}) < {zero} else {number(above)})"
+        elif above:
+            text = f"({text}) + {number(above)}"
+        low, high = fmt.values([self.low, self.high])
+        if self.low > fmt.min and least + below <= low - step / 2:
+            text = f"max({text}, {number(low)})"
+        if self.high < fmt.max and most + above >= high + step / 2:
+            text = f"min({text}, {number(high)})"
+        return text
+
+
+def _scalar(graph: Graph, node: NodeProto, place: int, default: float | None) -> float | None:
+    """The one value that all of a constant input has. `default` is for an input left out."""
+    if len(node.input) <= place or not node.input[place]:
+        return default
+    value = graph.constant(node.input[place])
+    values = np.unique([] if value is None else value.astype(np.float64))
+    return float(values[0]) if values.size == 1 and np.isfinite(values[0]) else None
+
+
+def _with_scale(codes: Fixed, scale: float | None, zero: float | None) -> Fixed | None:
+    if scale is None or zero is None or scale <= 0 or zero % 1:
+        return None
+    if not codes.min <= zero <= codes.max:
+        return None
+    mantissa, exponent = math.frexp(scale)
+    if mantissa == 0.5 and not zero and -32 <= 1 - exponent <= 64:
+        return Fixed(codes.bits, 1 - exponent, codes.signed)
+    return Scaled(codes.bits, 0, codes.signed, scale=scale, zero_point=int(zero))
+
+
+def _narrowest(low: int, high: int) -> Fixed:
+    if low >= 0:
+        return Fixed(max(high.bit_length(), 2), signed=False)
+    return Fixed(max((-low - 1).bit_length(), max(high, 1).bit_length()) + 1)
+
+
+def _linear(graph: Graph, node: NodeProto, codes: str, clip: NodeProto | None) -> Quantizer | None:
+    """Of a QuantizeLinear or a DequantizeLinear, whose `codes` may pass through a Clip."""
+    container = _CONTAINERS.get(graph.element_type(codes))
+    scale, zero = _scalar(graph, node, 1, None), _scalar(graph, node, 2, 0)
+    if container is None or zero is None:
+        return None
+    low, high = container.min, container.max
+    if clip is not None:
+        limits = _scalar(graph, clip, 1, low), _scalar(graph, clip, 2, high)
+        if limits[0] is None or limits[1] is None:
+            return None
+        low, high = int(limits[0]), int(limits[1])
+        container = _narrowest(min(low, int(zero)), max(high, int(zero)))
+    fmt = _with_scale(container, scale, zero)
+    return Quantizer(fmt, low, high) if fmt else None
+
+
+def _qonnx(graph: Graph, node: NodeProto) -> Quantizer | None:
+    scale, zero, bits = (_scalar(graph, node, place, None) for place in (1, 2, 3))
+    if bits not in range(2, 33) or rounding_mode(node) not in _OFFSETS:
+        return None
+    signed, narrow = attributes(node).get("signed", 1), attributes(node).get("narrow", 0)
+    fmt = _with_scale(Fixed(int(bits or 0), signed=bool(signed)), scale, zero)
+    if fmt is None:
+        return None
+    low, high = (fmt.min + narrow, fmt.max) if signed else (fmt.min, fmt.max - narrow)
+    return Quantizer(fmt, low, high, rounding_mode(node))
+
+
+def quantizer_before(graph: Graph, name: str) -> Quantizer | None:
+    """The quantiser whose values a tensor holds."""
+    node = graph.maker(name)
+    while node is not None and operator(node) in RESHAPES:
+        node = graph.maker(node.input[0])
+    if node is not None and operator(node) in QONNX_QUANT:
+        return _qonnx(graph, node)
+    if node is None or operator(node) not in DEQUANTIZE:
+        return None
+    before = graph.maker(node.input[0])
+    clip = before if before is not None and operator(before) == "Clip" else None
+    return _linear(graph, node, node.input[0], clip)
+
+
+def _as_quantizer(graph: Graph, node: NodeProto) -> Quantizer | None:
+    if operator(node) in QONNX_QUANT:
+        found = _qonnx(graph, node)
+        # With another step, the node could round a core's result down again, in float32.
+        is_stable = found and (found.format.has_binary_step or found.rounding.startswith("HALF"))
+        return found if is_stable else None
+    if operator(node) not in QUANTIZE:
+        return None
+    codes, after = node.output[0], graph.reader_nodes(node.output[0])
+    is_clipped = len(after) == 1 and operator(after[0]) == "Clip" and codes not in graph.outputs
+    return _linear(graph, node, codes, after[0] if is_clipped else None)
+
+
+def quantizer_after(graph: Graph, name: str) -> Quantizer | None:
+    """The quantiser through which every use of a tensor passes."""
+    found = {_as_quantizer(graph, node) for node in graph.reader_nodes(name)}
+    return found.pop() if len(found) == 1 and name not in graph.outputs else None
