@@ -107,6 +107,15 @@ ON_ECP5 = [
         "470 / 1 / 3 / 71 (an open two-table design, 1,560 LSB off, at 3.1 cycles an element)",
     ),
     Case(
+        "softmax bf16 length 1,024",
+        {"in_format": "bf16", "length": 1024},
+        Limits(1100, 3, 6, 165),
+        "5,614 / 13 / 0 / 36 (the datapath of SoftEx, with no buffer or control)",
+    ),
+    Case(
+        "softmax fp32 length 1,024", {"in_format": "fp32", "length": 1024}, Limits(2600, 14, 9, 150)
+    ),
+    Case(
         "rmsnorm 8/4 length 64",
         {"n": 8, "b": 4, "length": 64},
         Limits(600, 3, 1, 160),

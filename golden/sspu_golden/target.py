@@ -52,6 +52,10 @@ class Target:
         across, down = self.tiles(*self.without_slivers(a, b))
         return len(across) * len(down)
 
+    def block_rams(self, words: int, bits: int) -> int:
+        """The fewest that hold a memory of this size."""
+        return min(-(-words // depth) * -(-bits // width) for depth, width in self.block_ram_shapes)
+
     def without_slivers(self, a: Factor, b: Factor) -> tuple[Factor, Factor]:
         """The low bits of each operand that blocks multiply. The others are cheaper in logic."""
         if a.signed or b.signed:

@@ -1,6 +1,7 @@
 """A core under a name: its hardware, and the Verilog that stands for it."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -15,7 +16,7 @@ from sspu_golden.spec.identifiers import module_name
 from .export import core_file
 from .export import verilog as export
 from .export.wrapper import Wrapper
-from .parts.streams import Engine
+from .parts.streams import BufferSize, Engine
 
 
 class Design:
@@ -47,18 +48,26 @@ class Design:
     def netlist(self, *, sources: bool = False) -> str:
         engine = self.engine()
         text = export.to_rtlil(Wrapper(self.spec, engine), self.name, sources=sources)
-        self.latency = engine.latency  # Saves whoever asks a second elaboration.
+        # Saves whoever asks a second elaboration.
+        self.latency, self.buffers = engine.latency, engine.buffers
         return text
 
     @cached_property
     def rtlil(self) -> str:
         return self.netlist()
 
+    def _elaborated(self) -> Engine:
+        engine = self.engine()
+        Fragment.get(engine, None)
+        return engine
+
     @cached_property
     def latency(self) -> int | None:
-        engine = self.engine()
-        Fragment.get(engine, None)  # Amaranth warns of a component that is never elaborated.
-        return engine.latency
+        return self._elaborated().latency
+
+    @cached_property
+    def buffers(self) -> Sequence[BufferSize]:
+        return self._elaborated().buffers
 
     def manifest(self) -> str:
         # The hash comes first: the elaboration that it needs gives the latency too.

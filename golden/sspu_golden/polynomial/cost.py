@@ -84,6 +84,4 @@ def plan_cost(plan: Polynomial, resources: Resources) -> float:
 def block_rams(plan: Polynomial, target: Target) -> int:
     """How many the table takes, or would take."""
     rows, word = sum(plan.zone_rows), sum(bits_for(*span) for span in plan.column_ranges)
-    return min(
-        _blocks(rows, depth) * _blocks(word, width) for depth, width in target.block_ram_shapes
-    )
+    return target.block_rams(rows, word)

@@ -24,6 +24,7 @@ from .queue import LUT_RAM_WORDS, MemoryQueue
 from .streams import (
     Beat,
     BeatLayout,
+    BufferSize,
     Elements,
     ElementsLayout,
     Sideband,
@@ -298,6 +299,9 @@ class RowBuffer(wiring.Component):
                 "o": Out(stream.Signature(SummarisedBeatLayout(stored, reduction.result_shape))),
             }
         )
+
+    def size(self, holds: str) -> BufferSize:
+        return BufferSize(holds, self._depth, self.o.payload.beat.shape().size)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -1,7 +1,7 @@
 """The streams between engines, and the parts that give a pipeline its handshake."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from amaranth import Module, Mux, Signal, Value
 from amaranth.hdl import ShapeLike, ValueLike
@@ -119,6 +119,14 @@ def send_beat(
     m.d.comb += [o.payload.sideband.eq(sideband), o.valid.eq(p.valid(valid))]
 
 
+class BufferSize(NamedTuple):
+    """The memory in which rows wait. `holds` says what it keeps, for a data sheet."""
+
+    holds: str
+    words: int
+    bits: int
+
+
 class Engine(wiring.Component):
     """Beats in, beats out. No output depends combinationally on an input.
 
@@ -134,6 +142,8 @@ class Engine(wiring.Component):
 
     i: StreamPort[Beat]
     o: StreamPort[Beat]
+    buffers: Sequence[BufferSize] = ()
+    """Known once the engine is elaborated."""
 
     def __init__(
         self,

@@ -154,6 +154,7 @@ class Passes(Engine, ABC):
             bank_words=self.bank_words,
             block_ram_bits=self._arithmetic.block_ram_bits,
         )
+        self.buffers = ranks.size("inputs"), terms.size("exponentials")
         self._rank(m, framer.i)
         wiring.connect(m, framer.o, ranks.i)
         self._exponentiate(m, self.replay(m, "ranks", ranks), terms.i)
