@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sspu_verif.cores.norm import floats
 from sspu_verif.cores.norm.stimulus import extreme_rows, farthest_rows, hostile_rows
 from support import EXAMPLES
 
@@ -10,6 +11,12 @@ STREAM, WEIGHT, BIAS = (
     for name in ("residual_stream", "layernorm_weight", "layernorm_bias")
 )
 GPT2 = {"n": 16, "b": 4, "out_format": "16/12", "length": 768, "weight": WEIGHT, "bias": BIAS}
+WILD = {
+    "length": 9,
+    "weight": (1e308, -5e-324, 0, 1e38, -1e-38, 6e4, 1e-6, 0, 1 - 2**-20),
+    "bias": (0.5, 1e300, -3, -1e38, 1e-41, 0, -3e-7, 0, 1e-3),
+}
+"""Weights and biases at the ends of every type's range, and beyond."""
 
 
 def learned(length, size=1.0, seed=0):
@@ -19,5 +26,8 @@ def learned(length, size=1.0, seed=0):
 
 
 def hard_rows(spec, each=2, seed=0):
+    if spec.floats:
+        hostile = floats.hostile_rows(spec.floats, np.random.default_rng(seed), each)
+        return np.vstack([floats.extreme_rows(spec.floats), hostile])
     hostile = hostile_rows(spec.codes, spec.length, np.random.default_rng(seed), each)
     return np.vstack([extreme_rows(spec.codes, spec.length), farthest_rows(spec), hostile])

@@ -50,23 +50,12 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ExactNorm:
-    """The options of a core, and the ranges that follow from them. `centred` is layernorm."""
+class CodeRows:
+    """Rows of codes, and the ranges of their d and V. `centred` is layernorm."""
 
     centred: bool
     codes: Fixed
-    result: Fixed
-    real_eps: float
-    real_weights: Sequence[float]
-    real_biases: Sequence[float]
-
-    @property
-    def length(self) -> int:
-        return len(self.real_weights)
-
-    @cached_property
-    def eps(self) -> Fraction:
-        return Fraction(self.real_eps) * self.length ** (1 + self.centred) / self.codes.step**2
+    length: int
 
     @property
     def largest_deviation(self) -> int:
@@ -83,6 +72,20 @@ class ExactNorm:
         if self.centred:
             return self.length**2 // 4 * (self.codes.max - self.codes.min) ** 2
         return self.length * self.largest_deviation**2
+
+
+@dataclass(frozen=True)
+class ExactNorm(CodeRows):
+    """The options of a core in fixed formats, and the ranges that follow from them."""
+
+    result: Fixed
+    real_eps: float
+    real_weights: Sequence[float]
+    real_biases: Sequence[float]
+
+    @cached_property
+    def eps(self) -> Fraction:
+        return Fraction(self.real_eps) * self.length ** (1 + self.centred) / self.codes.step**2
 
     @cached_property
     def largest_ratio(self) -> Fraction:

@@ -13,6 +13,8 @@ For each element:
     result    (u * gain >> product_cut) + bias >> bias_fraction, saturated
 """
 
+from typing import Protocol
+
 import numpy as np
 
 from sspu_golden.formats import Array
@@ -20,24 +22,64 @@ from sspu_golden.polynomial import Polynomial, evaluate
 from sspu_golden.polynomial.plan import bits_for, wide_product
 from sspu_golden.spec import Plan
 
-from .exact import ExactNorm
+from .exact import CodeRows, ExactNorm
 
 _WIDEST = 4096  # Beyond what the extremes of eps and of the scales need.
 _WORD = 62  # Two signed values of this width add up inside an int64.
 _WIDE_PRODUCT = 110
 
 
-class NormPlan(Plan, frozen=True):
-    """`gains` and `biases` have an entry for each place of a row, or one for all places."""
+def require_widths(*, positive: list[int], others: list[int]) -> None:
+    if min(positive) < 1 or min(others) < 0 or max(*positive, *others) > _WIDEST:
+        raise ValueError("the widths of the norm's plan are out of range")
 
-    KIND = "fixed"
+
+class RootPlan(Plan, frozen=True):
+    """The steps from a row's V to its inverse root, which every norm takes."""
 
     total_fraction: int
-    """Even, and negative where eps dwarfs the low bits of V."""
+    """Even, and negative where the low bits of V do not matter."""
     total_bits: int
     """Even."""
     eps: int
     root: Polynomial
+
+    def __post_init__(self) -> None:
+        require_widths(positive=[self.total_bits], others=[abs(self.total_fraction)])
+        if self.total_bits % 2 or self.total_fraction % 2:
+            raise ValueError("the norm's total must have an even width and point")
+        if self.eps < 0:
+            raise ValueError("the norm's eps is out of range")
+
+    @property
+    def mantissa_bits(self) -> int:
+        """The bits after the total's leading one that `root` sees."""
+        return self.root.input_bits - 1
+
+    def total(self, spread: int) -> int:
+        return shifted(spread, -self.total_fraction) + self.eps
+
+
+class NormalPlan(Protocol):
+    """The part of a plan that takes an element from d to u."""
+
+    @property
+    def root(self) -> Polynomial: ...
+    @property
+    def aligned_cut(self) -> int: ...
+    @property
+    def aligned_bits(self) -> int: ...
+    @property
+    def normal_cut(self) -> int: ...
+    @property
+    def normal_bits(self) -> int: ...
+
+
+class NormPlan(RootPlan, frozen=True):
+    """`gains` and `biases` have an entry for each place of a row, or one for all places."""
+
+    KIND = "fixed"
+
     root_scale: float
     aligned_cut: int
     aligned_bits: int
@@ -51,22 +93,13 @@ class NormPlan(Plan, frozen=True):
     bias_fraction: int
 
     def __post_init__(self) -> None:
-        positive = [self.total_bits, self.aligned_bits, self.normal_bits, self.bias_fraction]
-        cuts = [self.aligned_cut, self.normal_cut, abs(self.total_fraction), abs(self.product_cut)]
-        if min(positive) < 1 or min(cuts) < 0 or max(*positive, *cuts) > _WIDEST:
-            raise ValueError("the widths of the norm's plan are out of range")
-        if self.total_bits % 2 or self.total_fraction % 2:
-            raise ValueError("the norm's total must have an even width and point")
-        if self.eps < 0 or not 1 <= self.root_scale < 2.0**60:
-            raise ValueError("the norm's eps or root_scale is out of range")
-
-    @property
-    def mantissa_bits(self) -> int:
-        """The bits after the total's leading one that `root` sees."""
-        return self.root.input_bits - 1
-
-    def total(self, spread: int) -> int:
-        return shifted(spread, -self.total_fraction) + self.eps
+        super().__post_init__()
+        require_widths(
+            positive=[self.aligned_bits, self.normal_bits, self.bias_fraction],
+            others=[self.aligned_cut, self.normal_cut, abs(self.product_cut)],
+        )
+        if not 1 <= self.root_scale < 2.0**60:
+            raise ValueError("the norm's root_scale is out of range")
 
 
 def shifted(value: int, cut: int) -> int:
@@ -96,7 +129,7 @@ def _shifted(values: Array, cuts: Array) -> Array:
     return np.asarray(values << np.maximum(-cuts, 0) >> np.maximum(cuts, 0))
 
 
-def _product(a: Array, b: Array, *, bits: int, cut: int) -> Array:
+def cut_product(a: Array, b: Array, *, bits: int, cut: int) -> Array:
     """`a * b >> cut`, for a product of `bits` bits."""
     in_words = a.dtype == b.dtype == np.int64 and cut < _WORD
     if in_words and _WORD < bits <= min(_WORD + cut, _WIDE_PRODUCT):
@@ -106,49 +139,79 @@ def _product(a: Array, b: Array, *, bits: int, cut: int) -> Array:
     return np.asarray(product >> cut if cut >= 0 else product << -cut)
 
 
-class NormModel:
-    """Gives the result codes for a matrix of whole rows, by the steps that `plan` lists."""
+def deviations(rows: CodeRows, codes: Array) -> Array:
+    """d for each element of a matrix of whole rows."""
+    if rows.centred:
+        return np.asarray(rows.length * codes - codes.sum(axis=1, keepdims=True))
+    return codes - rows.codes.zero
 
-    def __init__(self, norm: ExactNorm, plan: NormPlan) -> None:
-        self._norm, self._plan = norm, plan
-        self._gain_bits = bits_for(min(plan.gains), max(plan.gains))
-        self._gains: Array = np.array(plan.gains, _integers(self._gain_bits))
-        self._biases = np.array(plan.biases, np.int64)
-        spread_bits = (norm.length**2 << 2 * norm.codes.bits).bit_length()
+
+def normals(plan: NormalPlan, d: Array, shifts: Array, inverses: Array) -> Array:
+    """u for each d, from a column each of z // 2 and r."""
+    aligned = _shifted(
+        d.astype(_integers(plan.aligned_bits), copy=False), plan.aligned_cut - shifts
+    )
+    bits = plan.aligned_bits + bits_for(*plan.root.result_range)
+    return cut_product(aligned, inverses, bits=bits, cut=plan.normal_cut)
+
+
+class RootModel:
+    """The steps that are taken once a row. They take matrices of whole rows, and give columns."""
+
+    def __init__(self, rows: CodeRows, plan: RootPlan) -> None:
+        self._rows, self._plan = rows, plan
+        spread_bits = (rows.length**2 << 2 * rows.codes.bits).bit_length()
         self._total_type = _integers(max(spread_bits, plan.total_bits))
         powers = [1 << bit for bit in range(plan.total_bits)]
         self._powers: Array = np.array(powers, self._total_type)
 
-    def deviations_and_spreads(self, rows: Array) -> tuple[Array, Array]:
-        """d for each element, and a column of V."""
-        length = self._norm.length
-        deviations = rows if self._norm.centred else rows - self._norm.codes.zero
-        squares = np.einsum("ij,ij->i", deviations, deviations)[:, None].astype(self._total_type)
-        if not self._norm.centred:
-            return deviations, squares
-        sums = rows.sum(axis=1, keepdims=True)
-        return length * rows - sums, length * squares - sums.astype(self._total_type) ** 2
+    def _sums_of_squares(self, codes: Array) -> Array:
+        def dot(a: Array, b: Array) -> Array:
+            return np.asarray(np.einsum("ij,ij->i", a, b)[:, None].astype(self._total_type))
 
-    def zeros_and_indices(self, spreads: Array) -> tuple[Array, Array]:
-        """Each total's leading zeros, and the input of `plan.root`."""
+        bits = self._rows.codes.bits
+        if self._rows.length << 2 * bits <= 1 << _WORD:
+            return dot(codes, codes)
+        half = bits // 2
+        high, low = codes >> half, codes & ((1 << half) - 1)
+        return np.asarray(
+            (dot(high, high) << 2 * half) + (dot(high, low) << half + 1) + dot(low, low)
+        )
+
+    def spreads(self, codes: Array) -> Array:
+        """V."""
+        if not self._rows.centred:
+            return self._sums_of_squares(deviations(self._rows, codes))
+        sums = codes.sum(axis=1, keepdims=True).astype(self._total_type)
+        return np.asarray(self._rows.length * self._sums_of_squares(codes) - sums**2)
+
+    def shifts_and_inverses(self, codes: Array, eps_cuts: Array | int = 0) -> tuple[Array, Array]:
+        """z // 2 and r. Each row's eps is the plan's, shifted right by its entry of `eps_cuts`."""
         plan, kept = self._plan, self._plan.mantissa_bits
+        eps = np.array([plan.eps], self._total_type) >> eps_cuts
         # Only a row whose every d is zero can have a total of zero, and any r will do for that.
-        totals = np.maximum(_shifted(spreads, np.array([-plan.total_fraction])) + plan.eps, 1)
+        totals = np.maximum(
+            _shifted(self.spreads(codes), np.array([-plan.total_fraction])) + eps, 1
+        )
         widths = np.searchsorted(self._powers, totals, side="right")
         mantissas = _shifted(totals, widths - 1 - kept).astype(np.int64) - (1 << kept)
         zeros = plan.total_bits - widths
-        return zeros, (zeros & 1) << kept | mantissas
+        return zeros >> 1, evaluate(plan.root, (zeros & 1) << kept | mantissas)
+
+
+class NormModel:
+    """Gives the result codes for a matrix of whole rows, by the steps that `plan` lists."""
+
+    def __init__(self, norm: ExactNorm, plan: NormPlan) -> None:
+        self._norm, self._plan, self._roots = norm, plan, RootModel(norm, plan)
+        self._gain_bits = bits_for(min(plan.gains), max(plan.gains))
+        self._gains: Array = np.array(plan.gains, _integers(self._gain_bits))
+        self._biases = np.array(plan.biases, np.int64)
 
     def __call__(self, rows: Array) -> Array:
         plan, result = self._plan, self._norm.result
-        deviations, spreads = self.deviations_and_spreads(rows)
-        zeros, indices = self.zeros_and_indices(spreads)
-        deviations = deviations.astype(_integers(plan.aligned_bits), copy=False)
-        aligned = _shifted(deviations, plan.aligned_cut - (zeros >> 1))
-
-        bits = plan.aligned_bits + bits_for(*plan.root.result_range)
-        normals = _product(aligned, evaluate(plan.root, indices), bits=bits, cut=plan.normal_cut)
+        u = normals(plan, deviations(self._norm, rows), *self._roots.shifts_and_inverses(rows))
         bits = plan.normal_bits + self._gain_bits
-        products = _product(normals, self._gains, bits=bits, cut=plan.product_cut)
+        products = cut_product(u, self._gains, bits=bits, cut=plan.product_cut)
         codes = (products + self._biases) >> plan.bias_fraction
         return np.asarray(np.clip(codes, result.min, result.max), np.int64)

@@ -34,7 +34,7 @@ def root_curves(mantissa_bits: int, scale: float) -> list[Curve]:
 
 
 @cache
-def _root_table(mantissa_bits: int, scale: float, error: float, target: Target) -> Polynomial:
+def root_table(mantissa_bits: int, scale: float, error: float, target: Target) -> Polynomial:
     curves = root_curves(mantissa_bits, scale)
     return cached_plan(
         Polynomial,
@@ -50,7 +50,7 @@ def _root(reach: Fraction, factor: Fraction, target: Target) -> tuple[Polynomial
     scale = power_of_two(-floor_log2(allowed))
     error = math.floor(allowed * scale * 8) / 8  # In eighths, so that like cores share a fit.
     mantissa_bits = -floor_log2(4 * _CUT_SHARE / reach)
-    return _root_table(mantissa_bits, float(factor * scale), error, target), factor * scale
+    return root_table(mantissa_bits, float(factor * scale), error, target), factor * scale
 
 
 def _total_point(norm: ExactNorm, reach: Fraction) -> tuple[int, int]:
@@ -94,7 +94,7 @@ def _biases(norm: ExactNorm) -> tuple[list[int], int]:
     return [codes[place.bias] for place in norm.places], bits
 
 
-def _once_if_alike(values: list[int]) -> tuple[int, ...]:
+def once_if_alike(values: list[int]) -> tuple[int, ...]:
     return tuple(values[:1] if len(set(values)) == 1 else values)
 
 
@@ -124,9 +124,9 @@ def norm_plan(norm: ExactNorm, target: Target) -> NormPlan:
         aligned_bits=1,
         normal_cut=normal_cut,
         normal_bits=1,
-        gains=_once_if_alike(gains),
+        gains=once_if_alike(gains),
         product_cut=-floor_log2(unit * factor) - gain_exponent - bias_fraction,
-        biases=_once_if_alike(biases),
+        biases=once_if_alike(biases),
         bias_fraction=bias_fraction,
     )
     needs = Budget(norm, draft)

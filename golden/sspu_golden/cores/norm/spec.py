@@ -3,19 +3,19 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, cast
 
 import numpy as np
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Fixed
+from sspu_golden.formats import FLOATS, Array, Fixed, Float, Format
 from sspu_golden.formats.defaults import LEAST_CODES, Results
 from sspu_golden.formats.ranges import span
 from sspu_golden.spec import Examples, Job, Rowwise, by_rows
 from sspu_golden.spec.format_options import (
     N_AND_B,
-    FixedInFormat,
-    FixedOutFormat,
+    InFormat,
+    OutFormat,
     Shorthands,
     expand_n_b,
 )
@@ -23,6 +23,7 @@ from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option, Real
 
 from .budget import Budget
 from .exact import ExactNorm
+from .floats import FloatModel, FloatNorm, FloatPlan, ProductPlan, SumPlan, budget_of, float_plan
 from .plan import NormModel, NormPlan, normalised
 from .planner import norm_plan
 
@@ -30,7 +31,7 @@ MAX_LENGTH = 8192
 MAX_BITS = 24
 
 
-class Norm(Rowwise[NormPlan]):
+class Norm(Rowwise[NormPlan | FloatPlan]):
     """LayerNorm or RMSNorm of each row. A row has exactly `length` elements."""
 
     KINDS: ClassVar[dict[str, Examples]] = {
@@ -45,13 +46,16 @@ class Norm(Rowwise[NormPlan]):
                 "lanes": 2,
             },
         ),
-        "rmsnorm": ({"n": 8, "b": 4, "length": 64},),
+        "rmsnorm": (
+            {"n": 8, "b": 4, "length": 64},
+            {"in_format": "bf16", "length": 4, "weight": (1.5, -0.75, 0.1, 2.2)},
+        ),
     }
-    PLANS = (NormPlan,)
+    PLANS = (NormPlan, ProductPlan, SumPlan)
     SHORTHANDS = N_AND_B
 
-    in_format: FixedInFormat
-    out_format: FixedOutFormat = DERIVED
+    in_format: InFormat
+    out_format: OutFormat = DERIVED
     length: Annotated[int, Option("Elements in a row.", 2, MAX_LENGTH)]
     eps: Annotated[float, Option("Added under the square root.", 0)] = 1e-5
     weight: Annotated[
@@ -72,10 +76,22 @@ class Norm(Rowwise[NormPlan]):
         for name, values in (("weight", self.weight), ("bias", self.bias)):
             if values is not None and len(values) != self.length:
                 raise InputError(f"{name} has {len(values)} values, but length is {self.length}")
+        if isinstance(self.in_format, Float) or isinstance(self.out_format, Float):
+            self._fill(out_format=self.out_format or self.in_format)
+            self._require_floats()
+            return
         self._require_narrow("inputs", self.codes)
         self._fill(out_format=self.out_format or self._default_result())
-        self._require_narrow("results", self.result)
+        self._require_narrow("results", self.exact.result)
         self.exact.require_reachable()
+
+    def _require_floats(self) -> None:
+        if not all(fmt in FLOATS.values() for fmt in (self.in_format, self.out_format)):
+            raise InputError(
+                f"{self.kind} cannot go from {self.in_format.text} to {self.out_format.text}: "
+                f"both must be among {', '.join(FLOATS)}, "
+                f"or both fixed formats of up to {MAX_BITS} bits"
+            )
 
     def _require_narrow(self, what: str, fmt: Fixed) -> None:
         if fmt.bits > MAX_BITS:
@@ -108,21 +124,34 @@ class Norm(Rowwise[NormPlan]):
         return np.array(self.bias or (0.0,) * self.length)
 
     @property
-    def codes(self) -> Fixed:
-        return self.in_format
+    def operands(self) -> dict[str, Format]:
+        return {"x": self.in_format}
 
     @property
-    def operands(self) -> dict[str, Fixed]:
-        return {"x": self.codes}
-
-    @property
-    def result(self) -> Fixed:
+    def result(self) -> Format:
         return self.out_format
+
+    @property
+    def codes(self) -> Fixed:
+        """The input's format, for a core in fixed formats."""
+        return cast(Fixed, self.in_format)
 
     @cached_property
     def exact(self) -> ExactNorm:
+        """The options in exact arithmetic, for a core in fixed formats."""
+        weights, biases, result = self.weights.tolist(), self.biases.tolist(), self.out_format
+        return ExactNorm(
+            self.centred, self.codes, self.length, cast(Fixed, result), self.eps, weights, biases
+        )
+
+    @cached_property
+    def floats(self) -> FloatNorm | None:
+        """The same for a core on floats, and None for any other."""
+        operand, result = self.in_format, self.out_format
+        if not (isinstance(operand, Float) and isinstance(result, Float)):
+            return None
         weights, biases = self.weights.tolist(), self.biases.tolist()
-        return ExactNorm(self.centred, self.codes, self.result, self.eps, weights, biases)
+        return FloatNorm(self.centred, operand, result, self.eps, weights, biases)
 
     @property
     def error_bound(self) -> float:
@@ -138,26 +167,37 @@ class Norm(Rowwise[NormPlan]):
         return (
             f"{'LayerNorm' if self.centred else 'RMSNorm'} over rows of {self.length} elements, "
             f"{f'with its own {given}, ' if given else ''}"
-            f"from {self.codes.name} to {self.result.name}."
+            f"from {self.in_format.name} to {self.result.name}."
         )
 
-    def make_plan(self) -> NormPlan:
+    def make_plan(self) -> NormPlan | FloatPlan:
+        if self.floats:
+            return float_plan(self.floats, self.fpga)
         return norm_plan(self.exact, self.fpga)
 
-    def check_plan(self, plan: NormPlan) -> None:
-        Budget(self.exact, plan).require_kept()
+    def check_plan(self, plan: NormPlan | FloatPlan) -> None:
+        if self.floats:
+            budget_of(self.floats, plan).require_kept()
+        elif isinstance(plan, NormPlan):
+            Budget(self.exact, plan).require_kept()
+        else:
+            raise ValueError("its plan is for floats")
 
     @cached_property
-    def steps(self) -> NormModel:
-        """The model, whose intermediate values also aim the stimulus."""
-        return NormModel(self.exact, self.plan)
+    def _model(self) -> NormModel | FloatModel:
+        if isinstance(self.plan, NormPlan):
+            return NormModel(self.exact, self.plan)
+        return FloatModel(cast(FloatNorm, self.floats), self.plan)
 
     def model(self, job: Job) -> Array:
-        return by_rows(self.steps, np.int64, job)
+        return by_rows(self._model, self.result.dtype, job)
 
     def true_values(self, *reals: Array, **arguments: Any) -> Array:
         def affine(rows: Array) -> Array:
-            return self._affine(normalised(rows, centred=self.centred, eps=self.eps))
+            normals = normalised(rows, centred=self.centred, eps=self.eps)
+            if self.floats:
+                normals[~np.isfinite(rows).all(axis=-1)] = np.nan
+            return self._affine(normals)
 
         with np.errstate(over="ignore", invalid="ignore"):
             return by_rows(affine, np.float64, self.rows(np.asarray(reals[0]), **arguments))
@@ -167,7 +207,7 @@ class Norm(Rowwise[NormPlan]):
 
     def true_codes(self, rows: Array) -> Array:
         """The true results in LSB, before they are clamped."""
-        codes, result = self.codes, self.result
+        codes, result = self.codes, self.exact.result
         normals = normalised(
             rows - codes.zero, centred=self.centred, eps=self.eps, step=float(codes.step)
         )
@@ -175,5 +215,7 @@ class Norm(Rowwise[NormPlan]):
             return np.asarray(self._affine(normals) / float(result.step) + result.zero)
 
     def error(self, job: Job, output: Array) -> Array:
-        true = by_rows(self.true_codes, np.float64, job)
-        return np.asarray(output - np.clip(true, self.result.min, self.result.max, out=true))
+        if self.floats:
+            return self.floats.error(output, self.true_values(*job.operands, **job.arguments))
+        true, result = by_rows(self.true_codes, np.float64, job), self.exact.result
+        return np.asarray(output - np.clip(true, result.min, result.max, out=true))

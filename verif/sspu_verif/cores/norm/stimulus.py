@@ -7,12 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.norm import Norm
-from sspu_golden.cores.norm.plan import normalised
+from sspu_golden.cores.norm.plan import RootModel, normalised
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
 from sspu_golden.spec.wire import Exchange, interleave
 from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.driver import StreamDriver
+
+from . import floats
 
 _KINDS = 10
 _THOROUGH_BEATS = 30_000
@@ -46,7 +48,10 @@ def hostile_rows(fmt: Fixed, length: int, rng: Generator, each: int = 1) -> Arra
 
 
 def some_rows(spec: Norm, count: int, rng: Generator) -> Array:
-    return rng.permutation(hostile_rows(spec.codes, spec.length, rng, -(-count // _KINDS)))[:count]
+    each = -(-count // _KINDS)
+    if spec.floats:
+        return rng.permutation(floats.hostile_rows(spec.floats, rng, each))[:count]
+    return rng.permutation(hostile_rows(spec.codes, spec.length, rng, each))[:count]
 
 
 def _lone(length: int, place: int, code: int, others: int) -> Array:
@@ -84,6 +89,8 @@ def farthest_rows(spec: Norm) -> Array:
 
 def _each_octave(spec: Norm, rng: Generator, count: int) -> Array:
     """Rows whose spreads rise evenly, by ratio, from the least to about the largest."""
+    if spec.floats:
+        return floats.each_binade(spec.floats, rng, count)
     fmt, length = spec.codes, spec.length
     energies = (length * 4.0 ** (fmt.bits - 1)) ** ((np.arange(count) + rng.random(count)) / count)
     # A small spread takes a few elements that are a step or two away from the rest.
@@ -100,9 +107,12 @@ def _rows_in(spec: Norm, beats: int) -> int:
 
 def corner_jobs(spec: Norm) -> Iterator[Job]:
     rng = np.random.default_rng(0)
-    yield spec.job(extreme_rows(spec.codes, spec.length))
-    yield spec.job(farthest_rows(spec))
-    yield spec.job(_each_octave(spec, rng, min(_rows_in(spec, 600), 4 * spec.codes.bits)))
+    if spec.floats:
+        yield spec.job(floats.extreme_rows(spec.floats))
+    else:
+        yield spec.job(extreme_rows(spec.codes, spec.length))
+        yield spec.job(farthest_rows(spec))
+    yield spec.job(_each_octave(spec, rng, min(_rows_in(spec, 600), 4 * spec.in_format.bits)))
 
 
 def random_job(spec: Norm, rng: Generator) -> Job:
@@ -114,27 +124,31 @@ def thorough_jobs(spec: Norm, rng: Generator) -> Iterator[Job]:
     """Every kind of row, and every shift. Where rows are short, every row of the root's table."""
     count = min(_rows_in(spec, _THOROUGH_BEATS // 2), 32 * sum(spec.plan.root.zone_rows) + 200)
     yield spec.job(some_rows(spec, max(count, _KINDS), rng))
-    yield spec.job(rng.permutation(_each_octave(spec, rng, max(count, spec.codes.bits))))
+    yield spec.job(rng.permutation(_each_octave(spec, rng, max(count, spec.in_format.bits))))
 
 
 def _saturation(spec: Norm, rows: Array) -> dict[str, Array]:
-    true = spec.true_codes(rows)
+    true, result = spec.true_codes(rows), spec.exact.result
     return {
-        "a result saturates at the top": true > spec.result.max + 1,
-        "a result saturates at the bottom": true < spec.result.min - 1,
+        "a result saturates at the top": true > result.max + 1,
+        "a result saturates at the bottom": true < result.min - 1,
     }
 
 
 def cover_points(spec: Norm, job: Job, result: Array) -> Points:
     """The rows that the promise names, and saturation where a row can reach it."""
-    rows, codes = job.operands[0].reshape(-1, spec.length), spec.codes
-    _, spreads = spec.steps.deviations_and_spreads(rows)
+    rows = job.operands[0].reshape(-1, spec.length)
+    own = floats.cover_points(spec.floats, rows) if spec.floats else _fixed_points(spec, rows)
+    return {"rows share a packet": len(rows) > 1, **own}
+
+
+def _fixed_points(spec: Norm, rows: Array) -> Points:
+    codes, spreads = spec.codes, RootModel(spec.exact, spec.plan).spreads(rows)
     low, high = rows.min(axis=1), rows.max(axis=1)
     at_low = np.count_nonzero(rows == low[:, None], axis=1)
     both_ends = (low == codes.min) & (high == codes.max)
     reached, reachable = _saturation(spec, rows), _saturation(spec, farthest_rows(spec))
     return {
-        "rows share a packet": len(rows) > 1,
         "a constant row": low == high,
         "a row whose every deviation is zero": spreads == 0,
         "the least spread": spreads == spec.exact.least_spread,

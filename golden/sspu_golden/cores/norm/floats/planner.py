@@ -1,0 +1,177 @@
+"""Choosing a float plan: each rounding gets a share of the half ulp, and the fewest bits for it."""
+
+import math
+from fractions import Fraction
+from itertools import count
+
+from msgspec.structs import asdict, replace
+
+from sspu_golden.polynomial import Polynomial
+from sspu_golden.target import Target
+
+from ..budget import root_error
+from ..exact import floor_log2, power_of_two
+from ..plan import shifted
+from ..planner import once_if_alike, root_table
+from .budget import ProductBudget, SumBudget, budget_of, least_sum_exponent
+from .exact import Alignment, FloatNorm
+from .plan import FloatPlan, ProductPlan, SumPlan
+
+# The allowances, in ulp.
+_ROW_ALIGNED = Fraction(1, 8)
+_TOTAL_CUT = Fraction(1, 64)
+_MANTISSA_CUT = Fraction(1, 32)
+_TABLE = Fraction(7, 64)
+_WEIGHTS = Fraction(1, 16)
+_FACTOR_CUT = Fraction(1, 32)
+_ELEMENT_ALIGNED = Fraction(3, 64)
+_DEVIATION_CUT = Fraction(1, 32)
+_NORMAL_CUT = Fraction(1, 64)
+_SUM = Fraction(3, 64)
+
+
+def _alignment(norm: FloatNorm) -> Alignment:
+    """The least exponent is that of the root of eps, so that eps is never more than V can be."""
+    least = max(norm.operand.bias + floor_log2(Fraction(norm.eps)) // 2, 1) if norm.eps else 1
+    widths = (Alignment(norm, least, bits) for bits in count(norm.operand.mantissa + 1))
+    return next(each for each in widths if each.spread_share * norm.reach <= _ROW_ALIGNED)
+
+
+def _root(norm: FloatNorm, target: Target) -> tuple[Polynomial, int]:
+    """The table, and the fewest fraction bits that allow it an error of 1."""
+    stretch = 1.0 if norm.centred else math.sqrt(norm.length)
+    allowed = _TABLE / norm.reach * Fraction(stretch) / 2
+    fraction = -floor_log2(allowed)
+    error = math.floor(allowed * power_of_two(fraction) * 8) / 8
+    mantissa_bits = -floor_log2(4 * _MANTISSA_CUT / norm.reach)
+    return root_table(mantissa_bits, math.ldexp(stretch, fraction), error, target), fraction
+
+
+def _up_to_the_root(norm: FloatNorm, alignment: Alignment, target: Target) -> FloatPlan:
+    """A draft with the steps that are taken once a row."""
+    # V and eps are cut, and eps was rounded: two and a half steps.
+    step = next(
+        bits
+        for bits in count(floor_log2(alignment.least_total) // 2 * 2 - 2, -2)
+        if root_error(5 * power_of_two(bits - 1) / alignment.least_total) * norm.reach <= _TOTAL_CUT
+    )
+    any_eps = norm.length ** (1 + norm.centred) << 2 * (alignment.fraction + 1)
+    total_bits = (shifted(alignment.rows.largest_spread + any_eps, step) + 1).bit_length()
+    root, root_fraction = _root(norm, target)
+    return FloatPlan(
+        total_fraction=-step,
+        total_bits=total_bits + total_bits % 2,
+        eps=round(alignment.eps / power_of_two(step)),
+        root=root,
+        least_exponent=alignment.least_exponent,
+        fraction=alignment.fraction,
+        zeros_bits=2,
+        root_fraction=root_fraction,
+        gains=(0,),
+        exponents=(0,),
+        product_cut=0,
+    )
+
+
+def _gain_bits(norm: FloatNorm) -> int:
+    return -floor_log2(_WEIGHTS / norm.reach)
+
+
+def _fitted(value: float, bits: int) -> int | None:
+    """The least exponent whose multiple nearest to `value` has only `bits` bits. Zero has none."""
+    if not value:
+        return None
+    significand, exponent = math.frexp(abs(value))
+    return exponent - bits + (round(math.ldexp(significand, bits)) >> bits)
+
+
+def _in_steps(value: float, exponent: int) -> int:
+    return round(math.ldexp(value, -exponent))
+
+
+def _filled(exponents: list[int | None]) -> list[int]:
+    """A place that is always zero takes another's exponent, so as not to widen the column."""
+    spare = min((exponent for exponent in exponents if exponent is not None), default=0)
+    return [spare if exponent is None else exponent for exponent in exponents]
+
+
+def _product_plan(norm: FloatNorm, draft: FloatPlan) -> ProductPlan:
+    bits, (least, most) = _gain_bits(norm), draft.root.result_range
+    exponents = _filled([_fitted(weight, bits) for weight in norm.weights])
+    gains = [_in_steps(*pair) for pair in zip(norm.weights, exponents, strict=True)]
+    least <<= bits - 1
+    factor_cut = floor_log2(least * _FACTOR_CUT / norm.reach)
+    plan = ProductPlan(
+        **asdict(draft),
+        factor_cut=factor_cut,
+        factor_bits=(most * ((1 << bits) - 1) >> factor_cut).bit_length(),
+    )
+    return replace(
+        plan,
+        zeros_bits=ProductBudget(norm, plan).zeros_bits,
+        gains=once_if_alike(gains),
+        exponents=once_if_alike(exponents),
+        product_cut=(least >> factor_cut).bit_length() - norm.precision - 1,
+    )
+
+
+def _up_to_the_normal(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -> SumPlan:
+    fine = next(
+        bits
+        for bits in count(draft.fraction)
+        if alignment.element_error(bits) * norm.weight_reach <= _ELEMENT_ALIGNED
+    )
+    unit = draft.inverse_unit * power_of_two(draft.fraction - fine) * norm.weight_reach
+    aligned_cut = max(floor_log2(_DEVIATION_CUT / unit / draft.root.result_range[1]), 0)
+    plan = SumPlan(
+        **asdict(draft),
+        fine_fraction=fine,
+        aligned_cut=aligned_cut,
+        aligned_bits=1,
+        normal_cut=floor_log2(_NORMAL_CUT / unit) - aligned_cut,
+        normal_bits=1,
+        biases=(0,),
+        sum_bits=1,
+    )
+    needs = SumBudget(norm, plan)
+    return replace(
+        plan,
+        zeros_bits=needs.zeros_bits,
+        aligned_bits=needs.aligned_bits,
+        normal_bits=needs.largest_normal.bit_length() + 1,
+    )
+
+
+def _sum_plan(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -> SumPlan:
+    """Each place takes the finest step at which both its weight and its bias fit."""
+    plan, bits = _up_to_the_normal(norm, alignment, draft), _gain_bits(norm)
+    # A gain's step is 2**gap of the sum's. The sum is wrong by a step and a half at most.
+    gap = -floor_log2(_SUM / norm.weight_reach / Fraction(3, 2)) - (bits - 1)
+    product_cut = -floor_log2(plan.normal_unit) - gap
+    bias_bits = ((SumBudget(norm, plan).largest_normal << bits >> product_cut) + 1).bit_length()
+
+    def finest(weight: float, bias: float) -> int | None:
+        for_gain, for_bias = _fitted(weight, bits), _fitted(bias, bias_bits)
+        if for_gain is None:
+            return for_bias
+        return for_gain - gap if for_bias is None else max(for_gain - gap, for_bias)
+
+    least = least_sum_exponent(norm, bias_bits + 2)
+    exponents = [max(each, least) for each in _filled(list(map(finest, norm.weights, norm.biases)))]
+    gains = [_in_steps(w, e + gap) for w, e in zip(norm.weights, exponents, strict=True)]
+    return replace(
+        plan,
+        gains=once_if_alike(gains),
+        exponents=once_if_alike(exponents),
+        product_cut=product_cut,
+        biases=once_if_alike(list(map(_in_steps, norm.biases, exponents))),
+        sum_bits=bias_bits + 2,
+    )
+
+
+def float_plan(norm: FloatNorm, target: Target) -> FloatPlan:
+    alignment = _alignment(norm)
+    draft = _up_to_the_root(norm, alignment, target)
+    plan = _product_plan(norm, draft) if norm.is_product else _sum_plan(norm, alignment, draft)
+    budget_of(norm, plan).require_kept()
+    return plan

@@ -1,0 +1,270 @@
+"""The norms on floats, in three passes. `FloatPlan` names the steps.
+
+i -> [elements | exponent] -> [elements | align, spread, inverse root] -> last pass -> o
+"""
+
+import operator
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value, signed, unsigned
+from amaranth.hdl import ShapeLike
+from amaranth.lib import stream, wiring
+from amaranth.lib.data import StructLayout, View
+
+from sspu_golden.cores.norm import Norm
+from sspu_golden.cores.norm.floats import FloatNorm, FloatPlan, ProductPlan, SumPlan
+from sspu_golden.cores.norm.floats.budget import least_sum_exponent
+from sspu_hdl.parts.arithmetic import code_shape
+from sspu_hdl.parts.float_stages import saturated_distance
+from sspu_hdl.parts.multiplier import Multiplier
+from sspu_hdl.parts.pipeline import Datapath, Pipeline
+from sspu_hdl.parts.polynomial import shape_of
+from sspu_hdl.parts.rows import Fold, MarksLayout, RowBeat, RowBeatLayout, RowBuffer
+from sspu_hdl.parts.streams import ElementsLayout, StreamPort, lane_names
+
+from .engine import NormEngine
+from .fixed import Standardiser
+from .float_ends import Aligner, RowExponent, to_float, top_shape, unpack
+from .places import Places
+from .statistics import Statistics, gathered, sum_shape
+
+
+def _most_shift(plan: FloatPlan) -> int:
+    return (1 << (plan.zeros_bits - 1)) - 1
+
+
+def _lane(norm: FloatNorm, plan: FloatPlan) -> StructLayout:
+    """An element after the first pass: its row's `RowExponent`, below the element itself."""
+    top = top_shape(norm.operand, plan.least_exponent)
+    return StructLayout({"top": top, "nan": 1, "x": norm.operand.bits})
+
+
+class FloatStatistics(Statistics):
+    """The inverse root of a row of floats, and what else the last pass needs. One beat a cycle.
+
+    Members:
+        result: Has the fields `inverse` and `nan`. For a `ProductPlan` it has `exponent`, which
+            is z // 2 - E. For a `SumPlan` it has `shift` (z // 2), `top` (E) and layernorm's `sum`.
+    """
+
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan) -> None:
+        self._norm, self._plan, self._lane = norm, plan, _lane(norm, plan)
+        self._top = top_shape(norm.operand, plan.least_exponent)
+        rows = self._fine = norm.rows(plan.fraction, signed=norm.centred)
+        if isinstance(plan, SumPlan):
+            fields = {"shift": unsigned(plan.zeros_bits - 1), "top": self._top}
+            if norm.centred:
+                self._fine = norm.rows(plan.fine_fraction, signed=True)
+                fields["sum"] = sum_shape(self._fine)
+        else:
+            fields = {"exponent": shape_of((1 - (1 << self._top.width), _most_shift(plan)))}
+        fields["nan"] = unsigned(1)
+        value = unsigned(self._lane.size)
+        super().__init__(spec, rows, value=value, zeros_bits=plan.zeros_bits, fields=fields)
+
+    def build(self, m: Module, p: Pipeline) -> View:
+        plan, lanes = self._plan, [self._lane(value) for value in p.values]
+        p.top, p.nan = lanes[0].top, lanes[0].nan
+        codes = lane_names("code", self.lanes)
+        for code, lane in zip(codes, lanes, strict=True):
+            aligner = Aligner(self._norm.operand, self._top, self._fine.codes)
+            p.start(code, aligner, x=lane.x, top=p.top)
+        p.above_eps = (p.top - plan.least_exponent)[: len(p.top)]
+        p.stage("above_eps")
+        # After this many steps of two bits, nothing is left of eps.
+        p.above_eps = saturated_distance(
+            p.above_eps, min((plan.total_bits // 2).bit_length(), len(p.top))
+        )
+        p.wait(*codes)
+
+        cut = self._fine.codes.bits - self._rows.codes.bits
+        coarse = ElementsLayout(code_shape(self._rows.codes), self.lanes)
+        p.values = coarse(Cat(p[code][cut:] for code in codes))
+        fine_sum = Fold([p[code] for code in codes], operator.add, Const(0, sum_shape(self._fine)))
+        self.spread(m, p, fine_sum=fine_sum)
+
+        p.eps = Const(plan.eps) >> p.above_eps.shift_left(1)
+        p.stage("scaled_eps")
+        self.invert(m, p, p.spread.shift_left(plan.total_fraction) + p.eps)
+        p.shift = p.zeros[1:]
+        if isinstance(plan, ProductPlan):
+            p.exponent = p.shift - p.top
+        elif self._norm.centred:
+            p.sum = p.fine_sum
+        return self.summary(m, p)
+
+
+class _FloatNorm(NormEngine):
+    """A norm whose first pass finds the exponent that each row is aligned to.
+
+    Members:
+        i, o: Lanes are bit patterns of the input's type, and of the result's.
+    """
+
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, places: Places) -> None:
+        self.norm, self._float_plan = norm, plan
+        super().__init__(spec, places, unsigned(norm.operand.bits), unsigned(norm.result.bits))
+
+    def prepare(
+        self, m: Module, rows: StreamPort[RowBeat], marks: MarksLayout
+    ) -> StreamPort[RowBeat]:
+        largest = RowExponent(self.norm.operand, self._float_plan.least_exponent, self.lanes)
+        m.submodules.exponents = first = RowBuffer(largest, marks, beats=self.spec.row_beats)
+        wiring.connect(m, rows, first.i)
+
+        beat, exponent = first.o.payload.beat, first.o.payload.summary
+        lane = unsigned(_lane(self.norm, self._float_plan).size)
+        prepared = stream.Signature(RowBeatLayout(lane, marks)).create(path=("prepared",))
+        m.d.comb += [
+            prepared.payload.values.eq(Cat(Cat(exponent, value) for value in beat.values)),
+            prepared.payload.marks.eq(beat.marks),
+            prepared.valid.eq(first.o.valid),
+            first.o.ready.eq(prepared.ready),
+        ]
+        return prepared
+
+    def statistics(self) -> Statistics:
+        return FloatStatistics(self.spec, self.norm, self._float_plan)
+
+
+class Unpacker(Datapath):
+    """An element's parts, with its row's exponent added to its own. Latency 2.
+
+    Members:
+        x, row: The element's bit pattern, and the statistics of its row.
+    """
+
+    def __init__(self, norm: FloatNorm, plan: ProductPlan, statistics: ShapeLike) -> None:
+        self._fmt = norm.operand
+        # No element's exponent is above its row's.
+        least = 2 - (1 << top_shape(norm.operand, plan.least_exponent).width)
+        parts = {
+            "sign": 1,
+            "significand": norm.operand.mantissa + 1,
+            "exponent": shape_of((least, _most_shift(plan))),
+            "inverse": shape_of(plan.root.result_range),
+            "nan": 1,
+        }
+        super().__init__({"x": norm.operand.bits, "row": statistics}, StructLayout(parts))
+
+    def build(self, m: Module, p: Pipeline) -> View:
+        unpack(p, self._fmt)
+        p.exponent, p.inverse, p.nan = p.scale + p.row.exponent, p.row.inverse, p.row.nan
+        p.stage("exponent")
+        return gathered(m, p, self.result_shape)
+
+
+class Product(Datapath):
+    """An element times its row's inverse root and its weight, as a float. One result a cycle.
+
+    Parameters:
+        places: Has the columns `negative`, `gain`, and `room` as `ProductNorm` gives it.
+    """
+
+    def __init__(
+        self, spec: Norm, norm: FloatNorm, plan: ProductPlan, places: Places, element: ShapeLike
+    ) -> None:
+        self._fmt, self._plan, self._places, self._target = norm.result, plan, places, spec.fpga
+        super().__init__({"element": element, **places.shapes}, norm.result.bits)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        plan, places = self._plan, self._places
+        p.sign, p.nan = p.element.sign ^ places.value(p, "negative"), p.element.nan
+        p.limit = p.element.exponent + places.value(p, "room")
+        places.multiply(p, "factor", p.element.inverse, "gain")
+
+        a, b = p.element.significand, Signal(plan.factor_bits, name="cut_factor")
+        m.d.comb += b.eq(p.factor.shift_right(plan.factor_cut))
+        p.start("product", Multiplier(a=a.shape(), b=b.shape(), target=self._target), a=a, b=b)
+        p.wait("product")
+        p.limit = Mux(p.limit[-1], 0, p.limit[:-1])
+        p.stage("window")
+
+        # The product starts so far to the right that it would round to zero.
+        p.window = Cat(p.product[plan.product_cut :], Const(0, self._fmt.mantissa + 2))
+        return to_float(p, self._fmt)
+
+
+class ProductNorm(_FloatNorm):
+    """RMSNorm with no bias."""
+
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: ProductPlan) -> None:
+        self._plan, mantissa = plan, norm.operand.mantissa
+        # With the element's exponent, how far the window may move left before it is subnormal.
+        window = mantissa + 1 + plan.factor_bits - plan.product_cut + norm.precision + 1
+        offset = plan.offset(mantissa) + window + norm.result.bias - 2
+        places = Places(
+            spec,
+            negative=[int(gain < 0) for gain in plan.gains],
+            gain=[abs(gain) for gain in plan.gains],
+            room=[exponent + offset for exponent in plan.exponents],
+        )
+        super().__init__(spec, norm, plan, places)
+
+    def by_row(self, statistics: ShapeLike) -> Datapath:
+        return Unpacker(self.norm, self._plan, statistics)
+
+    def by_place(self, element: ShapeLike) -> Datapath:
+        return Product(self.spec, self.norm, self._plan, self.places, element)
+
+
+class FloatStandardiser(Datapath):
+    """A `Standardiser` for the bit pattern `x`. The result has the fields `normal` and `nan`."""
+
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: SumPlan, statistics: ShapeLike) -> None:
+        self._fmt, self._plan, self._target = norm.operand, plan, spec.fpga
+        self._rows = norm.rows(plan.fine_fraction, signed=True)
+        result = StructLayout({"normal": signed(plan.normal_bits), "nan": 1})
+        super().__init__({"x": norm.operand.bits, "row": statistics}, result)
+
+    def build(self, m: Module, p: Pipeline) -> View:
+        top = p.row.top
+        p.start("code", Aligner(self._fmt, top.shape(), self._rows.codes), x=p.x, top=top)
+        p.wait("code")
+        unit = Standardiser(self._rows, self._plan, p.row.shape(), self._target)
+        p.start("normal", unit, x=p.code, row=p.row)
+        p.nan = p.row.nan
+        p.wait("normal")
+        return gathered(m, p, self.result_shape)
+
+
+class Sum(Datapath):
+    """`normal * gain + bias`, as a float. One result a cycle.
+
+    Parameters:
+        places: Has the columns `gain`, `bias`, and `room` as `SumNorm` gives it.
+    """
+
+    def __init__(self, norm: FloatNorm, plan: SumPlan, places: Places, element: ShapeLike) -> None:
+        self._fmt, self._plan, self._places = norm.result, plan, places
+        super().__init__({"element": element, **places.shapes}, norm.result.bits)
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        plan, places = self._plan, self._places
+        p.nan = p.element.nan
+        places.multiply(p, "product", p.element.normal, "gain")
+        total = Signal(signed(plan.sum_bits))
+        m.d.comb += total.eq(p.product.shift_right(plan.product_cut) + places.value(p, "bias"))
+        p.total = total
+        p.stage("biased")
+
+        # With zeros below it, even a sum of one bit can move to the top.
+        p.window = Cat(Const(0, self._fmt.mantissa + 2), p.total[:-1])
+        p.sign, p.limit = p.total[-1], places.value(p, "room")
+        return to_float(p, self._fmt, twos_complement=True)
+
+
+class SumNorm(_FloatNorm):
+    """LayerNorm, and RMSNorm with a bias."""
+
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: SumPlan) -> None:
+        self._plan, least = plan, least_sum_exponent(norm, plan.sum_bits)
+        # How far a sum may move left before it is subnormal.
+        rooms = [exponent - least for exponent in plan.exponents]
+        places = Places(spec, gain=plan.gains, bias=plan.biases, room=rooms)
+        super().__init__(spec, norm, plan, places)
+
+    def by_row(self, statistics: ShapeLike) -> Datapath:
+        return FloatStandardiser(self.spec, self.norm, self._plan, statistics)
+
+    def by_place(self, element: ShapeLike) -> Datapath:
+        return Sum(self.norm, self._plan, self.places, element)
