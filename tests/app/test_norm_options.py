@@ -93,7 +93,7 @@ def test_a_word_that_gives_no_values_is_refused(word, cause, tmp_path):
         ({"eps": float("nan")}, "eps must be finite"),
         ({"in_format": "25/4"}, "inputs have at most 24 bits"),
         ({"out_format": "u25/4"}, "results have at most 24 bits"),
-        ({"in_format": "fp16"}, "must be a fixed format"),
+        ({"in_format": "fp16", "out_format": "8/4"}, "both must be among fp16, bf16, fp32"),
         ({"weight": "w.npy"}, "array of real numbers, not str"),
         ({"weight": 2.0}, "one list of values"),
         ({"bias": [1j] * 6}, "array of real numbers"),

@@ -34,12 +34,14 @@ def root_curves(mantissa_bits: int, scale: float) -> list[Curve]:
 
 
 @cache
-def root_table(mantissa_bits: int, scale: float, error: float, target: Target) -> Polynomial:
+def root_table(
+    mantissa_bits: int, scale: float, error: float, target: Target, *, no_bram: bool = False
+) -> Polynomial:
     curves = root_curves(mantissa_bits, scale)
     return cached_plan(
         Polynomial,
-        f"norm root {mantissa_bits} {scale!r} {error!r} {target.name}",
-        lambda: fit(curves, input_bits=mantissa_bits, error=error, target=target),
+        f"norm root {mantissa_bits} {scale!r} {error!r} {target.name} {no_bram}",
+        lambda: fit(curves, input_bits=mantissa_bits, error=error, no_bram=no_bram, target=target),
         sources=[Path(__file__)],
     )
 

@@ -44,7 +44,9 @@ def _root(norm: FloatNorm, target: Target) -> tuple[Polynomial, int]:
     fraction = -floor_log2(allowed)
     error = math.floor(allowed * power_of_two(fraction) * 8) / 8
     mantissa_bits = -floor_log2(4 * _MANTISSA_CUT / norm.reach)
-    return root_table(mantissa_bits, math.ldexp(stretch, fraction), error, target), fraction
+    # The buffers and the weights take enough block RAM, and a short table is few cells.
+    scale, no_bram = math.ldexp(stretch, fraction), norm.result.bits <= 16
+    return root_table(mantissa_bits, scale, error, target, no_bram=no_bram), fraction
 
 
 def _up_to_the_root(norm: FloatNorm, alignment: Alignment, target: Target) -> FloatPlan:
