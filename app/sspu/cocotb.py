@@ -3,7 +3,7 @@
 from asyncio import CancelledError
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cocotb
 import numpy as np
@@ -37,6 +37,8 @@ class _Beat:
     fields: list[PortField]
     kept: Array
     last: bool | None
+    place: int = 0
+    """Of an input beat's first lane, in its packet."""
 
 
 class Scoreboard(StreamMonitor):
@@ -74,6 +76,7 @@ class Scoreboard(StreamMonitor):
             role: deque() for role in self._sources
         }
         self._row: list[tuple[_Beat, _Beat]] = []
+        self._place = 0  # Of the next input beat.
         # Since the last result: the cycles with one due, and those of them with the sink ready.
         self._due = self._silent = 0
         self._refused = 0  # Cycles for which an input beat has waited with no excuse.
@@ -147,7 +150,7 @@ class Scoreboard(StreamMonitor):
         ):
             self._fail(f"the core had not answered for {self._silent} cycles before this reset")
         self._require_input_taken()
-        self._due = self._silent = self._refused = 0
+        self._due = self._silent = self._refused = self._place = 0
         self._row = []
         self._sent.clear()
         for queue in self._operands.values():
@@ -185,7 +188,9 @@ class Scoreboard(StreamMonitor):
             return False
         self._refused = 0
         found = [field for queue in self._operands.values() for field in queue.popleft()]
-        self._sent.append(self._beat("in", found, self._spec.input))
+        beat = replace(self._beat("in", found, self._spec.input), place=self._place)
+        self._sent.append(beat)
+        self._place = 0 if beat.last else self._place + self._spec.lanes
         return True
 
     def _on_output(self, beat: PinValues | None, taken: bool) -> None:
@@ -228,7 +233,8 @@ class Scoreboard(StreamMonitor):
             np.concatenate([sent.fields[place].elements[sent.kept] for sent, _ in row])
             for place in range(len(spec.operands))
         ]
-        job = spec.job_of_rows(operands, np.array([output.size]))
+        places = np.concatenate([sent.place + np.flatnonzero(sent.kept) for sent, _ in row])
+        job = spec.at_places(spec.job_of_rows(operands, np.array([output.size])), places)
         output = output.reshape(job.operands[0].shape)
         if self._within is None:
             wrong = describe_mismatches(spec, job, output)

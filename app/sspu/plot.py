@@ -8,8 +8,9 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Format
 from sspu_golden.formats.quantize import to_reals
-from sspu_golden.spec import Elementwise, Job, StreamSpec
+from sspu_golden.spec import Job, StreamSpec
 from sspu_verif import tools
+from sspu_verif.compare.grading import is_function_of_one_input
 
 from .checking.report import Report
 
@@ -39,7 +40,7 @@ def abscissa(spec: StreamSpec, job: Job, output: Array) -> tuple[str, Array, Arr
     The positions are the input's values if each output follows from its own input alone.
     """
     every = np.arange(output.size)
-    if len(job.operands) != 1 or not isinstance(spec, Elementwise):
+    if not is_function_of_one_input(spec):
         return "element", every, every
     (fmt,) = spec.operands.values()
     # Faulty hardware may give one input several results, and each must show.

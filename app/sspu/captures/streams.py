@@ -167,7 +167,18 @@ def both_streams(spec: StreamSpec, beats: RecordedBeats) -> tuple[Job, Contents]
             when = beats.probes.recording.when(int(given.cycles[lost][0]))
             raise InputError(f"the input holds X or Z {when}, so its result cannot be judged")
     operands = [field.elements[kept_in] for field in given.fields]
-    return spec.job_of_rows(operands, lengths[lengths > 0]), _contents(output, kept_out)
+    job = spec.job_of_rows(operands, lengths[lengths > 0])
+    return spec.at_places(job, _places(beats, given)[kept_in]), _contents(output, kept_out)
+
+
+def _places(beats: RecordedBeats, given: _Side) -> Array:
+    """Each lane's place in its packet. One begins with the recording, and after a reset."""
+    beat, lanes = np.arange(given.cycles.size), given.kept.shape[1]
+    begins = np.diff(beats.resets[given.cycles], prepend=0) != 0
+    if given.last is not None:
+        begins |= np.roll(given.last, 1)
+    in_packet = beat - np.maximum.accumulate(np.where(begins, beat, 0))
+    return np.asarray(in_packet[:, None] * lanes + np.arange(lanes))
 
 
 def output_stream(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:

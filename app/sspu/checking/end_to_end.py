@@ -40,7 +40,7 @@ def end_to_end(
     for chunk in chunks(spec, job):
         with np.errstate(all="ignore"):
             given = (chunk.of(values).astype(np.float64) for values in reals)
-            true = spec.true_values(*given, **job.arguments)
+            true = spec.true_values(*given, **chunk.job.arguments)
             if true is None:
                 return None
             results = to_reals(spec.result, chunk.results(output)).astype(np.float64)
@@ -72,7 +72,7 @@ def saturated(spec: StreamSpec, job: Job, output: Array) -> int | None:
             continue
         with np.errstate(all="ignore"):
             given = map(to_reals, spec.operands.values(), chunk.job.operands)
-            true = spec.true_values(*(x.astype(np.float64) for x in given), **job.arguments)
+            true = spec.true_values(*(x.astype(np.float64) for x in given), **chunk.job.arguments)
         if true is None:
             return None
         count += int(np.count_nonzero(round_to(fmt, true[at_an_end])[1]))

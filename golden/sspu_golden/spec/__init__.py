@@ -1,6 +1,7 @@
 """What a core is, apart from its hardware: its options, shape, ports and packets."""
 
 from .base import Examples, Job, P, Plan, Spec, StreamSpec
+from .channels import PerChannel
 from .shapes import (
     Elementwise,
     LaneSpec,
@@ -18,6 +19,7 @@ __all__ = [
     "Job",
     "LaneSpec",
     "P",
+    "PerChannel",
     "Plan",
     "RegisterMapped",
     "RequestReply",

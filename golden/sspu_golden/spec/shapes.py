@@ -62,6 +62,15 @@ class LaneSpec(StreamSpec[P]):
     def job_of_rows(self, operands: Sequence[Array], lengths: Array) -> Job:
         """The job for flat operands that went in as rows of these lengths, none of them 0."""
 
+    def at_places(self, job: Job, places: Array) -> Job:
+        """The same job, if its elements had these places in their packets. Null lanes count."""
+        return job
+
+    @property
+    def packet_multiple(self) -> int:
+        """A packet must fill a multiple of so many lanes, or the next is out of step."""
+        return 1
+
 
 class Elementwise(LaneSpec[P]):
     """A core with one result for each element of its equally shaped operands."""
@@ -88,8 +97,17 @@ class Elementwise(LaneSpec[P]):
     def row_beats(self) -> int:
         return 1
 
+    @property
+    def channels(self) -> int:
+        """Equal operands give equal results if they are a multiple of this many elements apart."""
+        return 1
+
     def job_of_rows(self, operands: Sequence[Array], lengths: Array) -> Job:
         return self.job(*operands)
+
+    def picked(self, job: Job, index: slice | Array) -> Job:
+        """The job for some of the flattened elements, each of which keeps its result."""
+        return Job(tuple(operand.reshape(-1)[index] for operand in job.operands), job.arguments)
 
     def make_job(self, operands: Sequence[ArrayLike]) -> Job:
         named = zip(self.operands.items(), operands, strict=True)

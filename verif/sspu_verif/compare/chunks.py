@@ -41,17 +41,16 @@ class JobChunk:
 
 
 def chunks(spec: StreamSpec, job: Job) -> Iterator[JobChunk]:
-    """Only an element-wise job is cut, and only between beats."""
+    """Only an element-wise job is cut, and only between beats and rounds of its channels."""
     step = BEATS * spec.lanes
     if not isinstance(spec, Elementwise) or job.operands[0].size <= step:
         yield JobChunk(job, None, spec.result)
         return
-    flat = [operand.reshape(-1) for operand in job.operands]
-    for start in range(0, flat[0].size, step):
+    step -= step % spec.channels
+    flat = Job(tuple(operand.reshape(-1) for operand in job.operands), job.arguments)
+    for start in range(0, job.operands[0].size, step):
         span = slice(start, start + step)
-        yield JobChunk(
-            Job(tuple(operand[span] for operand in flat), job.arguments), span, spec.result
-        )
+        yield JobChunk(spec.picked(flat, span), span, spec.result)
 
 
 def model_in_chunks(spec: StreamSpec, job: Job) -> Array:

@@ -147,6 +147,11 @@ def _against(true: Array, results: Array) -> Array:
     return np.asarray(np.sign(np.diff(true)) * np.sign(np.diff(results)) < 0)
 
 
+def is_function_of_one_input(spec: StreamSpec) -> bool:
+    """Whether a result depends on one element of one operand, and on nothing else."""
+    return isinstance(spec, Elementwise) and len(spec.operands) == 1 and spec.channels == 1
+
+
 def grade_order(
     spec: StreamSpec, job: Job, output: Array, within: float, *, shard: bool = False
 ) -> Grade:
@@ -154,7 +159,7 @@ def grade_order(
 
     In a `shard`, only inputs one code apart are neighbours, as others may lie between the rest.
     """
-    if len(spec.operands) != 1 or not isinstance(spec, Elementwise) or not output.size:
+    if not is_function_of_one_input(spec) or not output.size:
         return Grade(within)
     ((name, fmt),) = spec.operands.items()
     ranks, first = np.unique(rank(fmt, job.operands[0].reshape(-1)), return_index=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
-from sspu_golden.spec import LaneSpec, RegisterMapped, Rowwise, Spec
+from sspu_golden.spec import Elementwise, LaneSpec, RegisterMapped, Rowwise, Spec
 from sspu_golden.spec.ports import Port
 
 from .roles import DRIVEN_ROLES, parse_pin, require_role
@@ -112,6 +112,15 @@ def _require_shape(spec: Spec, wiring: Wiring, roles: Collection[str]) -> None:
         if wiring.sign_magnitude or set(roles) - {*needed, "reset", "reset_n"}:
             raise InputError(
                 f"{spec.kind} takes packets, so only the names of its ports may differ"
+            )
+    elif isinstance(spec, Elementwise) and spec.channels > 1:
+        needed = []
+        if not {"in_valid", "start", "a_valid"} & set(roles):
+            raise InputError("channels are counted in valid beats, so give the role in_valid")
+        if "in_last" not in roles and spec.packet_multiple == 1:
+            raise InputError(
+                "a packet begins with channel 0, so give the role in_last; or give "
+                "--interface plain, if the module counts channels from reset"
             )
     elif not isinstance(spec, Rowwise) or spec.shortest_row == spec.length > 1:
         needed = []

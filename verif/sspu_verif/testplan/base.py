@@ -47,6 +47,8 @@ class SweepShape:
     """An input is a row of so many elements, or of fewer if tlast ends it. None for one element."""
     placings: int = 1
     """How many lanes each input must visit, where each lane is separate hardware."""
+    channels: int = 1
+    """The same operands in another channel are another input."""
 
 
 class Script(Protocol):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.formats import Array
-from sspu_golden.spec import Job, LaneSpec, RequestReply, Rowwise
+from sspu_golden.spec import Elementwise, Job, LaneSpec, RequestReply, Rowwise
 from sspu_golden.spec.wire import Packet, interleave
 
 from .base import NotApplicable
@@ -35,8 +35,10 @@ def random_elements(bench: StreamDriver, count: int) -> list[Array]:
     """This many of each operand's elements."""
     stimulus = _stimulus(bench)
     jobs: list[Job] = []
-    while sum(job.operands[0].size for job in jobs) <= count:
+    drawn = 0
+    while drawn <= count:
         jobs += map(bench.admitted, stimulus.random_jobs(1))
+        drawn += jobs[-1].operands[0].size
     operands = zip(*(job.operands for job in jobs), strict=True)
     return [np.concatenate([a.ravel() for a in arrays])[:count] for arrays in operands]
 
@@ -131,6 +133,13 @@ async def short_packets(bench: StreamDriver) -> None:
     assert cycles == beats, f"{beats} beats took {cycles} cycles more than the latency"
 
 
+async def every_channel(bench: StreamDriver) -> None:
+    """The channels come round again within a packet, and begin afresh with the next."""
+    spec = cast(Elementwise, bench.spec)
+    sizes = 2 * spec.channels + 1, spec.channels - 1, spec.lanes + 1
+    await check_jobs(bench, [spec.job(*random_elements(bench, size)) for size in sizes])
+
+
 async def rows_at_full_rate(bench: StreamDriver) -> None:
     """Twice the rows take a cycle longer for each beat that is added, or very nearly."""
     spec = cast(Rowwise, bench.spec)
@@ -183,22 +192,27 @@ def _spread(bench: StreamDriver, packet: Packet, mask: Array) -> SparsePacket:
     return SparsePacket(data, keep)
 
 
-def _judge_rows(bench: StreamDriver, operands: list[Array], results: Array, counts: Array) -> None:
-    """`counts` has the elements in each row. Null lanes must have changed none of their results."""
-    spec, ends = cast(LaneSpec, bench.spec), np.cumsum(counts)
+def _judge_rows(
+    bench: StreamDriver, operands: list[Array], results: Array, mask: Array, row_beats: int
+) -> None:
+    """Null lanes must have changed no result."""
+    counts = np.add.reduceat(mask.sum(axis=1), np.arange(0, len(mask), row_beats))
+    spec, ends, places = cast(LaneSpec, bench.spec), np.cumsum(counts), np.flatnonzero(mask)
     for start, end in zip(ends - counts, ends, strict=True):
         if end - start >= spec.shortest_row:
             job = spec.job(*(array[start:end] for array in operands))
-            wrong = bench.judge(job, results[start:end])
+            wrong = bench.judge(spec.at_places(job, places[start:end]), results[start:end])
             assert not wrong, f"beside null lanes: {wrong}"
 
 
 async def null_lanes(bench: StreamDriver) -> None:
     """A null lane keeps its place in the beat and in its row, and comes out null."""
-    spec = bench.spec.for_jobs()
+    spec = cast(LaneSpec, bench.spec)
     row_beats = spec.row_beats if isinstance(spec, Rowwise) else _STRETCH
     bench.pace(0.2, 0.2)
-    packets = [(mask, random_elements(bench, int(mask.sum()))) for mask in _masks(bench, row_beats)]
+    beats = -(-spec.packet_multiple // spec.lanes)
+    masks = (np.pad(mask, ((0, -len(mask) % beats), (0, 0))) for mask in _masks(bench, row_beats))
+    packets = [(mask, random_elements(bench, int(mask.sum()))) for mask in masks]
     for mask, operands in packets:
         bench.send_beats(_spread(bench, spec.input.encode(*operands), mask))
     for mask, operands in packets:
@@ -211,8 +225,8 @@ async def null_lanes(bench: StreamDriver) -> None:
             f"tkeep is wrong in beat {np.argmax(keep != due) // spec.output.beat_bytes} of a "
             "packet with null lanes"
         )
-        counts = np.add.reduceat(mask.sum(axis=1), np.arange(0, len(mask), row_beats))
-        _judge_rows(bench, operands, spec.output.decode(data[keep], int(mask.sum())), counts)
+        results = spec.output.decode(data[keep], int(mask.sum()))
+        _judge_rows(bench, operands, results, mask, row_beats)
     await bench.expect_silence()
 
 

@@ -61,11 +61,18 @@ class ElementwiseChecks(_LaneChecks[E]):
     """For a core with one result for each element, a beat every cycle, and a fixed latency."""
 
     def scenarios(self, spec: E, quick: bool) -> dict[str, Scenario]:
-        found = PACED | by_name(tests.short_packets) | CORNERS_AND_RESETS
+        found = dict(PACED)
+        if spec.packet_multiple == 1:
+            found |= by_name(tests.short_packets)
+        if spec.channels > 1:
+            found |= by_name(tests.every_channel)
+        found |= CORNERS_AND_RESETS
         found |= _port_tests(spec, tests.null_lanes)
         return found if quick else found | by_name(tests.thorough_data)
 
     def framing_points(self, spec: E, result: Array) -> Points:
+        if spec.packet_multiple > 1:
+            return {}
         lanes = spec.lanes
         points: Points = {"a packet of one beat": result.size <= lanes}
         for kept in range(1, lanes):
@@ -76,7 +83,18 @@ class ElementwiseChecks(_LaneChecks[E]):
         return [handshake(design)]
 
     def sweep_shape(self, spec: E) -> SweepShape:
+        if spec.channels > 1:  # Each channel has one lane.
+            return SweepShape(channels=spec.channels)
         return SweepShape(placings=spec.lanes)
+
+    def describe_lanes(self, spec: E) -> str:
+        if spec.channels == 1:
+            return super().describe_lanes(spec)
+        start = "of a packet" if "in_last" in spec.pins else "since reset"
+        return (
+            f"{super().describe_lanes(spec)} "
+            f"Element i {start} is in channel i modulo {spec.channels}."
+        )
 
     def toggle_waivers(self, spec: E) -> dict[str, str]:
         keep = rf"stage\d+__sideband\[0\]|(o__payload|skid_caught)\[{spec.result.bits}\]"

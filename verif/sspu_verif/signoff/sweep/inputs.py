@@ -1,12 +1,13 @@
 """Give each input of a core a number, so that any range of them can be made on demand."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec import Job, Rowwise, Spec, StreamSpec
+from sspu_golden.spec import Job, LaneSpec, Rowwise, Spec, StreamSpec
 from sspu_verif.testplan import NotApplicable, SweepShape, checks_for
 
 MOST_BITS = 40
@@ -30,7 +31,15 @@ def group_size(spec: Spec) -> int:
 
 
 def input_bits(spec: Spec) -> int:
-    """The core has 2**bits inputs."""
+    """The core has at most 2**bits inputs, and more than half as many."""
+    return (input_count(spec) - 1).bit_length()
+
+
+def input_count(spec: Spec) -> int:
+    return sweep_shape(spec).channels << _operand_bits(spec)
+
+
+def _operand_bits(spec: Spec) -> int:
     return group_size(spec) * _element_bits(spec.for_jobs())
 
 
@@ -58,11 +67,16 @@ def _job(spec: StreamSpec, numbers: Array, row: int | None) -> Job:
 
 def numbered_job(spec: StreamSpec, start: int, stop: int, *, scatter: bool = False) -> Job:
     """The inputs with these numbers. With `scatter`, any range is a sample of them all."""
-    numbers = np.arange(start, stop, dtype=np.uint64)
+    shape, numbers = sweep_shape(spec), np.arange(start, stop, dtype=np.uint64)
+    if shape.channels > 1:
+        numbers, channels = np.divmod(numbers, np.uint64(shape.channels))
+        if scatter:  # So that a short sample differs from channel to channel.
+            numbers += channels * np.uint64(_GOLDEN_RATIO)
     if scatter:
         # An odd step reaches every number once, and this one spreads them the most evenly.
-        numbers *= np.uint64(_GOLDEN_RATIO >> (SAMPLE_BITS - input_bits(spec)) | 1)
-    return _job(spec, numbers, sweep_shape(spec).row_length)
+        numbers *= np.uint64(_GOLDEN_RATIO >> (SAMPLE_BITS - _operand_bits(spec)) | 1)
+    job = _job(spec, numbers, shape.row_length)
+    return cast(LaneSpec, spec).at_places(job, np.arange(start, stop))
 
 
 def short_row_jobs(spec: StreamSpec, start: int, stop: int) -> Iterator[Job]:
