@@ -43,8 +43,8 @@ IEEE_RULES: dict[str, Callable[..., Any]] = {
 }
 
 
-def ieee_values(expression: Expression, x: ArrayLike) -> Array:
+def ieee_values(expression: Expression, *variables: ArrayLike) -> Array:
     """With IEEE 754's infinities, signed zeros and NaN, and all of its rounding."""
-    x = np.asarray(x, np.float64)
+    doubles = [np.asarray(x, np.float64) for x in variables]
     with np.errstate(all="ignore"):
-        return np.broadcast_to(expression.value(IEEE_RULES, x), x.shape).copy()
+        return np.broadcast_to(expression.value(IEEE_RULES, *doubles), doubles[0].shape).copy()

@@ -13,6 +13,7 @@ class Operation(NamedTuple):
 
     Beside the functions that users write, the names are `x`, `number`, `pi`, `neg`, `add`, `sub`,
     `mul`, `div` and `pow`; `softplus`, for log(1 + exp(a)); and `below`, for c if a < b else d.
+    A variable is an `x`, and all but the first have their place as their number.
     """
 
     name: str
@@ -20,25 +21,50 @@ class Operation(NamedTuple):
     number: Fraction | None = None
 
 
+class Program:
+    """A list of operations in the making, which holds no operation twice."""
+
+    def __init__(self, variables: int = 1) -> None:
+        self._places = {Operation("x"): 0}
+        for place in range(1, variables):
+            self.add("x", number=Fraction(place))
+
+    def add(self, name: str, *operands: int, number: Fraction | None = None) -> int:
+        """The place of this operation."""
+        return self._places.setdefault(Operation(name, operands, number), len(self._places))
+
+    def call(self, function: "Expression", argument: int) -> int:
+        """The place of a function's value, where its x is the operation at `argument`."""
+        places = [argument]
+        for name, operands, number in function.operations[1:]:
+            places.append(self.add(name, *(places[place] for place in operands), number=number))
+        return places[-1]
+
+    @property
+    def operations(self) -> tuple[Operation, ...]:
+        return tuple(self._places)
+
+
 @dataclass(frozen=True)
 class Expression:
-    """The first operation is x, and the last gives the value."""
+    """The first operations are the variables, and the last gives the value."""
 
     text: str
     operations: tuple[Operation, ...]
+    variables: tuple[str, ...] = ("x",)
 
-    def every_value(self, rules: Mapping[str, Callable[..., T]], x: T) -> list[T]:
+    def every_value(self, rules: Mapping[str, Callable[..., T]], *variables: T) -> list[T]:
         """The value of each operation, in the arithmetic that has these rules."""
-        values = [x]
-        for name, operands, number in self.operations[1:]:
+        values = list(variables)
+        for name, operands, number in self.operations[len(values) :]:
             if number is None:
                 values.append(rules[name](*[values[place] for place in operands]))
             else:
                 values.append(rules[name](number))
         return values
 
-    def value(self, rules: Mapping[str, Callable[..., T]], x: T) -> T:
-        return self.every_value(rules, x)[-1]
+    def value(self, rules: Mapping[str, Callable[..., T]], *variables: T) -> T:
+        return self.every_value(rules, *variables)[-1]
 
     def within(self, low: Fraction | None, high: Fraction | None) -> "Expression":
         """The same function, of the nearest point from `low` to `high`. None is no limit."""

@@ -5,7 +5,7 @@ they meet a pole, an overflow or a close comparison, mpmath does it again.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -117,10 +117,10 @@ _PRECISE_RULES: dict[str, Callable[..., Precise]] = {
 }
 
 
-def precise_value(expression: Expression, x: Fraction, bits: int = _BITS) -> Precise:
+def precise_value(expression: Expression, *variables: Fraction, bits: int = _BITS) -> Precise:
     """The value as an mpmath number, which may be infinite or NaN."""
     with np.errstate(all="ignore"), _MP.workprec(bits):
-        return expression.value(_PRECISE_RULES, _precise(x))
+        return expression.value(_PRECISE_RULES, *map(_precise, variables))
 
 
 def _over(error: Doubles, margin: Doubles) -> Doubles:
@@ -208,18 +208,36 @@ def true_values(
     Each is within `absolute` or `relative` of the truth. An x that is not finite gives what
     IEEE 754 gives.
     """
-    shape, x = np.shape(x), np.asarray(x, np.float64).reshape(-1)
-    reals, exact = x * float(step), (step.numerator * step.denominator).bit_count() == 1
+    return true_values_of(
+        expression, [x], [step], absolute=absolute, relative=relative, limits=limits
+    )
+
+
+def true_values_of(
+    expression: Expression,
+    variables: Sequence[ArrayLike],
+    steps: Sequence[Fraction],
+    *,
+    absolute: float,
+    relative: float,
+    limits: tuple[float, float] = (-np.inf, np.inf),
+) -> Array:
+    """`true_values` for any number of equally shaped variables, each with its own step."""
+    columns = [np.asarray(x, np.float64).reshape(-1) for x in variables]
     with np.errstate(all="ignore"):
-        rounding = np.float64(0) if exact else 2 * _ROUNDING * abs(reals)
-        estimates = expression.every_value(_ESTIMATE_RULES, (reals, rounding))
-        y, error = (np.broadcast_to(part, x.shape).copy() for part in estimates[-1])
+        estimates = expression.every_value(_ESTIMATE_RULES, *map(_in_doubles, columns, steps))
+        y, error = (np.broadcast_to(part, columns[0].shape).copy() for part in estimates[-1])
         doubtful = np.flatnonzero(~(error < np.maximum(absolute, relative * abs(y))))
         if doubtful.size:
             settled = (y + error < limits[0]) | (y - error > limits[1])
             doubtful = doubtful[~(settled | _surely_infinite(expression, estimates))[doubtful]]
-            y[doubtful] = _redone(expression, x[doubtful], step)
-    return np.clip(y, *limits, out=y).reshape(shape)
+            y[doubtful] = _redone(expression, [x[doubtful] for x in columns], steps)
+    return np.clip(y, *limits, out=y).reshape(np.shape(variables[0]))
+
+
+def _in_doubles(x: Array, step: Fraction) -> Estimate:
+    reals, exact = x * float(step), (step.numerator * step.denominator).bit_count() == 1
+    return reals, np.float64(0) if exact else 2 * _ROUNDING * abs(reals)
 
 
 def _surely_infinite(expression: Expression, estimates: list[Estimate]) -> Doubles:
@@ -232,9 +250,10 @@ def _surely_infinite(expression: Expression, estimates: list[Estimate]) -> Doubl
     return infinite
 
 
-def _redone(expression: Expression, x: Array, step: Fraction) -> Array:
-    points, places = np.unique(x, return_inverse=True)
-    y = ieee_values(expression, points)
-    for index in np.flatnonzero(np.isfinite(points)):
-        y[index] = float(precise_value(expression, Fraction(points[index]) * step))
-    return y[places]
+def _redone(expression: Expression, columns: list[Array], steps: Sequence[Fraction]) -> Array:
+    points, places = np.unique(np.column_stack(columns), axis=0, return_inverse=True)
+    y = ieee_values(expression, *points.T)
+    for index in np.flatnonzero(np.isfinite(points).all(axis=1)):
+        reals = (Fraction(x) * step for x, step in zip(points[index], steps, strict=True))
+        y[index] = float(precise_value(expression, *reals))
+    return y[places.reshape(-1)]

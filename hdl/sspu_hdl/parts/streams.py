@@ -11,6 +11,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.spec import Elementwise
 
+from .channels import ChannelTable
 from .pipeline import Datapath, Pipeline
 
 Payload = TypeVar("Payload", covariant=True)
@@ -207,6 +208,8 @@ class Lanes(Engine):
         lanes: Elements in a beat.
         user_bits: The width of `user` in the side-band.
         skid: Without the skid buffer, `o.ready` is the pipeline's enable, and `i.ready` follows it.
+        table: Gives the datapath's further operands, which are constants for each channel.
+        fields: Other names for the fields of a lane, in the order of the datapath's operands.
     """
 
     def __init__(
@@ -216,26 +219,35 @@ class Lanes(Engine):
         lanes: int = 1,
         user_bits: int = 0,
         skid: bool = True,
+        table: ChannelTable | None = None,
+        fields: Sequence[str] = (),
     ) -> None:
         self._units, self._has_skid = [make_unit() for _ in range(lanes)], skid
         first = self._units[0]
         if first.latency < 1:
             raise ValueError("a lane needs a register between its input and its output")
-        super().__init__(StructLayout(first.operand_shapes), first.result_shape, lanes, user_bits)
+        ports = [port for port in first.operand_shapes if not (table and port in table.columns)]
+        self._table, self._ports = table, dict(zip(fields or ports, ports, strict=True))
+        lane = {field: first.operand_shapes[port] for field, port in self._ports.items()}
+        super().__init__(StructLayout(lane), first.result_shape, lanes, user_bits)
 
     @classmethod
-    def of(cls, spec: Elementwise, make_unit: Callable[[], Datapath]) -> Self:
+    def of(
+        cls, spec: Elementwise, make_unit: Callable[[], Datapath], table: ChannelTable | None = None
+    ) -> Self:
         """The engine of an element-wise core, with the streams that its spec asks for."""
         return cls(
             make_unit,
             lanes=spec.lanes,
             user_bits=spec.input.user_bits,
             skid="enable" not in spec.pins,
+            table=table,
+            fields=list(spec.operands),
         )
 
     @property
     def latency(self) -> int:
-        return self._units[0].latency
+        return self._units[0].latency + (self._table.latency if self._table else 0)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -249,8 +261,23 @@ class Lanes(Engine):
         p = Pipeline(m, results.ready)
         p.sideband = self.i.payload.sideband
         names = lane_names("lane", self.lanes)
-        for name, unit, lane in zip(names, self._units, self.i.payload.data, strict=True):
-            p.start(name, unit, **{port: lane[port] for port in unit.operand_shapes})
+        for name, unit, operands in zip(names, self._units, self._operands(m, p), strict=True):
+            p.start(name, unit, **operands)
         p.wait(*names)
         send_beat(m, p, results, lanes=names, sideband=p.sideband, valid=self.i.valid)
         return m
+
+    def _operands(self, m: Module, p: Pipeline) -> list[dict[str, Value]]:
+        """Each lane's, in the stage in which the table has been read."""
+        beat = self.i.payload
+        lanes = [{port: lane[field] for field, port in self._ports.items()} for lane in beat.data]
+        if self._table is None:
+            return lanes
+        for index, lane in enumerate(lanes):
+            for port, value in lane.items():
+                p[f"lane{index}_{port}"] = value
+        constants = self._table.read(m, p, valid=self.i.valid, last=beat.last)
+        return [
+            {port: p[f"lane{index}_{port}"] for port in lane} | constants[index]
+            for index, lane in enumerate(lanes)
+        ]

@@ -28,18 +28,18 @@ def _unit_interval(n: int, b: int) -> Fixed:
 FUNCTIONS = {
     "sigmoid": Function("Sigmoid", "sigmoid(x)", output=_unit_interval),
     "tanh": Function("Tanh", "tanh(x)", output=lambda n, b: Fixed(b + 1, b)),
-    "silu": Function("SiLU", "x * sigmoid(x)"),
-    "gelu": Function("GeLU", "x * (1 + erf(x / sqrt(2))) / 2"),
-    "gelu_tanh": Function("Tanh GeLU", "x * sigmoid(sqrt(8 / pi) * (x + 0.044715 * x**3))"),
-    "softplus": Function("Softplus", "log(1 + exp(x))"),
-    "mish": Function("Mish", "x * tanh(log(1 + exp(x)))"),
-    "hardswish": Function("Hardswish", "x * min(max(x + 3, 0), 6) / 6"),
-    "elu": Function("ELU", "exp(x) - 1 if x < 0 else x"),
+    "silu": Function("SiLU", "silu(x)"),
+    "gelu": Function("GeLU", "gelu(x)"),
+    "gelu_tanh": Function("Tanh GeLU", "gelu_tanh(x)"),
+    "softplus": Function("Softplus", "softplus(x)"),
+    "mish": Function("Mish", "mish(x)"),
+    "hardswish": Function("Hardswish", "hardswish(x)"),
+    "elu": Function("ELU", "elu(x)"),
     "exp": Function("Exponential", "exp(x)"),
     "log": Function("Natural logarithm", "log(x)", "0,inf"),
-    "reciprocal": Function("Reciprocal", "1 / x"),
+    "reciprocal": Function("Reciprocal", "reciprocal(x)"),
     "sqrt": Function("Square root", "sqrt(x)", "0,inf"),
-    "rsqrt": Function("Reciprocal square root", "1 / sqrt(x)", "0,inf"),
+    "rsqrt": Function("Reciprocal square root", "rsqrt(x)", "0,inf"),
 }
 
 ACTIVATIONS = {name: FUNCTIONS[name] for name in ("sigmoid", "tanh", "silu", "gelu")}

@@ -30,8 +30,8 @@ _SMALL_RESULT_BITS = 12
 
 
 class Planner:
-    def __init__(self, goal: Goal, resources: Resources) -> None:
-        self._goal, self._effort = goal, Effort()
+    def __init__(self, goal: Goal, resources: Resources, effort: Effort | None = None) -> None:
+        self._goal, self._effort = goal, effort or Effort()
         self._is_table = goal.is_nearest and goal.operand.bits <= ALWAYS_NEAREST_BITS
         small = self._is_table and goal.result.bits <= _SMALL_RESULT_BITS
         self._resources = changed(resources, block_ram=False) if small else resources
