@@ -150,8 +150,8 @@ def rows() -> Iterator[Row]:
     every = ("gelu_tanh", "softmax", "layernorm")
     yield Row(
         "models",
-        "distilgpt2, every layer at 16 bits, headroom 1.5",
-        partial(_perplexity, every, 0.1, bits=16, headroom=1.5),
+        "distilgpt2, every layer at 16 bits",
+        partial(_perplexity, every, 0.1, bits=16),
     )
     yield Row("models", "distilgpt2, GeLU at 8 bits", partial(_perplexity, every[:1], 2.5, bits=8))
     yield Row("models", "SmolLM2, every norm at 16 bits", _smollm_norms)

@@ -76,8 +76,10 @@ def read_capture(
     reading = replace(reading, has_capture=True)
     reading.require_column_count(len(inputs) + 1)
     given = read_inputs(spec, inputs, reading, arguments) if inputs else None
-    with source.rereadable(actual) as stored:
+    with source.rereadable(actual, is_text=not files.is_binary(actual)) as stored:
         with files.naming(actual):
+            if not files.is_binary(actual) and files.suffix_of(actual) not in (".vcd", ".fst"):
+                source.require_few_lines(stored)
             if recording := _recording(stored, reading):
                 shared = given and given.has_column and len(reading.columns) == 1
                 column = reading.columns[-1] if reading.columns and not shared else None

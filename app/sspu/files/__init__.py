@@ -68,6 +68,7 @@ def _reader(path: Path, encoding: Encoding) -> ReadFile:
     """Text that says what it is counts for more than its name."""
     if is_binary(path):
         return _BINARY_READERS[path.suffix.lower()]
+    source.require_few_lines(path)
     start = next(source.blocks(path), "")[:_START]
     if suffix_of(path) == ".mtx" or market.has_banner(start.lstrip()):
         return market.read
@@ -92,7 +93,7 @@ def read(path: Path, encoding: Encoding) -> Contents:
     """Any other extension is text. Every error and note starts with the file's name."""
     if suffix_of(path) in MEMORY_SUFFIXES:
         encoding = replace(encoding, codes=True)
-    with naming(path), source.rereadable(path) as stored:
+    with naming(path), source.rereadable(path, is_text=not is_binary(path)) as stored:
         reader = _reader(stored, encoding)
         if reader is table.read and encoding.radix in (2, 16):
             encoding = replace(encoding, codes=True)

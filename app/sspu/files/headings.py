@@ -38,10 +38,16 @@ def data_columns(words: Array, names: Sequence[list[str]], notes: list[str]) -> 
             keep[0] = False
             notes.append("skipped column 1, which has no name and holds row numbers")
         elif len(words) > 2 and _counts_up(words[:, 0]):
-            notes.append("column 1 looks like row numbers, but it is read as data")
+            raise InputError(
+                "column 1 may be row numbers or data; take a column with --column, remove this "
+                "one's name to skip it, or start the heading with # to read it"
+            )
     decimals_below = len(words) > 1 and (np.strings.find(words[1], ".") >= 0).all()
     if width > 1 and not full and decimals_below and words[0, 0] == "0" and _counts_up(words[0]):
-        notes.append("the first row looks like column numbers, but it is read as data")
+        raise InputError(
+            "the first row may be column numbers or data; start it with # to skip it, or write "
+            "its 0 as 0.0 to read it"
+        )
     return np.flatnonzero(keep)
 
 
@@ -50,6 +56,8 @@ def split_top(lines: Iterator[Line], encoding: Encoding) -> tuple[list[Line], li
     filled = (line for line in lines if not is_blank(line[1]))
     headings: list[Line] = []
     for line in filled:
+        if headings and line[1].strip() == '""':  # How a table of one column saves a blank row.
+            continue
         if not is_heading(line[1], encoding):
             return headings, [line, *itertools.islice(filled, _SAMPLE_ROWS)]
         headings.append(line)

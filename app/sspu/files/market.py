@@ -94,7 +94,12 @@ def read(path: Path, encoding: Encoding) -> Contents:
     skew = symmetry == "skew-symmetric"
     triangle = height * (height + (-1 if skew else 1)) // 2
     count = sizes[2] if sparse else height * width if symmetry == "general" else triangle
-    words, numbers = read_rows(lines, Dialect(None))
+    entries = (line for line in lines if line[1][-1:].isdigit() or not is_blank(line[1]))
+    words, numbers = read_rows(itertools.islice(entries, count), Dialect(None))
+    for extra, _ in entries:
+        raise InputError(
+            f"line {extra}: one entry more than the {count} that line {number} calls for"
+        )
     if len(words) != count:
         raise InputError(f"has {len(words)} entries where line {number} calls for {count}")
     needed = 2 * sparse + (field != "pattern")

@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import tokenize
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,7 @@ from .contents import Contents, Encoding, batches, require_within_limit
 from .elements import to_elements, to_numbers
 
 MAGIC = npy_format.MAGIC_PREFIX
+_LONGEST_HEADER = 1 << 16
 _UNTYPED = {BF16: np.dtype("V2"), FP8_E4M3: np.dtype("V1")}
 """numpy saves these types of ml_dtypes as bytes of no type."""
 _E5M2_HEADER = b"{'descr': '<f1'"
@@ -28,9 +30,14 @@ Header = tuple[tuple[int, ...], bool, np.dtype[Any]]
 """The shape, whether the order is Fortran's, and the type."""
 
 
-def _short_header(file: BinaryIO) -> Header:
-    length = file.read(2)
-    text = file.read(int.from_bytes(length, "little"))
+def _bytes_left(file: BinaryIO) -> int:
+    return os.fstat(file.fileno()).st_size - file.tell()
+
+
+def _parsed(length: bytes, text: bytes) -> Header:
+    """Version 1 gives its header's length in two bytes, and later ones in four."""
+    if len(length) > 2:
+        return npy_format.read_array_header_2_0(io.BytesIO(length + text))
     readable = text.replace(_E5M2_HEADER, _E5M2_HEADER.replace(b"<f1", b"|u1"))
     shape, fortran_order, dtype = npy_format.read_array_header_1_0(io.BytesIO(length + readable))
     return shape, fortran_order, dtype if readable == text else FP8_E5M2.dtype
@@ -41,10 +48,11 @@ def _header(file: BinaryIO) -> Header:
     if start != MAGIC:
         cause = "is an .npz archive; save one array with numpy.save"
         raise InputError(cause if start.startswith(b"PK") else "is not a .npy file")
+    length = file.read(2 if file.read(2)[:1] == b"\1" else 4)
+    if (claimed := int.from_bytes(length, "little")) > min(_bytes_left(file), _LONGEST_HEADER):
+        raise InputError(f"has a damaged .npy header, which claims to be {claimed:,} bytes long")
     try:
-        if file.read(2)[:1] == b"\1":
-            return _short_header(file)
-        return npy_format.read_array_header_2_0(file)
+        return _parsed(length, file.read(claimed))
     except (ValueError, SyntaxError, TypeError, tokenize.TokenError) as error:
         raise InputError("has a damaged .npy header") from error
 
@@ -68,9 +76,9 @@ def read(path: Path, encoding: Encoding) -> Contents:
             raise InputError("has a damaged .npy header")
         dtype, count = _element_type(stored, encoding), math.prod(shape)
         require_within_limit(max(count, max(shape, default=0)))
+        if (there := _bytes_left(file) // dtype.itemsize) < count:
+            raise InputError(f"is cut short: {there} of {count} elements")
         data = file.read(count * dtype.itemsize)
-        if len(data) < count * dtype.itemsize:
-            raise InputError(f"is cut short: {len(data) // dtype.itemsize} of {count} elements")
         if file.read(1):
             raise InputError("has more data after its array; save one array to a file")
     numbers = np.frombuffer(data, dtype).reshape(shape or 1, order="F" if fortran_order else "C")

@@ -82,8 +82,7 @@ def read_rows(lines: Iterable[Line], dialect: Dialect) -> tuple[Array, Array]:
 def read(path: Path, encoding: Encoding) -> Contents:
     skipped: list[str] = []
     lines = source.numbered_lines(_blocks(path, skipped if encoding.capture else None))
-    named = encoding.column and not encoding.column.isdecimal()
-    if named and (header := find_header(path, encoding.column or "")):
+    if header := find_header(path, encoding):
         empty: list[Line] = []
         words, numbers = header.read(_noting_empty(lines, empty))
         cells = Cells(words, lambda index: f"line {numbers[index]}")
@@ -119,7 +118,7 @@ def _blank_notes(path: Path, numbers: Array, top: int) -> list[str]:
     if not numbers.size or numbers[-1] - top == numbers.size:
         return []
     among = itertools.islice(source.numbered_lines(source.blocks(path)), top, int(numbers[-1]))
-    blank = [number for number, line in among if not line.strip()]
+    blank = [number for number, line in among if line.strip() in ("", '""')]
     more = f", and {len(blank) - 1} more like it" if len(blank) > 1 else ""
     return [f"skipped line {at}, which is blank and may be an empty cell{more}" for at in blank[:1]]
 

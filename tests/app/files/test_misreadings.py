@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from sspu import files
+from sspu.files import contents, source
 from sspu.files.contents import Encoding
 from sspu_golden.formats import FP16, FP32, Fixed
 from sspu_golden.formats.text import parse_format
@@ -146,7 +147,7 @@ def test_one_column_by_name(read, text):
     ("text", "cause"),
     [
         ("t,x\n1,\n2,3\n", "line 2: a value is missing"),
-        ("t x y\n1 2\n", "line 2: '1 2' has 2 values where line 1 has 3 names"),
+        ("t x y\n1 2\n", "line 2: '1 2' has 2 values where the table has 3 columns"),
         ("t,x\n1,2,5\n", "has 3 values"),
         ("x,x\n1,2\n", "two columns"),
     ],
@@ -249,3 +250,65 @@ def test_a_pipe_is_read_once(tmp_path):
 def test_a_row_of_bare_separators_beside_a_column_is_named(read):
     found = read("a.csv", "t,x\n0,1\n,\n1,2\n", Fixed(8), column="x")
     assert found.elements.tolist() == [[1], [2]] and "skipped line 3" in found.notes[0]
+
+
+@pytest.mark.parametrize("column", ["2", "value", "Value"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,value\nfirst,0.5\nthe second,-1\n",
+        "Value of each layer\n\nname;value;note\nvalue;0,5;\nb;-1;x\n",
+        "Run 3,\n,\nname,value\na,0.5\nb,-1\n",
+        "# name value\na 0.5\nb -1\n",
+    ],
+)
+def test_a_column_beside_one_of_words(read, text, column):
+    assert read("a.csv", text, Q12, column=column).elements.tolist() == [[2048], [-4096]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("name,value\na,N/A\nb,1\n", "line 2: 'N/A' is not a number"),
+        ("name,value\na,oops\nb,1\n", "line 2: 'oops' is not a number"),
+        ("name,value\na,\nb,1\n", "line 2: a value is missing"),
+        ("name value\na 0,5\nb 1,5\n", "may be parted by spaces or by commas"),
+    ],
+)
+def test_a_numbered_column_loses_no_row(refusal, text, cause):
+    assert cause in refusal("a.csv", text, column="2")
+
+
+def test_weights_may_have_a_title(save):
+    values, _ = files.read_reals(Path(save("w.csv", 'Layer weights\n""\n1.5\n-2\n')))
+    assert values.ravel().tolist() == [1.5, -2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.txt.gz", "1\n" * 9999, "limit of 1,000 lines"),
+        ("a.txt.gz", "\r" * 9999, "limit of 1,000 lines"),
+        ("a.hex.gz", "1\n" + "1" * 9999, "line 2 is longer than the limit"),
+        ("a.txt", " " * 9999, "line 1 is longer than the limit"),
+        ("a.csv.gz", ("1.5," * 9 + "\n") * 999, "limit of 1,000 elements"),
+        ("a.mtx.gz", MARKET.format("real", 1) + "1 1 1\n" * 99, "line 4: one entry more"),
+    ],
+    ids=range(6),
+)
+def test_a_text_past_a_limit_is_refused_unread(refusal, monkeypatch, name, text, cause):
+    for limit in ("MAX_LINES", "MAX_LINE_BYTES", "BLOCK"):
+        monkeypatch.setattr(source, limit, 1000)
+    monkeypatch.setattr(contents, "MAX_ELEMENTS", 1000)
+    data = gzip.compress(text.encode()) if name.endswith(".gz") else text
+    assert cause in refusal(name, data, FP32)
+
+
+def test_a_header_that_claims_gigabytes_is_called_damaged(refusal):
+    claim = b"\x93NUMPY\x02\x00\xff\xff\xff\xff{"
+    assert "damaged .npy header, which claims to be 4,294,967,295" in refusal("a.npy", claim)
+
+
+def test_a_simulator_s_last_line_is_not_taken_for_a_row_of_words(read):
+    log = "1 2 3 4 5\ntb.v:9: $finish called at 100 (1s)\n"
+    assert read("a.log", log, capture=True, codes=True, column="5").elements.tolist() == [[5]]

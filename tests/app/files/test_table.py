@@ -117,6 +117,8 @@ def test_integers_need_no_word_on_commas(read):
         ("x\nabout 0.5\n1\n", "line 2: 'about 0.5' may be a heading or a damaged"),
         ("a,b\n", "line 1: 'a,b' is not a row of numbers"),
         ("1\nnan\n", "line 2: 'nan' is NaN, which signed 24/8 cannot hold"),
+        ("id,x\n0,.5\n1,.5\n2,.5\n", "column 1 may be row numbers or data"),
+        ("0,1\n0.5,1.5\n", "the first row may be column numbers or data"),
         ("12345\n678\0\n", "line 2: binary data"),
     ],
 )
@@ -131,8 +133,7 @@ def test_doubt_and_damage_are_refused_by_line_and_cause(refusal, text, message):
         (",a\n0,1.5\n", "skipped column 1"),
         ("a,b,c\n1,,3\n", "skipped empty columns"),
         ("1.5,2\n,\n3.5,4\n,\n", "skipped line 2, a row with no values, and 1 more"),
-        ("id,x\n0,.5\n1,.5\n2,.5\n", "column 1 looks like row numbers"),
-        ("0,1\n0.5,1.5\n", "the first row looks like column numbers"),
+        ('Title\n""\n1.5\n', "skipped line 2, which is blank"),
         ("40000\n1\n", "1 of 2 values clipped"),
         ("40000\n1\n", "suits the data; if the file holds codes, add --codes"),
     ],
