@@ -1,8 +1,5 @@
 """The obvious activation core, for comparison: one table row for every input."""
 
-import re
-from functools import cached_property
-
 import numpy as np
 from amaranth import Module, Shape, Value, signed
 from amaranth.lib.memory import Memory
@@ -39,9 +36,3 @@ class FullTableDesign(Design):
         spec = self.spec
         assert isinstance(spec, Activation)
         return Lanes(lambda: _FullTable(spec))
-
-    @cached_property
-    def verilog(self) -> str:
-        """The table is cut into short `initial` blocks: Yosys reads one in quadratic time."""
-        rows = re.compile(r"((?:^    \w+\[\d+\] = .*;\n){256})(?=    )", re.MULTILINE)
-        return rows.sub(r"\1  end\n  initial begin\n", super().verilog)

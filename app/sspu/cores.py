@@ -15,7 +15,7 @@ from sspu_golden.formats import Array
 from sspu_golden.formats.quantize import as_reals, to_elements, to_reals
 from sspu_golden.spec import Elementwise, Spec
 from sspu_golden.spec.catalogue import make_spec
-from sspu_golden.spec.identifiers import module_name
+from sspu_golden.spec.identifiers import new_module_name
 
 if TYPE_CHECKING:
     from sspu_hdl.design import Design
@@ -128,7 +128,7 @@ def core(kind: str, /, *, name: str | None = None, **options: Any) -> Core:
     """The core of this kind. Options are those of the command line; ValueError names a bad one."""
     spec = make_spec(kind, **options)
     spec.require_feasible()
-    return Core(spec, module_name(spec, name))
+    return Core(spec, new_module_name(spec, name))
 
 
 def load(path: str | os.PathLike[str]) -> Core:

@@ -162,7 +162,7 @@ def test_the_bench_passes_under_verilator(generate):
 def test_the_bench_finds_one_flipped_table_bit(generate):
     folder = generate(GELU)
     verilog = (folder / "top.v").read_text()
-    rows = list(re.finditer(r"\[\d+\] = (\d+)'h([0-9a-f]+);", verilog))
+    rows = list(re.finditer(r"'d\d+: \w+ <= (\d+)'h([0-9a-f]+);", verilog))
     row = rows[len(rows) // 3]
     flipped = int(row[2], 16) ^ 1 << int(row[1]) // 2
     (folder / "top.v").write_text(f"{verilog[: row.start(2)]}{flipped:x}{verilog[row.end(2) :]}")

@@ -36,7 +36,7 @@ def test_one_flipped_table_bit_fails_with_the_codes_and_a_replay_that_fails_too(
         return f"{found[1]}{int(found[2], 16) ^ 1:x};"
 
     core = design("gelu", n=8, b=4)
-    outcome = verify_edited(tmp_path, core, GELU, r"(\[21\] = \d+'h)(\w+);", flip)
+    outcome = verify_edited(tmp_path, core, GELU, r"('d21: \w+ <= \d+'h)(\w+);", flip)
     assert outcome.status == 1
     assert re.search(r"input x=-?\d+, expected -?\d+, actual -?\d+", outcome.out)
     (junit,) = tmp_path.rglob("results.xml")

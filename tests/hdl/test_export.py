@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import pyslang
 import pytest
 
 import sspu
@@ -12,7 +13,7 @@ from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import core_verilog
 from sspu_verif import tools
 from sspu_verif.signoff.lint import check_verilator
-from support import ROOT, design, long
+from support import ROOT, design, long, sspu_cli
 
 
 def test_the_file_is_one_plain_module_with_the_ports_in_order():
@@ -79,16 +80,18 @@ def test_ports_that_a_core_cannot_have_are_refused(kind, options, cause):
         long("device", {}),
     ],
 )
-def test_every_register_and_table_has_a_name(kind, options):
+def test_every_register_wire_and_table_has_a_name(kind, options):
     """Amaranth calls a signal `signal` or `like` where it cannot see a name for it."""
-    names = re.findall(r"^  reg (?:\[\S+\] )?(\w+)", design(kind, **options).verilog, re.M)
+    names = re.findall(
+        r"^  (?:reg|wire|function) (?:\[\S+\] )?(\w+)", design(kind, **options).verilog, re.M
+    )
     unnamed = re.compile(r"_\d+_|(.*_)?(signal|like)(_\d+)?(_reg)?")
     assert names and [name for name in names if unnamed.fullmatch(name)] == []
 
 
 def test_a_register_is_named_after_its_stage_and_not_after_what_it_drives():
     core = design("gelu", n=16, b=12)
-    for name in (f"stage{core.latency}__valid", "coefficients__c1", "table"):
+    for name in (f"stage{core.latency}__valid", "coefficients__c1", "table_output"):
         assert re.search(rf"^  reg .*{name}\b", core.verilog, re.M)
 
 
@@ -112,7 +115,7 @@ def test_a_register_is_named_after_its_stage_and_not_after_what_it_drives():
 )
 def test_a_table_asks_for_its_kind_of_memory_in_each_spelling(no_bram, asked):
     verilog = design("gelu", n=16, b=12, **({"no_bram": True} if no_bram else {})).verilog
-    assert dict(re.findall(r'\(\* (\w+) = "(\w+)" \*\)', verilog)) == asked
+    assert dict(re.findall(r'\(\* ([a-z_]+) = "(\w+)" \*\)', verilog)) == asked
 
 
 @pytest.mark.parametrize(
@@ -136,10 +139,78 @@ def test_a_core_may_have_the_name_of_a_function_s_argument(tmp_path):
     assert check.passed, check
 
 
-def test_a_name_that_only_verilator_refuses_draws_a_warning():
-    core = design("add", n=8)
-    with pytest.warns(UserWarning, match="Verilator keeps the name TOP"):
-        assert "module TOP (" in Design(core.spec, "TOP").verilog
+@pytest.mark.parametrize("name", ["exp", "TOP"])
+def test_a_stored_core_with_a_tool_s_name_loads_and_is_generated_under_another(name, tmp_path):
+    stored = tmp_path / "stored.json"
+    stored.write_text(Design(make_spec("add", n=8), name).manifest())
+    assert sspu.load(stored).model([2], [3]).tolist() == [5]
+    sspu_cli("generate", stored, "-o", tmp_path / "out").assert_refused(name, "--name")
+    sspu_cli("generate", "add", "--n", 8, "--name", name, "-o", tmp_path / "out").assert_refused(
+        name
+    )
+    assert not (tmp_path / "out").exists()
+    assert sspu_cli("generate", stored, "--name", "adder", "-o", tmp_path / "out").status == 0
+    assert "module adder (" in (tmp_path / "out/adder.v").read_text()
+
+
+def bus_attributes(core):
+    """Each port's attributes, as slang reads them."""
+    compilation = pyslang.ast.Compilation()
+    compilation.addSyntaxTree(pyslang.syntax.SyntaxTree.fromText(core.verilog))
+    return {
+        port.name: {
+            attribute.name.removeprefix("X_INTERFACE_"): attribute.value.convertToStr().value
+            for attribute in compilation.getAttributes(port)
+        }
+        for port in compilation.getRoot().topInstances[0].body.portList
+    }
+
+
+def test_every_pin_of_the_device_names_its_bus():
+    found = bus_attributes(design("device", max_n=3, banks=1, ops=("mul",)))
+    assert all("INFO" in attributes for attributes in found.values())
+    assert found["aclk"] == {
+        "INFO": "xilinx.com:signal:clock:1.0 aclk CLK",
+        "PARAMETER": "ASSOCIATED_BUSIF s_axis:m_axis:s_axil, ASSOCIATED_RESET aresetn",
+    }
+    assert found["aresetn"]["PARAMETER"] == "POLARITY ACTIVE_LOW"
+    assert found["m_axis_tready"] == {"INFO": "xilinx.com:interface:axis:1.0 m_axis TREADY"}
+    assert found["s_axil_wstrb"] == {"INFO": "xilinx.com:interface:aximm:1.0 s_axil WSTRB"}
+    assert found["s_axil_awaddr"]["PARAMETER"].startswith("PROTOCOL AXI4LITE, DATA_WIDTH 32")
+    assert found["irq"]["INFO"] == "xilinx.com:signal:interrupt:1.0 irq INTERRUPT"
+
+
+def test_a_plain_core_declares_only_its_clock_and_reset():
+    found = bus_attributes(design("add", n=8, interface="plain"))
+    assert {port: each["PARAMETER"] for port, each in found.items() if each} == {
+        "clk": "ASSOCIATED_RESET rst",
+        "rst": "POLARITY ACTIVE_HIGH",
+    }
+
+
+def test_only_registers_have_initial_values():
+    verilog = design("gelu", n=16, b=12).verilog
+    assert "  initial out_of_reset = 1'h0;" in verilog
+    assert all(re.fullmatch(r"\w+ = \S+;", rest) for rest in re.findall("initial (.*)", verilog))
+
+
+def test_each_stage_s_logic_stands_under_its_purpose():
+    sections = design("gelu", n=16, b=12).verilog.split("\n\n")
+    (adding,) = (section for section in sections if "horner0__total <=" in section)
+    assert re.match(r"  // lane0_value, stage \d, from \w+ to horner0: \w+", adding)
+    assert " + " in adding and " * " not in adding
+
+
+@pytest.mark.parametrize(("default", "errors"), [(None, 1), ("1ns/1ps", 0)])
+def test_slang_needs_a_default_timescale_beside_a_file_that_has_one(default, errors):
+    """As the manual says."""
+    options = pyslang.ast.CompilationOptions()
+    options.defaultTimeScale = default and pyslang.TimeScale.fromString(default)
+    compilation = pyslang.ast.Compilation(pyslang.Bag([options]))
+    for text in (design("add", n=8).verilog, "`timescale 1ns/1ps\nmodule timed;\nendmodule\n"):
+        compilation.addSyntaxTree(pyslang.syntax.SyntaxTree.fromText(text))
+    codes = [found.code for found in compilation.getAllDiagnostics()]
+    assert codes.count(pyslang.Diags.MissingTimeScale) == errors
 
 
 def test_text_in_the_header_stays_in_its_comment(monkeypatch):
@@ -178,6 +249,10 @@ def test_another_process_with_an_empty_cache_writes_the_same_bytes(tmp_path):
         ("module", "keyword"),
         ("logic", "keyword"),
         ("aclk", "ports"),
+        ("exp", "Quartus"),
+        ("DFF", "Quartus"),
+        ("TOP", "Verilator"),
+        ("std", "Verilator"),
         ("x" * 300, "limit"),
     ],
 )

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from sspu_golden.spec.identifiers import new_module_name
+
 from ..deliverables import bundle
 from ..files.folder import fill
 from .common.core_command import CoreCommand
@@ -23,6 +25,7 @@ def command(selection: Selection, output: Path, force: bool, as_json: bool) -> N
     A data sheet, a FuseSoC core file and a self-checking Verilog test bench go with them.
     """
     design = selection.design
+    new_module_name(design.spec, design.name)
     with progress(f"generating {design.name}"):
         texts = bundle(design)
     # A manifest may be written again in its place, as it keeps its core.

@@ -31,6 +31,14 @@ typedef union unique unique0 unsigned until until_with untyped use uwire var vec
 wait wait_order wand weak weak0 weak1 while wildcard wire with within wor xnor xor bool wone wreal
 """
 KEYWORDS = frozenset(_KEYWORDS.split())
+# Quartus ignores a module that has the name of one of its primitives. It is blind to case.
+_QUARTUS_PRIMITIVES = re.compile(
+    r"carry|carry_sum|cascade|clklock|exp|global|row_global|lcell|lut_input|lut_output|opndrn|soft"
+    r"|tri|d?latch|dff(e|ea|eas)?|(t|jk|sr)ffe?|alt_(in|out|io)buf(_tri)?(_diff)?"
+    r"|alt_bidir_(buf|diff)",
+    re.IGNORECASE,
+)
+_VERILATOR_S_OWN = ("TOP", "std")
 _LONGEST = 100  # Names also start the names of files.
 
 
@@ -48,3 +56,15 @@ def module_name(spec: Spec, name: Any = None) -> str:
     if len(name) > _LONGEST:
         raise InputError(f"name has {len(name)} characters; the limit is {_LONGEST}")
     return name
+
+
+def new_module_name(spec: Spec, name: Any = None) -> str:
+    """Likewise for a new file, which every tool must take. A stored core may have another name."""
+    checked = module_name(spec, name)
+    if checked in _VERILATOR_S_OWN or _QUARTUS_PRIMITIVES.fullmatch(checked):
+        tool = "Verilator" if checked in _VERILATOR_S_OWN else "Quartus"
+        raise InputError(
+            f"{tool} keeps the name {checked!r} for itself; give another, "
+            f"such as --name {checked}_core"
+        )
+    return checked

@@ -1,30 +1,72 @@
-"""The pins of each kind of port that a core may have."""
+"""The pins that a core may have, and the buses that they form."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 
 from .wire import Stream
 
 
+class BusKind(StrEnum):
+    CLOCK = "clock"
+    RESET = "reset"
+    INTERRUPT = "interrupt"
+    AXI_STREAM = "AXI4-Stream"
+    AXI_LITE = "AXI4-Lite"
+
+
+@dataclass(frozen=True)
+class Bus:
+    """Pins that a block design connects as one. `is_manager` if the core is the end that leads."""
+
+    name: str
+    kind: BusKind
+    is_manager: bool = False
+
+
 @dataclass(frozen=True)
 class Port:
-    """`role` says what the pin does, whatever its name: `clock`, `in_data`, `control_awaddr`."""
+    """`role` says what the pin does, whatever its name: `clock`, `in_data`, `control_awaddr`.
+
+    A pin of a `bus` has the `logical_name` that the bus's standard gives it, such as `TDATA`.
+    """
 
     name: str
     is_input: bool
     width: int = 1
     role: str = ""
+    bus: Bus | None = None
+    logical_name: str = ""
 
     @property
     def direction(self) -> str:
         return "input" if self.is_input else "output"
 
 
-def _stream_ports(prefix: str, stream: Stream, is_input: bool) -> list[Port]:
-    side, widths = "in" if is_input else "out", stream.payload | {"valid": 1, "ready": 1}
+def buses(ports: Iterable[Port]) -> dict[Bus, list[Port]]:
+    """Each bus with its pins, in the order of the ports."""
+    found: dict[Bus, list[Port]] = {}
+    for port in ports:
+        if port.bus:
+            found.setdefault(port.bus, []).append(port)
+    return found
+
+
+def _clock_and_reset(clock: str, reset: str, reset_role: str) -> list[Port]:
     return [
-        Port(f"{prefix}_t{signal}", is_input != (signal == "ready"), width, f"{side}_{signal}")
-        for signal, width in widths.items()
+        Port(clock, True, 1, "clock", Bus(clock, BusKind.CLOCK), "CLK"),
+        Port(reset, True, 1, reset_role, Bus(reset, BusKind.RESET), "RST"),
     ]
+
+
+def stream_ports(name: str, stream: Stream, *, is_input: bool, side: str) -> list[Port]:
+    """The pins of the AXI4-Stream bus `name`, whose roles are `SIDE_data` and so on."""
+    bus = Bus(name, BusKind.AXI_STREAM, is_manager=not is_input)
+    ports = []
+    for signal, width in (stream.payload | {"valid": 1, "ready": 1}).items():
+        pin, inward = f"t{signal}", is_input != (signal == "ready")
+        ports.append(Port(f"{name}_{pin}", inward, width, f"{side}_{signal}", bus, pin.upper()))
+    return ports
 
 
 def axi_lite_ports(address_bits: int) -> list[Port]:
@@ -46,25 +88,27 @@ def axi_lite_ports(address_bits: int) -> list[Port]:
 def axis_ports(operands: Stream, results: Stream) -> list[Port]:
     """The clock, the reset and the two AXI4-Stream ports."""
     return [
-        Port("aclk", True, role="clock"),
-        Port("aresetn", True, role="reset_n"),
-        *_stream_ports("s_axis", operands, True),
-        *_stream_ports("m_axis", results, False),
+        *_clock_and_reset("aclk", "aresetn", "reset_n"),
+        *stream_ports("s_axis", operands, is_input=True, side="in"),
+        *stream_ports("m_axis", results, is_input=False, side="out"),
     ]
 
 
 def control_ports(address_bits: int) -> list[Port]:
     """An AXI4-Lite port and its interrupt."""
-    signals = axi_lite_ports(address_bits)
-    pins = [Port(f"s_axil_{p.name}", p.is_input, p.width, f"control_{p.name}") for p in signals]
-    return [*pins, Port("irq", False, role="irq")]
+    bus = Bus("s_axil", BusKind.AXI_LITE)
+    pins = [
+        Port(f"{bus.name}_{p.name}", p.is_input, p.width, f"control_{p.name}", bus, p.name.upper())
+        for p in axi_lite_ports(address_bits)
+    ]
+    interrupt = Bus("irq", BusKind.INTERRUPT, is_manager=True)
+    return [*pins, Port("irq", False, 1, "irq", interrupt, "INTERRUPT")]
 
 
 def pipeline_ports(operands: Stream, results: Stream) -> list[Port]:
     """The pins of a pipeline that has an enable and no handshake."""
     return [
-        Port("clk", True, role="clock"),
-        Port("rst", True, role="reset"),
+        *_clock_and_reset("clk", "rst", "reset"),
         Port("en", True, role="enable"),
         Port("in_valid", True, role="in_valid"),
         Port("in_data", True, operands.payload["data"], "in_data"),

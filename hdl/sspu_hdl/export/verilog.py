@@ -13,10 +13,13 @@ from pathlib import Path
 from sspu_golden.cache import cache_root
 from sspu_golden.errors import ToolError
 
-from .layout import laid_out
+from .items import split
+from .layout import PortText, laid_out
 from .names import with_readable_names
 from .netlist import REGISTER_MARKS
 from .netlist import to_rtlil as to_rtlil
+from .sections import take_sections
+from .temporaries import without_numbered_wires
 
 # A Verilator stops at a name that it does not know, so these are all in 5.006 already.
 LINT_WAIVERS = {
@@ -40,14 +43,15 @@ _NOISE = (
 )
 
 
-def lowering(name: str) -> str:
+def lowering(name: str, *, from_verilog: bool = False) -> str:
     """Commands that leave one flat module, with no dead logic and no processes.
 
     An `always @*` block would stay X from time zero under SystemVerilog, where initial values
-    make no event.
+    make no event. In Verilog a table is a `case`, which must become a memory again.
     """
+    proc = "proc" if from_verilog else "proc -norom"
     return (
-        f"hierarchy -top {name}; proc -norom; flatten -noscopeinfo; opt_expr -keepdc; "
+        f"hierarchy -top {name}; {proc}; flatten -noscopeinfo; opt_expr -keepdc; "
         "opt_clean -purge; opt_merge; opt_dff -keepdc; opt_expr -mux_undef; opt_clean -purge"
     )
 
@@ -81,14 +85,16 @@ def yosys_version() -> str:
 
 
 def to_verilog(
-    netlist: str, name: str, port_order: Sequence[str], notes: Mapping[str, str] | None = None
+    netlist: str, name: str, port_order: Sequence[str], texts: Mapping[str, PortText] | None = None
 ) -> str:
-    """`notes` has a comment for each port that is to have one."""
+    """`texts` has the comment and the attributes of each port that is to have any."""
+    netlist, sections = take_sections(netlist)
     removals = " ".join(f"-remove {attribute}" for attribute in (*_NOISE, *REGISTER_MARKS))
     tidy = f"memory_collect; attrmap {removals}; attrmap -modattr {removals}"
     written = run_yosys(netlist, f"{lowering(name)}; {tidy}; write_verilog -nodec")
     body = written[written.index("\nmodule ") : written.rindex("endmodule")].partition(");\n")[2]
-    module = laid_out(with_readable_names(body, name), name, port_order, notes or {})
+    items = without_numbered_wires(split(with_readable_names(body, name)), name)
+    module = laid_out(items, name, port_order, texts or {}, sections)
     waivers = "".join(f"/* verilator lint_off {k} */ // {v}\n" for k, v in LINT_WAIVERS.items())
     return f"/* verilator lint_save */\n{waivers}\n{module}/* verilator lint_restore */\n"
 

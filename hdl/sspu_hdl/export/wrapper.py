@@ -65,7 +65,9 @@ class Wrapper(wiring.Component):
         # after. The engine stays in reset as long, and so ignores what is offered meanwhile.
         out_of_reset = Signal(reset_less=True)
         m.d.sync += out_of_reset.eq(self._pin("reset_n"))
-        m.d.comb += ResetSignal().eq(~(self._pin("reset_n") & out_of_reset))
+        running = Signal()
+        m.d.comb += running.eq(self._pin("reset_n") & out_of_reset)
+        m.d.comb += ResetSignal().eq(~running)
         self._join(m, "in_valid", engine.i.valid)
         self._join(m, "in_ready", engine.i.ready & out_of_reset)
         self._join(m, "out_valid", engine.o.valid)

@@ -1,13 +1,35 @@
 """Every use of Amaranth's private names. Its version is pinned: check these when that moves."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 from amaranth import Elaboratable, Fragment, Module, Value
 from amaranth.back import rtlil  # type: ignore[attr-defined]
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
+
+from .signal_names import assigned_name, caller, is_ours
+
+tracer: Any = import_module("amaranth.tracer")
+_name_from_bytecode = tracer.get_var_name
+
+
+def _name_from_source(depth: int = 2, default: Any = tracer._raise_exception) -> Any:
+    """Takes the place of Amaranth's tracer. Other people's signals are named as they always are."""
+    frame = caller(sys._getframe(), depth)
+    if not is_ours(frame):
+        return _name_from_bytecode(depth + 1, default)
+    name = assigned_name(frame) or default
+    if name is tracer._raise_exception:
+        raise tracer.NameNotFound
+    return name
+
+
+def name_signals_from_source() -> None:
+    tracer.get_var_name = _name_from_source
 
 
 class Scope:

@@ -1,6 +1,7 @@
 """The one way to write a pipeline: name values, and say where the stages begin."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,9 @@ from amaranth.lib.wiring import In, Out
 from .amaranth_private import Scope, fragment_for_later
 from .memory import Rom
 
+STAGE_ATTRIBUTE = "ends_stage"
+"""On a stage register: the number of the stage that it ends, and the rest of its heading."""
+
 
 def _signal(value: ValueLike) -> Any:
     """The signal under a view."""
@@ -21,6 +25,24 @@ def _signal(value: ValueLike) -> Any:
 
 def _shape_of(value: ValueLike) -> ShapeLike:
     return value.shape() if isinstance(value, ValueCastable) else Value.cast(value).shape()
+
+
+@dataclass
+class _Stage:
+    """`work` has the names of values under each verb, such as "looks up"."""
+
+    name: str
+    purpose: str = ""
+    work: dict[str, list[str]] = field(default_factory=dict)
+
+    def note(self, verb: str, value: str) -> None:
+        if value not in self.work.setdefault(verb, []):
+            self.work[verb].append(value)
+
+    @property
+    def summary(self) -> str:
+        work = "; ".join(f"{verb} {', '.join(values)}" for verb, values in self.work.items())
+        return self.purpose or work or "passes its values on"
 
 
 class Pipeline:
@@ -37,12 +59,12 @@ class Pipeline:
 
     _m: Module
     _outermost: Scope
-    _stages: list[str]
+    _stages: list[_Stage]
     _values: dict[str, tuple[int, ValueLike]]
     enable: ValueLike
 
     def __init__(self, m: Module, enable: ValueLike = 1) -> None:
-        vars(self).update(_m=m, enable=enable, _stages=["input"], _values={})
+        vars(self).update(_m=m, enable=enable, _stages=[_Stage("input")], _values={})
         # A register is made where its value is first read, and must not inherit a condition there.
         vars(self).update(_outermost=Scope(m))
 
@@ -51,8 +73,21 @@ class Pipeline:
         """Registers between the first stage and this one."""
         return len(self._stages) - 1
 
-    def stage(self, name: str) -> None:
-        self._stages.append(name)
+    def stage(self, name: str, purpose: str = "") -> None:
+        """`purpose` heads the stage's logic in the Verilog, in place of a list of its values."""
+        self._stages.append(_Stage(name, purpose))
+
+    def _register(self, depth: int, name: str, shape: ShapeLike, *, reset_less: bool) -> Any:
+        """A register at the start of the stage at this depth."""
+        before, stage = self._stages[depth - 1 : depth + 1]
+        heading = f"{depth} from {before.name} to {stage.name}: {before.summary}"
+        return Signal(
+            shape,
+            name=f"{stage.name}__{name}",
+            reset_less=reset_less,
+            attrs={STAGE_ATTRIBUTE: heading},
+            src_loc_at=1,
+        )
 
     def __setattr__(self, name: str, value: ValueLike) -> None:
         if name in vars(self) or hasattr(Pipeline, name):
@@ -74,14 +109,15 @@ class Pipeline:
             with self._outermost.reopened() as m:
                 m.d.comb += wire.eq(value)
             value = wire
+            self._stages[-1].note("works out", name)
         self._values[name] = (self.depth, value)
 
     def __getitem__(self, name: str) -> Any:
         depth, value = self._values[name]
         if depth > self.depth:
             raise ValueError(f"{name} arrives in stage {depth}, but this is stage {self.depth}")
-        for stage in self._stages[depth + 1 :]:
-            register = Signal(_shape_of(value), name=f"{stage}__{name}", reset_less=True)
+        for later in range(depth + 1, self.depth + 1):
+            register = self._register(later, name, _shape_of(value), reset_less=True)
             # Timing reports then point at the line that named the value.
             _signal(register).src_loc = _signal(value).src_loc
             with self._outermost.reopened() as m, m.If(self.enable):
@@ -97,6 +133,7 @@ class Pipeline:
         _signal(port.addr).name, _signal(port.data).name = f"{name}_address", f"read__{name}"
         word = table.word(port.data) if isinstance(table, Rom) else port.data
         self._values[name] = (self.depth + 1, word)
+        self._stages[-1].note("looks up", name)
 
     def start(self, name: str, unit: "Datapath", **operands: ValueLike) -> None:
         """Feed a datapath: its result is the value `name`, `unit.latency` stages on."""
@@ -104,17 +141,20 @@ class Pipeline:
         self._m.d.comb += unit.en.eq(self.enable)
         self._m.d.comb += [getattr(unit, port).eq(value) for port, value in operands.items()]
         self._values[name] = (self.depth + unit.latency, unit.result)
+        self._stages[-1].note("starts", name)
 
     def wait(self, *names: str) -> None:
         """Add stages until all these values have arrived."""
         while self.depth < max(self._values[name][0] for name in names):
+            if not self._stages[-1].work:
+                self._stages[-1].note("waits for", ", ".join(names))
             self.stage(f"stage{self.depth + 1}")
 
     def valid(self, first: ValueLike) -> Value:
         """A flag from the first stage as it is in this one. Reset clears it all the way along."""
         flag = Value.cast(first)
-        for stage in self._stages[1:]:
-            register = Signal(name=f"{stage}__valid")
+        for depth in range(1, self.depth + 1):
+            register = self._register(depth, "valid", 1, reset_less=False)
             with self._outermost.reopened() as m, m.If(self.enable):
                 m.d.sync += register.eq(flag)
             flag = register

@@ -151,7 +151,7 @@ def test_what_is_cut_out_of_a_proof_is_not_taken_for_zero(large, proved, monkeyp
 
 
 def test_the_words_of_a_table_are_waived_and_those_of_a_ram_are_not():
-    core = design("softmax", n=3, b=1, d=1)
+    core = design("softmax", n=8, b=4, d=6)  # Its table has two ports, so Yosys gets an array.
     arrays = re.findall(r"reg \[.*\] (\w+) \[\d+:0\];", core.verilog)
     waived = {name for name in arrays if written_waiver(core, f"{name}[1][0]")}
     assert waived == {name for name in arrays if "table" in name} != set(arrays) and waived

@@ -6,7 +6,14 @@ import pytest
 
 from sspu_golden.spec.catalogue import catalogue
 from sspu_hdl.design import Design
-from sspu_verif.signoff.lint import check_icarus, check_lint, check_structure, check_verilator
+from sspu_verif.signoff.lint import (
+    check_icarus,
+    check_lint,
+    check_structure,
+    check_verilator,
+    check_without_initial,
+    without_initial,
+)
 from support import design
 
 EXAMPLES = [(kind, options) for kind, entry in catalogue().items() for options in entry.examples]
@@ -61,9 +68,9 @@ def static_checks(core, folder):
     return [check_verilator(core, folder), *check_structure(core, folder)]
 
 
-def test_an_alu_core_passes_all_six_checks(tmp_path):
+def test_an_alu_core_passes_all_seven_checks(tmp_path):
     checks = check_lint(design("add", n=32), tmp_path)
-    assert len(checks) == 6
+    assert len(checks) == 7
     assert_passed(checks)
 
 
@@ -155,4 +162,31 @@ def test_each_language_refuses_what_only_the_other_allows(language, addition, tm
 def test_a_block_that_stays_x_only_under_systemverilog_is_caught(tmp_path):
     gate = "reg one = 1, gate; always @* gate = one; assign s_axis_tready = spare & gate;"
     check = check_icarus(edited(gate, cut="s_axis_tready"), tmp_path, "SystemVerilog")
+    assert not check.passed and "fails" in check.summary, check
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("softmax", {"n": 8, "b": 4, "d": 6}),
+        *(pytest.param(*core, marks=pytest.mark.long) for core in EXAMPLES),
+    ],
+    ids=label,
+)
+def test_no_family_relies_on_an_initial_statement(kind, options, tmp_path):
+    assert_passed([check_without_initial(design(kind, **options), tmp_path)])
+
+
+def test_every_initial_statement_is_removed_and_nothing_else():
+    core = edited("/* é */ reg a, b; initial begin a = 0; begin b = 0; end end wire c = a;")
+    before, after = core.verilog.splitlines(), without_initial(core).verilog.splitlines()
+    changed = {old: new.split() for old, new in zip(before, after, strict=True) if old != new}
+    assert list(changed) == [line for line in before if "initial " in line]
+    left = " ".join(word for words in changed.values() for word in words)
+    assert left == "/* é */ reg a, b; wire c = a;"
+
+
+def test_a_core_that_relies_on_an_initial_statement_is_caught(tmp_path):
+    gate = "reg one; initial one = 1; assign s_axis_tready = spare & one;"
+    check = check_without_initial(edited(gate, cut="s_axis_tready"), tmp_path)
     assert not check.passed and "fails" in check.summary, check

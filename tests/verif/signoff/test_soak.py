@@ -67,7 +67,7 @@ def test_a_float_sum_keeps_its_rate_behind_a_deep_tree_of_lanes(lanes):
 @pytest.mark.long
 def test_it_stalls_the_longest_replies():
     # The row that brings out the column sums is parked too, on top of sums that wait to leave.
-    parks = r"(columns_parking__store = \w+) & \w+;"
+    parks = r"(columns_parking__store = \(.*\)) & !\S+;"
     core = edited(design("sum", dtype="fp16", lanes=2), parks, r"\1;")
     assert soak.check_soak(core, 1).summary == "thorough_data_with_stalls fails on seed 2"
 

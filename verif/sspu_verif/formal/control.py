@@ -22,7 +22,7 @@ from .proof import NO_STATEMENTS, CannotJudgeError, Proof, harness, prove
 
 # With its power-up values gone, the design has only reset to rely on.
 _READ = """
-read_verilog design.v; hierarchy -check -top {top}; proc -norom -noopt; flatten -noscopeinfo
+read_verilog design.v; hierarchy -check -top {top}; proc -noopt; flatten -noscopeinfo
 hierarchy -top {top}; rename -top design_under_proof
 setattr -unset init; delete t:$meminit*; check -assert
 tee -q -o signal.names select -list w:*; tee -q -o memory.names select -list m:*

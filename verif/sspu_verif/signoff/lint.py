@@ -5,10 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from pyslang.syntax import SyntaxKind
+
+from sspu_golden.errors import InputError
 from sspu_hdl.design import Design
 from sspu_hdl.export.verilog import LINT_WAIVERS
 from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
+from sspu_verif.dut.parsing import nodes, parse_text
 from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.tools.clocking import stray_registers
@@ -34,6 +38,7 @@ def check_lint(design: Design, folder: Path, seed: int = 1) -> list[Check]:
         check_verilator(design, folder),
         *check_structure(design, folder),
         *(check_icarus(design, folder, language, seed) for language in LANGUAGES),
+        check_without_initial(design, folder, seed),
     ]
 
 
@@ -127,4 +132,27 @@ def check_icarus(design: Design, folder: Path, language: str, seed: int = 1) -> 
         stop_at_failure=True,
         build_arguments=flags,
     )
+    return result.as_check(name)
+
+
+def without_initial(design: Design) -> Design:
+    """The design as Synplify reads it, with no `initial` statement."""
+    parsed, text = parse_text(design.verilog, design.name), bytearray(design.verilog.encode())
+    for block in nodes(parsed.tree.root, SyntaxKind.InitialBlock):
+        span = block.sourceRange
+        if parsed.files.isMacroLoc(span.start) or parsed.files.isMacroLoc(span.end):
+            raise InputError(f"{parsed.place(span.start)}: an initial statement is in a macro")
+        start, end = span.start.offset, span.end.offset
+        text[start:end] = re.sub(rb".", b" ", text[start:end])  # Lines keep their numbers.
+    return Design(design.spec, design.name, text.decode())
+
+
+def check_without_initial(design: Design, folder: Path, seed: int = 1) -> Check:
+    """Every register starts unknown, and so does any table that an `initial` statement fills."""
+    name = "Icarus with no initial statement"
+    try:
+        bare = without_initial(design)
+    except InputError as error:
+        return Check(name, False, f"cannot be judged: {error}")
+    result = run_bench(bare, folder / "no-initial", seed=seed, quick=True, stop_at_failure=True)
     return result.as_check(name)

@@ -114,7 +114,8 @@ class Part:
 PARTS = {
     "lint": Part(
         lambda design, folder, choices: check_lint(design, folder, choices.seed),
-        "Static checks, and the quick bench under Icarus in both languages.",
+        "Static checks, and the quick bench under Icarus: in both languages, and with every "
+        "initial statement removed.",
     ),
     "bench": Part(
         _bench,

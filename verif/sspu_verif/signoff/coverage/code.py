@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sspu_hdl.design import Design
+from sspu_hdl.export.tables import ROW
 from sspu_verif.compare.verdict import Check
 
 from .constants import constant_bits
@@ -40,6 +41,8 @@ def _read(path: Path, design: Design) -> list[_Point]:
             points.append(_Point("toggle", what, hit, what.split(":")[0] if at_top else ""))
             continue
         text = source[int(fields["l"]) - 1].strip()
+        if ROW.fullmatch(text):  # A table's thousands of rows would hide holes in the logic.
+            continue
         name = f"line {fields['l']} ({what}): {text[:100]}"
         condition = re.match(r"(?:else )?if \((!?)(\w+(?:\[\d+\])?)\)", text)
         if condition and at_top and what in ("if", "elsif", "else"):

@@ -21,9 +21,10 @@ _POINTS = (
 
 
 async def check_power_up(pins: InstancePins) -> None:
+    """Before its first reset a core may be unknown, as tools may ignore its initial values."""
     await RisingEdge(pins.clock)
     ready = pins.read("in_ready")
-    assert ready == "0", f"{pins.name('in_ready')} is {ready} at power-up"
+    assert ready in ("0", "X"), f"{pins.name('in_ready')} is {ready} at power-up"
 
 
 class StreamChecker(StreamMonitor):

@@ -18,11 +18,13 @@ CPU_SECONDS = 30
 _BYTES_A_SECOND = 2000
 _TIDY = "wreduce; opt_clean -purge"
 _WRITE = "opt_clean -purge; write_cxxrtl -g0"
-# State starts at zero, as on an FPGA. Any other X becomes noise before a pass can choose for it.
+# State starts at zero, as on an FPGA. Any other X becomes noise before a pass can choose for it,
+# as it does in a table that was a `case`.
 _SURVEY = """
-hierarchy -check -top {top}; proc -norom; flatten -noscopeinfo; delete t:$print t:$check
+hierarchy -check -top {top}; proc; flatten -noscopeinfo; delete t:$print t:$check
 opt_expr -keepdc; opt_clean; tee -q -o check.log check; write_json flat.json
-memory_collect; setundef -params -zero t:$mem_v2; setundef -undriven -random 1
+memory_collect; setundef -params -random 1 t:$mem_v2 c:*$proc_rom* %i
+setundef -params -zero t:$mem_v2; setundef -undriven -random 1
 setundef -init -zero; async2sync
 """
 
@@ -82,7 +84,8 @@ def _read_users_verilog(dut: Dut, steps: str, folder: Path) -> None:
 
 def from_verilog(dut: Dut, folder: Path) -> str:
     (folder / "design.v").write_text(dut.verilog)
-    steps = f"{export.lowering(dut.top)}; {_TIDY}; splitnets -driver; {_WRITE} design.cpp"
+    lowering = export.lowering(dut.top, from_verilog=True)
+    steps = f"{lowering}; {_TIDY}; splitnets -driver; {_WRITE} design.cpp"
     if dut.is_generated:
         tools.yosys(f"read_verilog design.v; {steps}", folder)
     else:
