@@ -11,6 +11,7 @@ import pytest
 from sspu.deliverables import as_markdown
 from sspu.files.folder import fill
 from sspu_golden.errors import InputError
+from sspu_verif.cores.device.board import BOARDS
 from support import ROOT, sspu_cli
 
 OLD_IMPORT = ROOT / "tests/data/import-v1/folder"
@@ -66,6 +67,15 @@ def test_the_sdk_replaces_only_unedited_files(monkeypatch):
     append_to("sdk/c/sspu.c")
     assert_refused_and_kept(["sdk", "-o", "sdk"], "sspu.c")
     assert sspu_cli("sdk", "-o", "sdk", "--force").status == 0
+
+
+def test_board_refuses_before_it_builds(monkeypatch):
+    monkeypatch.delattr("sspu.cli.board.build_bitstream")
+    board = BOARDS["ulx3s-25f"]
+    Path(f"{board.module}.lpf").write_text("# My pins.\n")
+    before = listing()
+    outcome = sspu_cli("board", board.name, "--ops", "add", "--max-n", 4, "-o", ".")
+    assert outcome.status == 2 and ".lpf was not written" in outcome.err and listing() == before
 
 
 def test_no_output_replaces_an_options_file():
