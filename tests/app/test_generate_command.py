@@ -159,6 +159,14 @@ def test_the_bench_passes_under_verilator(generate):
     assert_passes(tools.run([folder / "obj_dir/Vtop_tb"], folder))
 
 
+def test_the_bench_allows_for_a_core_that_is_unknown_before_its_reset(generate):
+    folder = generate(GELU)
+    bare, removed = re.subn(r"  initial .*\n", "", (folder / "top.v").read_text())
+    (folder / "top.v").write_text(bare)
+    assert removed
+    assert_passes(icarus(folder))
+
+
 def test_the_bench_finds_one_flipped_table_bit(generate):
     folder = generate(GELU)
     verilog = (folder / "top.v").read_text()

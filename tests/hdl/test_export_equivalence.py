@@ -41,6 +41,8 @@ module by_rows (A, B, Y);
   assign Y = sums[Y_WIDTH*Y_WIDTH+:Y_WIDTH];
 endmodule
 """
+# The first is quicker on RAMs, and the second gets further through arithmetic.
+_PROVERS = ("&get -n; &scl; &lcorr; &scorr; &put", "scleanup; lcorr; scorr")
 
 
 def is_equal(netlist, verilog, top):
@@ -51,16 +53,19 @@ def is_equal(netlist, verilog, top):
         "rows.v": _MULTIPLIER_BY_ROWS,
         "model.ys": _MITER.format(top=top),
     }
-    answer = prover.ask(files, "&get -n; &scl; &lcorr; &scorr; &put; write_aiger answer")
-    assert answer, "the prover ran out of effort"
-    header, *lines = answer.split(b"\n")
-    return lines[int(header.split()[3])] == b"0"
+    for commands in _PROVERS:
+        if answer := prover.ask(files, f"{commands}; write_aiger answer"):
+            header, *lines = answer.split(b"\n")
+            if lines[int(header.split()[3])] == b"0":  # The output follows the latches.
+                return True
+    return False
 
 
 @pytest.mark.parametrize(
     ("kind", "options"),
     [
         ("gelu", {"n": 10, "b": 6, "no_dsp": True}),
+        long("rmsnorm", {"n": 8, "b": 4, "length": 4}),
         long("softmax", {"n": 6, "b": 2, "d": 2, "mask": True}),
         long("fadd", {"dtype": "bf16"}),
         long("sum", {"dtype": "int8"}),
@@ -126,4 +131,5 @@ def test_folded_expressions_and_every_form_of_table_equal_the_netlist(mixture, r
 def test_a_wrong_row_is_no_equal(mixture):
     netlist, verilog = mixture
     wrong = verilog.replace("2'd3: short_output", "2'd2: short_output")
+    assert wrong != verilog
     assert not is_equal(netlist, wrong, "mixture")
