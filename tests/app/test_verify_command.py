@@ -39,7 +39,7 @@ def test_one_flipped_table_bit_fails_with_the_codes_and_a_replay_that_fails_too(
     outcome = verify_edited(tmp_path, core, GELU, r"('d21: \w+ <= \d+'h)(\w+);", flip)
     assert outcome.status == 1
     assert re.search(r"input x=-?\d+, expected -?\d+, actual -?\d+", outcome.out)
-    (junit,) = tmp_path.rglob("results.xml")
+    (junit,) = tmp_path.glob("sim_build/verify/*/results.xml")
     assert "Replay: sspu verify gelu" in ET.parse(junit).find(".//failure").text
 
     replayed = sspu_cli(*shlex.split(re.search("replay: sspu (.*)", outcome.out)[1]))

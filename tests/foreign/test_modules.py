@@ -33,9 +33,6 @@ def test_the_verdict(name, fault, command):
     outcome = sspu_cli(
         command, *words(name, fault), *more[command], "--json", *["--sim", sim] * bool(sim)
     )
-    if module.compiler is None and (sim or command != "verify"):
-        outcome.assert_refused("tri-state", f"{name}.v:", "icarus")
-        return
     assert outcome.status == (1 if fault else 0), outcome
     report = json.loads(outcome.out)
     assert report["passed"] == (not fault)

@@ -11,6 +11,8 @@ from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.dut.design import ForeignDesign
 from sspu_verif.dut.elaboration import Elaborated
 from sspu_verif.dut.limits import InputLimits
+from sspu_verif.dut.pragmas import pragma_that_matters
+from sspu_verif.dut.sources import for_synthesis
 from sspu_verif.dut.wiring import Sources, Wiring
 from sspu_verif.signoff.sweep import Sweep
 from support import sspu_cli
@@ -77,11 +79,36 @@ def test_a_string_in_another_encoding_is_refused():
         read("top.v")
 
 
-def test_code_that_is_hidden_from_synthesis_draws_a_warning():
-    write({"top.v": "module top;\n`ifndef SYNTHESIS\nwire w;\n`endif\nendmodule"})
-    with pytest.warns(UserWarning, match="-D SYNTHESIS"):
-        assert "wire" in read("top.v").rtl.text
-    assert "wire" not in read("top.v", defines=("SYNTHESIS",)).rtl.text
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "`ifndef SYNTHESIS\nwire w;\n`endif",
+        "// synthesis translate_off\nwire w;\n// synthesis translate_on",
+        "/* pragma translate_off */\n`ifndef NO\nwire w;\n`endif\n/* pragma translate_on */",
+        "// synopsys translate_off\n`define W wire w;\n`W\n// synopsys translate_on",
+    ],
+)
+def test_code_that_is_hidden_from_synthesis_is_left_out_of_its_text(hidden):
+    write({"top.v": f"module top;\n{hidden}\nreg r;\nendmodule"})
+    text = for_synthesis(read("top.v"), ["SYNTHESIS"]).text
+    assert "wire" in read("top.v").rtl.text and "wire" not in text and "reg" in text
+
+
+@pytest.mark.parametrize(
+    ("statement", "found"),
+    [
+        ("case (x) // synopsys full_case\n0: r = 0; 1: r = 1; endcase", "full_case"),
+        ("case (x) // synopsys full_case\n0, 1: r = 0; 2, 3: r = 1; endcase", None),
+        ("case (x) /* synthesis full_case parallel_case */ 0: r = 0; default r = 1; endcase", None),
+        ("(* parallel_case *) casez (x) 2'b1?: r = 0; 2'b?1: r = 1; endcase", "parallel_case"),
+        ("priority case (x) 0: r = 0; endcase", "full_case"),
+        ("case (x) 0: r = 0; endcase", None),
+    ],
+)
+def test_a_case_pragma_matters_unless_it_is_plainly_true(statement, found):
+    write({"top.v": f"module top(input [1:0] x, output reg r); always @* {statement} endmodule"})
+    module = Elaborated(for_synthesis(read("top.v"), []).text, "top")
+    assert pragma_that_matters(module) == (found and f"the {found} at top.v:1")
 
 
 @pytest.mark.parametrize(

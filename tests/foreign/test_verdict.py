@@ -46,7 +46,7 @@ def assert_fails(outcome, cause):
 
 def test_cxxrtl_refuses_a_falling_edge_by_name():
     outcome = check("run --sim cxxrtl", *around_an_adder("inverted_on_falling_edge"))
-    outcome.assert_refused("inverted_on_falling_edge.v:", "falling edge", "--sim verilator")
+    outcome.assert_refused("netlist.v:", "falling edge", "--sim verilator")
 
 
 @pytest.mark.long
@@ -82,14 +82,14 @@ def test_a_combinational_loop_ends_by_itself(command):
 
 
 @pytest.mark.long
-def test_a_pin_that_floats_is_refused():
+def test_a_pin_that_floats_fails():
     Path("top.v").write_text(
         "module part(input [7:0] a, b, input carry, output [7:0] y); assign y = a + b + carry;\n"
         "endmodule module top(input [7:0] a, b, output [7:0] y); part u(.a(a), .b(b), .y(y));\n"
         "endmodule"
     )
     ports = ("--port=a=a", "--port=b=b", "--port=out_data=y", "--latency=0")
-    check("run", *ADD, "--rtl", "top.v", *ports).assert_refused("carry has no driver")
+    assert_fails(check("run", *ADD, "--rtl", "top.v", *ports), "is X")
 
 
 ENDLESS = (
@@ -109,7 +109,7 @@ def test_a_loop_statement_that_never_ends_does_too(command):
 def test_ctrl_c_ends_a_stuck_simulator_and_all_its_processes(command):
     check(command, *ENDLESS)  # So that nothing is left to build.
     never = (
-        "import signal, sspu.cli, sspu_verif.standstill as s; s.SECONDS = 1e6; "
+        "import signal, sspu.cli, sspu_verif.sim.watchdog as s; s.SECONDS = 1e6; "
         "signal.signal(signal.SIGINT, signal.default_int_handler); sspu.cli.main()"
     )
     line = [sys.executable, "-c", never, command, *map(str, (*ENDLESS, *COMMANDS[command]))]

@@ -9,14 +9,14 @@ ADD, TANH = "add --n 8", "tanh --n 8 --b 4"
 
 @dataclass(frozen=True)
 class Module:
-    """`ports` are ROLE=NAME. `compiler` is what `run` must choose; None if it must refuse."""
+    """`ports` are ROLE=NAME. `compiler` is what `run` must choose for synthesis's reading."""
 
     ports: str
     more: str = ""
     faults: tuple[str, ...] = ()
     core: str = ADD
     files: tuple[str, ...] = field(default=())
-    compiler: str | None = "cxxrtl"
+    compiler: str = "cxxrtl"
 
 
 def _defines(*names):
@@ -106,7 +106,7 @@ CASES = {
     "latches": Module(
         f"clock=clk {_AB}", "--latency 1", _defines("ONE_LATCH"), compiler="verilator"
     ),
-    "shared_bus": Module(_AB, "--latency 0", _defines("FLOATS_AT_ZERO"), compiler=None),
+    "shared_bus": Module(_AB, "--latency 0", _defines("FLOATS_AT_ZERO")),
 }
 
 

@@ -1,6 +1,6 @@
 """sspu run"""
 
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,21 +8,23 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.spec import Elementwise
-from sspu_verif.compare.chunks import exchange_in_chunks
 from sspu_verif.dut.limits import InputLimits
-from sspu_verif.sim.compiled import Simulator
-from sspu_verif.sim.compiled.disturbance import disturb
+from sspu_verif.sim.readings import explained, readings_of, scope
 
-from ..checking.comparison import Comparison
 from ..checking.operands import Inputs, Reading, read_inputs
-from ..checking.report import Report
 from ..checking.results import OutputFiles
-from ..files.contents import Contents
-from .common.core_command import JobCommand
+from ..checking.rtl import RtlCheck
 from .common.data import FILES_HELP, inputs_argument, reading_options, within_option
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress, warn_of
 from .common.selection import Selection, compiler_option, name_option
+from .common.verdicts import (
+    CheckCommand,
+    coverage_lines,
+    point_to,
+    rtl_reading_option,
+    waves_option,
+)
 
 
 def _admitted(selection: Selection, given: Inputs, limits: InputLimits) -> Inputs:
@@ -42,30 +44,19 @@ def _admitted(selection: Selection, given: Inputs, limits: InputLimits) -> Input
     return Inputs(job, [*given.notes, f"{left_out} are not sent, and have no result"], reals)
 
 
-def _simulate(
-    selection: Selection, given: Inputs, sim: str | None, within: float | None
-) -> tuple[Report, str]:
-    spec, design, job = selection.spec.for_jobs(), selection.design, given.job
-    with progress(f"compiling {design.name}") as update:
-        simulator = Simulator(design, sim)
-        simulator.on_progress = lambda cycle: update(description=f"cycle {cycle:,}")
-        run = simulator.run(exchange_in_chunks(spec, job))
-        comparison = Comparison.of(spec, job, Contents(run.output))
-        try:
-            if design.own_verilog is not None:
-                disturb(simulator, design, job, run.output, within)
-        except HardwareError as fault:
-            comparison = replace(comparison, faults=(f"handshake fault: {fault}",))
-    return Report(job, comparison, run.cycles, within, given.reals), simulator.backend
+class _RunCommand(CheckCommand):
+    takes_jobs = True
 
 
-@click.command(cls=JobCommand, epilog=FILES_HELP)
+@click.command(cls=_RunCommand, epilog=FILES_HELP)
 @inputs_argument
 @reading_options
 @click.option("-o", "--output", metavar="FILE", type=Path, help="Write the result, if it passes.")
 @click.option("--plot", metavar="FILE", type=Path, help="Draw it, and its error: .png, .svg, .pdf.")
 @within_option
 @compiler_option
+@rtl_reading_option
+@waves_option
 @hardware_options
 @name_option
 @json_option
@@ -77,32 +68,44 @@ def command(
     plot: Path | None,
     within: float | None,
     sim: str | None,
+    only_reading: str | None,
+    waves: bool,
     as_json: bool,
 ) -> bool:
     """Run data through compiled RTL, and check the result.
 
     It must equal the model's bit for bit, and keep the accuracy promise; or else be `--within`.
     """
+    selection, checked = selection.with_its_verilog(needs_tools=False)
     spec, limits = selection.spec.for_jobs(), selection.limits
     results = OutputFiles(output, plot, [*inputs, *selection.files])
     given = read_inputs(spec, inputs, reading, selection.arguments)
     given = _admitted(selection, given, limits) if limits else given
     warn_of(given.notes)
 
-    try:
-        report, sim = _simulate(selection, given, sim, within)
-    except HardwareError as error:
-        if as_json:
-            fields = {"core": spec.kind, "options": spec.options, "passed": False}
-            print_json("run", {**fields, "failure": str(error), "warnings": given.notes})
-        raise
-    written = results.save(report, reading)
+    design = selection.design
+    with progress(f"compiling {design.name}") as update:
+        readings = readings_of(design, only_reading, sim)
+        check = RtlCheck(readings, given, within, lambda n: update(description=f"cycle {n:,}"))
+        attempt, differences = check.run()
+        report, failure = attempt.report, attempt.failure
+        pointer = failure and point_to(failure, design.name, partial(check.record_waves, failure))
+    written = results.save(report, reading) if report else []
 
     if as_json:
-        extra = {"sim": sim, "warnings": given.notes, "files": list(map(str, written))}
-        print_json("run", report.fields() | extra | ({"limits": limits.text} if limits else {}))
+        fields = {"core": spec.kind, "options": spec.options, "passed": False}
+        fields |= report.fields() if report else {"failure": failure and failure.cause}
+        fields |= {"sim": attempt.sim, "warnings": given.notes, "files": list(map(str, written))}
+        fields |= {"checked": checked, "readings": explained(readings), "differences": differences}
+        fields["first_failure"] = pointer and pointer.fields()
+        print_json("run", fields | ({"limits": limits.text} if limits else {}))
     else:
-        verdict, *details = report.lines()
-        verdict += f"; {limits.text}" if limits else ""
+        verdict, *details = report.lines() if report else [f"FAIL {' '.join(spec.flags)}"]
+        verdict = "; ".join([verdict, *([limits.text] if limits else []), *scope(readings)])
+        notes = [*differences, *(pointer.lines() if pointer else ())]
+        notes += coverage_lines(checked, readings)
+        details += [f"  {note}" for note in notes]
         click.echo("\n".join([verdict, *details, *results.lines(written)]))
-    return report.passed
+    if isinstance(attempt.outcome.output, HardwareError):
+        raise attempt.outcome.output
+    return failure is None

@@ -8,14 +8,29 @@ from sspu_golden.errors import InputError
 from sspu_verif.signoff.mutation import FAULTS_DUE, MOST_FAULTS
 from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
 from sspu_verif.signoff.report import SignoffReport
-from sspu_verif.signoff.session import file_stem, sign_off
+from sspu_verif.signoff.session import file_stem, is_complete, require_feasible, sign_off
 from sspu_verif.signoff.workers import Workers
+from sspu_verif.sim.folders import unshared
 
-from .common.core_command import CoreCommand
+from ..files.folder import require_ours
 from .common.groups import fresh_option, worker_options
 from .common.hardware import rtl_option
+from .common.output import force_option
 from .common.reporting import json_option, progress
 from .common.selection import Selection, name_option
+from .common.verdicts import CheckCommand, rtl_reading_option, started
+
+_SIGNS = {".html": b": sign-off of ", ".xml": b'name="sspu signoff ', ".json": b'"sspu-signoff"'}
+
+
+def _replaced_files(stem: Path) -> list[Path]:
+    """What a sign-off would replace, less what an earlier one plainly wrote."""
+    reports = {stem.with_suffix(suffix): sign for suffix, sign in _SIGNS.items()}
+    found = [p for p, sign in reports.items() if p.is_file() and sign not in p.read_bytes()[:1024]]
+    evidence = stem.with_name(f"{stem.name}-evidence")
+    parts = PARTS.keys() if stem.with_suffix(".json").is_file() else ()
+    inside = (p for p in evidence.rglob("*") if p.relative_to(evidence).parts[0] not in parts)
+    return [*found, evidence, *inside]
 
 
 def _print(report: SignoffReport, output: Path) -> None:
@@ -26,13 +41,15 @@ def _print(report: SignoffReport, output: Path) -> None:
             verdict = "pass" if check.passed else "FAIL"
             click.echo(f"  {verdict} {part.name}, {check.name}: {check.summary}")
     click.echo(f"{report.verdict} {report.name}, SHA-256 {report.verilog_sha256}")
+    if report.checked:
+        click.echo(f"  {report.checked}")
     for caution in report.cautions:
         click.echo(f"  {caution}")
     stem = output / file_stem(report.complete)
     click.echo(f"  report: {stem}.html\n  JUnit XML: {stem}.xml")
 
 
-@click.command(cls=CoreCommand)
+@click.command(cls=CheckCommand)
 @click.option(
     "-o",
     "--output",
@@ -64,6 +81,8 @@ def _print(report: SignoffReport, output: Path) -> None:
     multiple=True,
     help="Run just this part, and mark the report as partial. May be repeated.",
 )
+@rtl_reading_option
+@force_option
 @fresh_option
 @worker_options
 @rtl_option
@@ -76,6 +95,8 @@ def command(
     faults: int,
     full_sweep: bool,
     only: tuple[str, ...],
+    only_reading: str | None,
+    force: bool,
     fresh: bool,
     workers: Workers,
     as_json: bool,
@@ -85,25 +106,36 @@ def command(
     The parts are lint, the benches, a sweep, formal proofs, coverage, mutation testing and the
     synthesised netlist. If any of them fails, so does the command.
     """
+    selection, checked = selection.with_its_verilog()
     design = selection.design
-    if len(selection.files) > 1:
+    if len(selection.rtl_files) > 1:
         raise InputError(
             f"a sign-off is of one file that needs no other, but {design.name} is read from "
-            f"{len(selection.files)}; run, sweep and verify take such a module"
+            f"{len(selection.rtl_files)}; run, sweep and verify take such a module"
         )
     output = output or Path("sim_build/signoff", design.name)
     with progress(design.name, 1) as update:
         choices = Choices(
             seed=seed,
+            reading=only_reading,
             faults=faults,
             full_sweep=full_sweep,
             fresh=fresh,
             workers=workers,
             on_progress=lambda fraction: update(completed=fraction),
         )
-        report = sign_off(
-            design, output, choices, only, lambda part: update(description=part, completed=0)
-        )
+        require_feasible(design, choices)
+        with unshared(output, started()) as output:
+            stem = output / file_stem(is_complete(choices, only))
+            require_ours(_replaced_files(stem), force=force)
+            report = sign_off(
+                design,
+                output,
+                choices,
+                only,
+                lambda part: update(description=part, completed=0),
+                checked,
+            )
     if as_json:
         click.echo(report.json(), nl=False)
     else:

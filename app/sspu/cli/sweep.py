@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,18 +10,29 @@ import msgspec
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_verif.dut.faults import FAULTS
-from sspu_verif.signoff.sweep import Sweep, Tally, run_sweep
+from sspu_verif.signoff.sweep import MOST_BITS, SAMPLE_BITS, Sweep, Tally, run_sweep
+from sspu_verif.signoff.sweep.inputs import sweepable_bits
 from sspu_verif.signoff.workers import Workers
+from sspu_verif.sim.compiled.simulator import UNKNOWN_RESULT
+from sspu_verif.sim.readings import explained, readings_of
 
 from ..checking.results import OutputFiles
-from .common.core_command import CoreCommand
 from .common.data import plot_option, within_option
 from .common.groups import fresh_option, worker_options
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, compiler_option, name_option
+from .common.verdicts import (
+    CheckCommand,
+    coverage_lines,
+    point_to,
+    rtl_reading_option,
+    waves_option,
+)
 
 _DRAWN = 1 << 16  # Inputs.
+_NOT_OF_THE_HANDSHAKE = (FAULTS["spare"], UNKNOWN_RESULT, "the simulat")
+_RESTATED = ("failure", "failed_shard", "differences", "others")
 
 
 def _share(sweep: Sweep, shard: str) -> range:
@@ -34,7 +46,9 @@ def _share(sweep: Sweep, shard: str) -> range:
 
 def _details(tally: Tally) -> list[str]:
     faults = [
-        fault if fault.endswith(FAULTS["spare"]) else f"handshake fault: {fault}"
+        fault
+        if any(words in fault for words in _NOT_OF_THE_HANDSHAKE)
+        else f"handshake fault: {fault}"
         for fault in tally.handshake
     ]
     if tally.grade:
@@ -45,8 +59,10 @@ def _details(tally: Tally) -> list[str]:
     return examples + faults
 
 
-@click.command(cls=CoreCommand)
+@click.command(cls=CheckCommand)
 @compiler_option
+@rtl_reading_option
+@waves_option
 @click.option("--shard", default="1/1", metavar="I/N", help="Run only the Ith of N equal shares.")
 @click.option("--sample", type=int, metavar="COUNT", help="Run this many inputs, evenly spread.")
 @click.option(
@@ -64,6 +80,8 @@ def _details(tally: Tally) -> list[str]:
 def command(
     selection: Selection,
     sim: str | None,
+    only_reading: str | None,
+    waves: bool,
     shard: str,
     sample: int | None,
     state: Path | None,
@@ -77,8 +95,12 @@ def command(
 
     A sweep that is stopped carries on from its last finished shard.
     """
-    design, plot_file = selection.design, OutputFiles(None, plot)
-    sweep = Sweep(design, backend=sim, sample=sample, state=state, within=within)
+    selection, checked = selection.with_its_verilog()
+    design, plot_file = selection.design, OutputFiles(None, plot, selection.files)
+    sweepable_bits(design.spec, MOST_BITS if sample is None else SAMPLE_BITS)
+    limits = selection.limits
+    readings = readings_of(design, only_reading, sim)
+    sweep = Sweep(design, readings=readings, sample=sample, state=state, within=within)
     shards = _share(sweep, shard)
     if fresh:
         sweep.forget(shards)
@@ -90,13 +112,17 @@ def command(
             workers=workers,
             on_progress=lambda f: update(completed=f),
         )
-    written = []
+    found, pointer, written = tally.decisive, None, []
+    if found.failure:
+        record = partial(sweep.record_waves, found.failure, found.failed_shard)
+        alone = f"{found.failed_shard + 1}/{len(sweep.shards)}"
+        pointer = point_to(found.failure, design.name, record, "--shard", alone, "--fresh")
     if plot:
         with suppress(HardwareError):  # The verdict names the fault, and there is nothing to draw.
             written = plot_file.save_plot(sweep.spec, *sweep.sample(_DRAWN), within)
     if as_json:
         with suppress(HardwareError):
-            sim = sweep.backend or sweep.simulator().backend
+            sim = readings[0].sim or sweep.simulator().backend
         fields = {
             "passed": tally.clean,
             "core": design.spec.kind,
@@ -107,11 +133,21 @@ def command(
             "shards": len(shards),
             "shards_resumed": resumed,
         }
-        fields |= msgspec.to_builtins(tally) | {"grade": tally.grade and tally.grade.fields()}
-        print_json("sweep", fields | ({"limits": sweep.limits.text} if sweep.limits else {}))
+        figures = msgspec.to_builtins(found) | {"grade": found.grade and found.grade.fields()}
+        fields |= {name: value for name, value in figures.items() if name not in _RESTATED}
+        others = {name: other.inputs - other.not_sent for name, other in tally.others.items()}
+        fields |= {
+            "checked": checked,
+            "readings": explained(readings),
+            "inputs_of_slower_readings": others,
+            "differences": tally.differences,
+            "first_failure": pointer and pointer.fields(),
+        }
+        print_json("sweep", fields | ({"limits": limits.text} if limits else {}))
         return tally.clean
     click.echo(f"{'PASS' if tally.clean else 'FAIL'} {title}: {sweep.describe(tally)}")
-    lines = [*_details(tally), f"Verilog SHA-256: {design.sha256}"]
+    lines = [*_details(found), *tally.differences, *(pointer.lines() if pointer else ())]
+    lines += [*coverage_lines(checked, readings), f"Verilog SHA-256: {design.sha256}"]
     lines += map(str.strip, plot_file.lines(written))
     if resumed:
         lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")

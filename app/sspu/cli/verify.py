@@ -2,30 +2,34 @@
 
 import re
 import textwrap
-import warnings
 from collections import Counter
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
 from sspu_golden.errors import InputError
+from sspu_golden.spec import Elementwise
 from sspu_golden.spec.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
-from sspu_verif.sim.benches import SIMULATORS, BenchResult, NoSuchTestError, run_bench
-from sspu_verif.sim.benches.build import UnreadableError
+from sspu_verif.sim.benches import SIMULATORS, BenchResult, NoSuchTestError
+from sspu_verif.sim.benches.readings import in_order, run_benches
 from sspu_verif.sim.benches.results import ACCURACY, replay_of
+from sspu_verif.sim.folders import LOCK, unshared
+from sspu_verif.sim.readings import RtlReading, explained, readings_of, scope
 
 from ..checking.results import OutputFiles
-from .common.core_command import CoreCommand
+from ..files.folder import require_ours
 from .common.data import plot_option, within_option
 from .common.hardware import hardware_options
+from .common.output import force_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, name_option
+from .common.verdicts import CheckCommand, coverage_lines, rtl_reading_option, started
 
 
-class _VerifyCommand(CoreCommand):
+class _VerifyCommand(CheckCommand):
     needs_core = False
 
 
@@ -41,62 +45,74 @@ def _choose(selection: Selection) -> list[tuple[Design, list[str]]]:
     return [(Design(spec), spec.flags) for spec in specs]
 
 
-def _scope(selection: Selection) -> list[str]:
+def _scope(
+    selection: Selection, design: Design, readings: list[RtlReading], result: BenchResult
+) -> list[str]:
     """What a verdict does not cover."""
-    return [selection.limits.text] if selection.hardware.words and selection.limits else []
+    found = [selection.limits.text] if selection.hardware.words and selection.limits else []
+    if design.own_verilog is not None or result.graded:
+        complete = any(case.name == "every_input" for case in result.cases)
+        if isinstance(design.spec, Elementwise) and not complete:
+            found.append("it sampled the inputs, which `sspu sweep` does not")
+    return found + scope(readings)
 
 
-def _print(words: list[str], result: BenchResult, scope: list[str]) -> None:
-    good = len(result.cases) - len(result.failures)
-    verdict = f"{'PASS' if result.passed else 'FAIL'} {' '.join(words)}"
-    click.echo("; ".join([f"{verdict}: {good} of {len(result.cases)} tests pass", *scope]))
-    failures = [case for case in result.failures if case.name != ACCURACY]
-    if result.graded:
-        click.echo(textwrap.indent("\n".join(result.graded.grade.lines()), "  "))
-        click.echo("  faults of the handshake:" if failures else "  no fault of the handshake")
-    for case in failures:
-        click.echo(textwrap.indent(f"{case.name}: {case.failure}", "  "))
-        click.echo(f"    replay: {replay_of(result.replay, case.name)}")
-    click.echo(f"  JUnit XML: {result.junit}")
-    if result.waves:
-        click.echo(f"  waveform: {result.waves}")
+def _print(words: list[str], results: dict[str, BenchResult], scope: list[str]) -> None:
+    cases = [case for result in results.values() for case in result.cases]
+    good = sum(case.failure is None for case in cases)
+    verdict = f"{'PASS' if good == len(cases) else 'FAIL'} {' '.join(words)}"
+    click.echo("; ".join([f"{verdict}: {good} of {len(cases)} tests pass", *scope]))
+    failed = {name: result for name, result in results.items() if not result.passed}
+    for name, result in list(failed.items()) or list(results.items())[:1]:
+        if failed and len(results) > 1:
+            click.echo(f"  in the {name} reading:")
+        failures = [case for case in result.failures if case.name != ACCURACY]
+        if result.graded:
+            click.echo(textwrap.indent("\n".join(result.graded.lines()), "  "))
+            if not result.graded.grade.passed:
+                click.echo(f"    replay: {result.replay}")
+            click.echo("  faults of the handshake:" if failures else "  no fault of the handshake")
+        for case in failures:
+            click.echo(textwrap.indent(f"{case.name}: {case.failure}", "  "))
+            click.echo(f"    replay: {replay_of(result.replay, case.name)}")
+        if result.waves:
+            click.echo(f"  waveform: {result.waves}")
+    click.echo(f"  JUnit XML: {next(iter(results.values())).junit}")
 
 
-def _fields(design: Design, result: BenchResult) -> dict[str, Any]:
+def _decisive(results: dict[str, BenchResult]) -> BenchResult:
+    return min(results.values(), key=lambda result: result.passed)
+
+
+def _fields(design: Design, results: dict[str, BenchResult]) -> dict[str, Any]:
     tests = [
-        {"name": case.name, "failure": case.failure, "replay": replay_of(result.replay, case.name)}
+        {
+            "name": case.name,
+            "reading": name or None,
+            "failure": case.failure,
+            "replay": replay_of(result.replay, case.name),
+        }
+        for name, result in results.items()
         for case in result.cases
     ]
+    result = _decisive(results)
     return {
         "core": design.spec.kind,
         "options": design.spec.options,
         "verilog_sha256": design.sha256,
         "passed": result.passed,
         "tests": tests,
-        "junit": str(result.junit),
+        "junit": str(next(iter(results.values())).junit),
         "waves": result.waves and str(result.waves),
         "grade": result.graded and result.graded.grade.fields(),
     }
 
 
-def _run(
-    design: Design, stem: Path, sim: str | None, words: list[str], **settings: Any
-) -> tuple[BenchResult, str]:
-    """Under `sim`; or else under Icarus, unless it cannot read the user's Verilog."""
-
-    def under(sim: str) -> tuple[BenchResult, str]:
-        folder = stem.with_name(f"{stem.name}-{sim}")
-        with progress(f"{' '.join(words)} on {sim}"):
-            return run_bench(design, folder, sim=sim, core_words=words, **settings), sim
-
-    try:
-        return under(sim or "icarus")
-    except UnreadableError as refusal:
-        if sim or design.own_verilog is None:
-            raise
-        found = under("verilator")
-        warnings.warn(f"{refusal}; so Verilator ran it, which has noise for X", stacklevel=1)
-        return found
+def _require_bench_folder(folder: Path, top: str, force: bool) -> None:
+    """A bench leaves a manifest, which shows that the logs beside it are a bench's too."""
+    manifest = folder / f"{top}.json"
+    files = [manifest] if manifest.exists() else [p for p in folder.iterdir() if p.name != LOCK]
+    require_ours(files, force=force)
 
 
 @click.command(cls=_VerifyCommand)
@@ -105,6 +121,7 @@ def _run(
     type=click.Choice(list(SIMULATORS)),
     help="The simulator (default: icarus, or verilator for what only it reads).",
 )
+@rtl_reading_option
 @click.option(
     "--seed",
     type=click.IntRange(0),
@@ -123,6 +140,7 @@ def _run(
     show_default=True,
     help="The folder for JUnit XML, logs and waveforms.",
 )
+@force_option
 @within_option
 @plot_option
 @hardware_options
@@ -131,11 +149,13 @@ def _run(
 def command(
     selection: Selection,
     sim: str | None,
+    only_reading: str | None,
     seed: int,
     waves: bool,
     quick: bool,
     test: str | None,
     output: Path,
+    force: bool,
     within: float | None,
     plot: Path | None,
     as_json: bool,
@@ -144,32 +164,46 @@ def command(
 
     A CORE with no options stands for its typical configurations, and no CORE for those of all.
     """
-    chosen, plot_file = _choose(selection), OutputFiles(None, plot)
+    checked = None
+    if selection.core:
+        selection, checked = selection.with_its_verilog()
+    chosen = _choose(selection)
+    plot_file = OutputFiles(None, plot, selection.files if selection.core else [])
     if plot and (within is None or len(chosen) > 1):
         raise InputError("--plot needs --within, and one core with its options")
-    pattern = test and re.escape(test)
-    run = partial(_run, seed=seed, quick=quick, waves=waves, test=pattern, within=within)
+    settings = {"seed": seed, "quick": quick, "waves": waves, "within": within}
     seen: Counter[str] = Counter()
     reports = []
+    held = click.get_current_context().with_resource(ExitStack())
     for design, words in chosen:
         seen[design.name] += 1
         repeat = f"-{seen[design.name]}" if seen[design.name] > 1 else ""
+        readings = readings_of(design, only_reading, sim, bench=True)
+        used = in_order(readings)[0].sim or "icarus"
+        folder = held.enter_context(unshared(output / f"{design.name}{repeat}-{used}", started()))
+        _require_bench_folder(folder, design.name, force)
+        settings["every_input"] = design.own_verilog is not None or within is not None
         try:
-            result, sim = run(design, output / f"{design.name}{repeat}", sim, words)
+            with progress(f"{' '.join(words)} on {used}"):
+                results = run_benches(
+                    readings, folder, words, test=test and re.escape(test), **settings
+                )
         except NoSuchTestError:
             continue  # Another core may have it.
-        scope = _scope(selection)
-        reports.append(_fields(design, result) | {"scope": scope})
-        written = []
+        result, written = _decisive(results), []
+        limits = _scope(selection, design, readings, result)
+        how = {"scope": limits, "checked": checked, "readings": explained(readings)}
+        reports.append(_fields(design, results) | how)
         if graded := result.graded:
             written = plot_file.save_plot(design.spec.for_jobs(), graded.job, graded.output, within)
         if not as_json:
-            _print(words, result, scope)
-            for line in plot_file.lines(written):
+            _print(words, results, limits)
+            lines = [f"  {line}" for line in coverage_lines(checked, readings)]
+            for line in [*lines, *plot_file.lines(written)]:
                 click.echo(line)
     if not reports:
         raise InputError(f"--test: no test has {test!r} in its name")
     passed = all(report["passed"] for report in reports)
     if as_json:
-        print_json("verify", {"passed": passed, "sim": sim, "seed": seed, "cores": reports})
+        print_json("verify", {"passed": passed, "sim": used, "seed": seed, "cores": reports})
     return passed

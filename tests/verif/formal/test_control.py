@@ -203,10 +203,8 @@ def test_nothing_is_proved_of_a_core_on_another_clock(tmp_path):
 @pytest.mark.long
 def test_a_file_that_is_built_otherwise_is_not_claimed_to_be_proved(tmp_path):
     core = edited(fresh("norm"), "rows_reducing", "busy")
-    whose = "Not proved of this Verilog, as it has no signal rows_reducing. That of a new core"
-    check = assert_proved(proof_of(core), tmp_path, whose)
-    assert check.name == "rows, of a new core"
-    assert check.caution.endswith("not proved, as it has no signal rows_reducing.")
+    check = prove(proof_of(core), tmp_path / "proof")
+    assert not check.passed and check.summary.endswith("these are missing: rows_reducing")
 
 
 @pytest.mark.parametrize(
@@ -227,13 +225,11 @@ def test_gbmv_says_what_its_properties_take_on_trust():
     assert "while a request is still arriving" in limits and "which requests it refuses" in limits
 
 
-def test_a_wide_tuser_is_proved_on_a_narrower_core_and_the_claim_says_so():
-    weight = (1.5, -0.5, 1.0, 2.0)
-    proof = proof_of(design("rmsnorm", n=8, b=4, length=4, weight=weight, user_bits=17))
-    assert proof.design.spec == make_spec(
-        "rmsnorm", n=8, b=4, length=4, weight=weight, user_bits=16
-    )
-    assert proof.whose.startswith("Not proved of this Verilog") and "--user-bits 16" in proof.whose
+@pytest.mark.long
+def test_a_wide_tuser_is_proved_of_the_core_itself(tmp_path):
+    core = design("rmsnorm", n=8, b=4, length=4, user_bits=32)
+    assert proof_of(core).design is core
+    assert prove(proof_of(core), tmp_path / "proof").passed
 
 
 @pytest.mark.long

@@ -145,7 +145,7 @@ def test_records_are_kept_apart_by_verilog_plan_and_scope():
     assert len({sweep.key for sweep in sweeps}) == len(sweeps)
 
 
-@pytest.mark.parametrize("package", ["sspu_golden", "sspu_verif.sim.compiled"])
+@pytest.mark.parametrize("package", ["sspu_golden", "sspu_verif.sim"])
 def test_a_record_does_not_outlive_the_code_that_passed_it(package, tmp_path, monkeypatch):
     run_sweep(Sweep(ADDER, state=tmp_path))
     assert run_sweep(Sweep(ADDER, state=tmp_path))[1] == 4
@@ -168,4 +168,4 @@ def test_a_record_of_release_0_1_decodes_whole():
     sweep = Sweep(design("tanh", n=8, b=4), state=path.parents[1])
     sweep.key = stored["key"]  # A key covers the code, so no other release arrives at this one.
     tally = sweep.recorded(0)
-    assert tally.clean and json.loads(msgspec.json.encode(tally)) == stored["tally"]
+    assert tally.clean and json.loads(msgspec.json.encode(tally)).items() >= stored["tally"].items()

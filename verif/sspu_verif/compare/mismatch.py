@@ -5,6 +5,8 @@ import numpy as np
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, StreamSpec
 
+from .failure import input_at, shown
+
 
 def describe_mismatches(spec: StreamSpec, job: Job, actual: Array, most: int = 5) -> str | None:
     """The first wrong elements, with their inputs. None if `actual` is right."""
@@ -15,10 +17,8 @@ def describe_mismatches(spec: StreamSpec, job: Job, actual: Array, most: int = 5
     settings = "".join(f", {name}={value}" for name, value in job.arguments.items())
     lines = [f"{wrong.size} of {expected.size} elements differ from the model{settings}"]
     for index in map(int, wrong[:most]):
-        inputs = " ".join(f"{name}={value}" for name, value in spec.inputs_at(job, index).items())
-        shown = f"input {inputs}, " if inputs else ""
-        lines.append(
-            f"  element {index}: {shown}expected {expected.flat[index]}, "
-            f"actual {actual.flat[index]}"
-        )
+        inputs = input_at(spec, job, index)
+        given = f"input {inputs}, " if inputs else ""
+        due, found = (shown(spec.result, array.flat[index]) for array in (expected, actual))
+        lines.append(f"  element {index}: {given}expected {due}, actual {found}")
     return "\n".join(lines)

@@ -29,6 +29,7 @@ class ForeignDesign(Design):
         super().__init__(spec, name, verilog, shipped_sha256)
         self.rtl, self.wiring = rtl, wiring
         self.files: list[Path] = []
+        self.sources: Sources | None = None
 
     @classmethod
     def read(
@@ -49,7 +50,7 @@ class ForeignDesign(Design):
             # Bytes in, so that line endings, and with them the SHA-256, stay as shipped.
             verilog = files[0].read_bytes().decode(errors="replace")
         design = cls(spec, top, verilog, rtl, wiring, stored.verilog_sha256 if stored else None)
-        design.files = files
+        design.files, design.sources = files, sources
         return design
 
 

@@ -1,6 +1,8 @@
 """Parse Verilog and SystemVerilog with slang, and write it out with its macros expanded."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,10 @@ _KEPT_DIRECTIVES = (
     syntax.SyntaxKind.DefaultNetTypeDirective,
     syntax.SyntaxKind.ResetAllDirective,
 )
+_COMMENTS = (parsing.TriviaKind.LineComment, parsing.TriviaKind.BlockComment)
+_TRANSLATE = re.compile(r"/[/*]\s*\w+\s+(?:translate|synthesis)[_ ](off|on)\b", re.IGNORECASE)
+_TO_SYNTHESIS = re.compile(r"/[/*]\s*(?:synopsys|synthesis|pragma)\s")
+_CASE_PRAGMA = re.compile(r"\b(?:full|parallel)_case\b")
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,13 @@ def _parse(read: Callable[[Any, Any], Any], settings: Any) -> Parsed:
     raise InputError(f"cannot read the Verilog: {meant.complaint(meant.first_error)}")
 
 
-def parse_text(text: str, name: str) -> Parsed:
+def parse_text(text: str, name: str, defines: Iterable[str] = ()) -> Parsed:
     def read(files: Any, options: Any) -> Any:
         return syntax.SyntaxTree.fromBuffers([files.assignText(f"{name}.v", text)], files, options)
 
-    return _parse(read, parsing.PreprocessorOptions())
+    settings = parsing.PreprocessorOptions()
+    settings.predefines = list(defines)
+    return _parse(read, settings)
 
 
 def parse_files(paths: Sequence[Path], folders: Iterable[Path], defines: Iterable[str]) -> Parsed:
@@ -79,17 +87,37 @@ def parse_files(paths: Sequence[Path], folders: Iterable[Path], defines: Iterabl
     return _parse(lambda files, bag: syntax.SyntaxTree.fromFiles(names, files, bag), settings)
 
 
-def expanded(parsed: Parsed) -> str:
+def _comments_before(token: Any) -> list[str]:
+    """Those before a directive or a macro are among them."""
+    found = []
+    for trivia in token.trivia:
+        if trivia.kind in _COMMENTS:
+            with suppress(UnicodeDecodeError):  # No pragma has such a character.
+                found.append(trivia.getRawText())
+        elif (directive := trivia.syntax()) is not None:
+            found += _comments_before(directive.getFirstToken())
+    return found
+
+
+def expanded(parsed: Parsed, pragmas: bool = False) -> str:
     """Text with no include, macro or comment, so that every tool reads the same hardware in it.
 
-    Its `line directives keep the tools' messages pointing into the user's files.
+    Its `line directives keep the tools' messages pointing into the user's files. With `pragmas`,
+    `translate_off` code is left out, and a `full_case` or `parallel_case` comment stays.
     """
     parts: list[str] = []
-    current = ("", 0)
+    current, hidden = ("", 0), False
 
     def write(token: Any) -> None:
-        nonlocal current
+        nonlocal current, hidden
         if not isinstance(token, parsing.Token):
+            return
+        for comment in _comments_before(token) if pragmas else ():
+            if switch := _TRANSLATE.match(comment):
+                hidden = switch[1].lower() == "off"
+            elif _TO_SYNTHESIS.match(comment) and not hidden:
+                parts.extend(f" /* synopsys {word} */" for word in _CASE_PRAGMA.findall(comment))
+        if hidden:
             return
         before = token.trivia
         for directive in (trivia.syntax() for trivia in before):

@@ -5,25 +5,24 @@ Tables are renamed after their contents. So whatever is keyed on the text is key
 
 import hashlib
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pyslang import ast, syntax
 
 from sspu_golden.errors import InputError
+from sspu_hdl.design import Design
 
+from .design import ForeignDesign
 from .elaboration import Elaborated, elaborate, require_module, top_names
 from .parsing import Parsed, expanded, nodes, parse_files, parse_text, replaced
 from .wiring import Rtl, Sources
 
 _TABLE_READERS = ("$readmemh", "$readmemb")
 _OTHER_READERS = ("$fscanf", "$fgets", "$fgetc", "$fread", "$system")
-_HIDDEN_FROM_SYNTHESIS = re.compile(
-    rb"translate_off|synthesis_off|`(?:ifn?def|elsif)\s+SYNTHESIS\b"
-)
 
 
 def _top(parsed: Parsed, name: str | None, usual: str) -> str:
@@ -115,29 +114,34 @@ def _with_tables(text: str, top: str, folders: Sequence[Path]) -> tuple[Rtl, lis
     return Rtl(replaced(text, edits), tables), [p for call in read.values() for p in call.values()]
 
 
-def read_sources(sources: Sources, name: str | None, usual: str) -> tuple[str, Rtl, list[Path]]:
+def read_sources(
+    sources: Sources, name: str | None, usual: str, pragmas: bool = False
+) -> tuple[str, Rtl, list[Path]]:
     """The top module's name, its text, and every file that went into it.
 
     With no `name`, the top is the one module that no other instantiates, or else `usual`.
+    `pragmas` is as for `expanded`.
     """
     beside = [path.parent for path in sources.files]
     parsed = parse_files(sources.files, [*sources.folders, Path(), *beside], sources.defines)
     top = _top(parsed, name, usual)
     paths = (Path(parsed.files.getFullPath(buffer)) for buffer in parsed.files.getAllBuffers())
     used = list(dict.fromkeys(path for path in paths if path.is_file()))
-    if not any(define.partition("=")[0] == "SYNTHESIS" for define in sources.defines):
-        for path in (path for path in used if _HIDDEN_FROM_SYNTHESIS.search(path.read_bytes())):
-            warnings.warn(
-                f"{path.name} shows synthesis other code than simulators, and theirs is checked; "
-                "-D SYNTHESIS chooses the other side of an `ifdef",
-                stacklevel=1,
-            )
-            break
     try:
-        text = expanded(parsed)
+        text = expanded(parsed, pragmas)
     except UnicodeDecodeError as error:
         raise InputError(f"the Verilog's text {error.object!r} is not UTF-8; save it so") from None
     if sources.parameters:
         text = _with_parameters(text, top, sources.parameters)
     rtl, tables = _with_tables(text, top, [Path(), *beside, *sources.folders])
     return top, rtl, [*used, *tables]
+
+
+def for_synthesis(design: Design, macros: Sequence[str]) -> Rtl:
+    """The design's text as a tool sees it that defines these macros and obeys pragmas."""
+    sources = design.sources if isinstance(design, ForeignDesign) else None
+    if sources is None:
+        return Rtl(expanded(parse_text(design.verilog, design.name, macros), pragmas=True))
+    given = {define.partition("=")[0] for define in sources.defines}
+    defines = (*sources.defines, *(macro for macro in macros if macro not in given))
+    return read_sources(replace(sources, defines=defines), design.name, design.name, True)[1]

@@ -46,7 +46,7 @@ class Dut:
         if not self.is_generated and self.module.tri_state:
             raise InputError(
                 f"module {self.design.name} has {self.module.tri_state}, which only Icarus "
-                "simulates faithfully; use `sspu verify --sim icarus`"
+                "simulates faithfully"
             )
 
     @cached_property

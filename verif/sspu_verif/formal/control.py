@@ -7,7 +7,7 @@ of the rest holds of the whole.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sspu_golden.errors import ToolError
@@ -18,7 +18,7 @@ from sspu_verif.tools.yosys_json import JsonCell, JsonMemory, JsonModule, Net, e
 
 from .. import tools
 from .model_checker import EFFORT, ModelChecker, Trace
-from .proof import NO_STATEMENTS, CannotJudgeError, Proof, harness, prove
+from .proof import NO_STATEMENTS, CannotJudgeError, Proof, harness
 
 # With its power-up values gone, the design has only reset to rely on.
 _READ = """
@@ -46,7 +46,7 @@ RAM_PINS = ("write", "write_at", "written", "read_at", "word")
 class ControlProof(Proof):
     """A harness, made from a template, around a core whose arithmetic is cut out.
 
-    `claim` is what `whose` Verilog does if the proof passes, and `limits` says what is left out.
+    `claim` is what the Verilog does if the proof passes, and `limits` says what is left out.
     The harness is `template` from `package`, filled in with `values`. It may read the signals in
     `probes`. Every memory is cut out, and so are the `freed` registers.
 
@@ -62,44 +62,26 @@ class ControlProof(Proof):
     package: str | None = None
     freed: tuple[str, ...] = ()
     depths: Mapping[str, int] = field(default_factory=dict)
-    whose: str = "The shipped Verilog"
-    caution: str = ""
     effort: int = EFFORT
-
-    def of_a_new_core(self, design: Design, reason: str, options: str) -> "ControlProof":
-        """The same proof of other Verilog, where that which was asked for cannot be judged."""
-        whose = f"Not proved of this Verilog, as {reason}. That of a new core {options}"
-        caution = f"The control of this Verilog is tested but not proved, as {reason}."
-        name = f"{self.name}, of a new core"
-        return replace(self, name=name, design=design, whose=whose, caution=caution)
 
     def run(self, folder: Path) -> Check:
         try:
             statements = _write_model(self, folder)
         except ToolError as error:
             raise CannotJudgeError(error) from error
-        except _UnfamiliarError as error:
-            if self.design.own_verilog is None:
-                raise
-            fresh = self.of_a_new_core(Design(self.design.spec), str(error), "with its options")
-            return prove(fresh, folder / "new")
 
-        claim = f"{self.whose} {self.claim} ({self.limits})"
+        claim = f"The shipped Verilog {self.claim} ({self.limits})"
         asserts, covers = statements["assert"], statements["cover"]
         if fault := _fault(self, asserts, covers, folder):
             return Check(self.name, False, fault, f"Claim: {claim}")
         counts = f"{len(asserts)} assertions proved for all time, {len(covers)} covers reached"
         lines = [f"{kind} {name}" for kind, names in statements.items() for name in names]
-        return Check(self.name, True, f"{claim}: {counts}", "\n".join(lines), self.caution)
+        return Check(self.name, True, f"{claim}: {counts}", "\n".join(lines))
 
 
 def signal_names(parts: Mapping[str, str]) -> tuple[str, ...]:
     """Names in the Verilog, from those of each part's signals with spaces between."""
     return tuple(f"{part}_{name}" for part, names in parts.items() for name in names.split())
-
-
-class _UnfamiliarError(CannotJudgeError):
-    """The Verilog may well be sound, but it lacks a signal that today's cores have."""
 
 
 def _write_cut_design(proof: ControlProof, folder: Path) -> dict[str, int]:
@@ -112,10 +94,12 @@ def _write_cut_design(proof: ControlProof, folder: Path) -> dict[str, int]:
             raise CannotJudgeError(strays[0])
         signals = _cut(module, proof.freed)
         if missing := [name for name in proof.probes if name not in signals]:
-            # A file that has every name is one of today's cores, so no other may stand in for it.
             if len(faults := _damage(folder, missing)) == len(missing):
                 raise CannotJudgeError(faults[0])
-            raise _UnfamiliarError(f"it has no signal {missing[0]}")
+            raise CannotJudgeError(
+                "the proof needs inner signals of this release's cores, and these are missing: "
+                + ", ".join(missing)
+            )
         for name in proof.probes:
             module["ports"][f"probe_{name}"] = {"direction": "output", "bits": signals[name]}
     return {name: len(bits) for name, bits in signals.items()}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sspu_golden.spec.catalogue import IncompleteFamilyError, make_spec
+from sspu_golden.spec.catalogue import IncompleteFamilyError
 from sspu_hdl.design import Design
 from sspu_hdl.export.names import verilog_name
 from sspu_hdl.parts.amaranth_private import submodules
@@ -12,8 +12,6 @@ from sspu_hdl.parts.rows import RowBuffer
 from sspu_hdl.parts.streams import SkidBuffer
 
 from .control import RAM_PINS, ControlProof
-
-MOST_USER_BITS = 16
 
 _CLAIM = (
     "gives one beat for each beat, in order, with its tlast, tkeep and tuser; ends each row where "
@@ -46,12 +44,6 @@ def rows(design: Design, *, length: int) -> ControlProof:
     A wrong declaration cannot make a false proof: the harness asserts what each signal does.
     """
     spec = design.spec
-    if spec.input.user_bits > MOST_USER_BITS:
-        narrower = Design(make_spec(spec.kind, **spec.options | {"user_bits": MOST_USER_BITS}))
-        options = f"with its options and --user-bits {MOST_USER_BITS}"
-        reason = "its tuser is too wide for the prover"
-        return rows(narrower, length=length).of_a_new_core(narrower, reason, options)
-
     parts = {verilog_name(path): part for path, part in submodules(design.engine())}
     buffers = tuple(name for name, part in parts.items() if isinstance(part, RowBuffer))
     skids = [name for name, part in parts.items() if isinstance(part, SkidBuffer)]

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
-from sspu_verif.sim.benches import run_bench
+from sspu_verif.sim import SYNTHESIS
+from sspu_verif.sim.benches.readings import run_benches
+from sspu_verif.sim.readings import explained, readings_of
 from sspu_verif.testplan import NotApplicable, checks_for
 
 from . import coverage
@@ -28,6 +30,7 @@ class Choices:
     """How a sign-off is run: the options of `sspu signoff`."""
 
     seed: int = 1
+    reading: str | None = None
     faults: int = 200
     full_sweep: bool = False
     fresh: bool = False
@@ -41,7 +44,20 @@ Found = list[Check] | NotApplicable
 def _bench(design: Design, folder: Path, choices: Choices) -> Found:
     if skipped := checks_for(design.spec).skips_icarus:
         return skipped
-    return [run_bench(design, folder, seed=choices.seed).as_check("bench under Icarus")]
+    readings = readings_of(design, choices.reading, bench=True)
+    sims = {reading.name: (reading.sim or "icarus").capitalize() for reading in readings}
+    checks = []
+    for name, result in run_benches(readings, folder, seed=choices.seed).items():
+        title = "bench on the synthesis reading" if name == SYNTHESIS else "bench"
+        checks.append(result.as_check(f"{title} under {sims[name]}"))
+    return checks
+
+
+def _soak(design: Design, folder: Path, choices: Choices) -> Found:
+    quickest = readings_of(design, choices.reading)[0]
+    if quickest.is_slow:
+        return NotApplicable("The simulation reading alone is too slow for it.")
+    return [check_soak(quickest.design, choices.seed)]
 
 
 def _coverage(design: Design, folder: Path, choices: Choices) -> list[Check]:
@@ -59,18 +75,25 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
             "This core's jobs are too many to number, so only its benches sample them."
         )
     whole = choices.full_sweep or bits <= USUAL_SWEEP_BITS
-    sweep = Sweep(design, sample=None if whole else _SAMPLE)
+    readings = readings_of(design, choices.reading, ours_too=True)
+    sweep = Sweep(design, readings=readings, sample=None if whole else _SAMPLE)
     if choices.fresh:
         sweep.forget(sweep.shards)
     tally, resumed = run_sweep(sweep, workers=choices.workers, on_progress=choices.on_progress)
-    notes = [*tally.examples, *([f"Worst at {tally.worst_at}."] if tally.worst_error else [])]
+    found = tally.decisive
+    notes = [*found.examples, *tally.differences]
+    if found.failure:
+        notes.append(f"First failure: {found.failure}")
+    if found.worst_error:
+        notes.append(f"Worst at {found.worst_at}.")
+    notes += [f"The {name} reading is {how}." for name, how in explained(readings).items()]
     if resumed:
         notes.append(
             f"{resumed} of {len(sweep.shards)} shards were on record; --fresh reruns them."
         )
     if not whole and sweep.bits <= MOST_BITS:
         notes.append("--full-sweep runs every input.")
-    name = "every input" if whole else "a sample of the inputs"
+    name = "every input" if sweep.exhaustive else "a sample of the inputs"
     return [Check(name, tally.clean, sweep.describe(tally), "\n".join(notes))]
 
 
@@ -100,6 +123,8 @@ def _mutation(design: Design, folder: Path, choices: Choices) -> list[Check]:
 
 
 def _netlist(design: Design, folder: Path, choices: Choices) -> Found:
+    if choices.reading not in (None, SYNTHESIS):
+        return NotApplicable("It belongs to the synthesis reading, which was left out on request.")
     return checks_for(design.spec).skips_gates or check_netlist(design, folder, seed=choices.seed)
 
 
@@ -123,13 +148,13 @@ PARTS = {
         "stalls and resets, against the bit-exact model. It samples; it does not prove.",
     ),
     "soak": Part(
-        lambda design, folder, choices: [check_soak(design, choices.seed)],
+        _soak,
         "The bench's tests on further seeds, on the compiled simulator. It has the same checks of "
         "results, but pauses on other cycles and cannot see an X. It samples; it does not prove.",
     ),
     "sweep": Part(
         _sweep_and_proof,
-        "Inputs through the compiled Verilog, with no stalls, against both the model and the "
+        "Inputs through both readings of the Verilog, against both the model and the "
         "true function. A function too wide to try in full also has its model's bound proved.",
     ),
     "formal": Part(

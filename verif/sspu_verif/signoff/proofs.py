@@ -12,7 +12,7 @@ from sspu_verif.testplan import NotApplicable, checks_for
 
 
 def proofs_for(design: Design) -> list[Proof]:
-    """The proofs on this core's own Verilog, and then those of the shared parts."""
+    """The proofs on this core's own Verilog, and for a generated core those of the shared parts."""
     own = checks_for(design.spec).proofs(design)
     if isinstance(own, NotApplicable):
         own = []
@@ -22,6 +22,8 @@ def proofs_for(design: Design) -> list[Proof]:
         )
     if design.latency is None:  # Others' own proofs include this one.
         own = [*own, streams.ready_in_reset(design)]
+    if design.own_verilog is not None:  # It may not be built from those parts.
+        return list(own)
     return [*own, streams.pipeline(), streams.skid_buffer()]
 
 

@@ -48,6 +48,7 @@ class SignoffReport(msgspec.Struct, frozen=True, kw_only=True):
     verilog_sha256: str
     manifest_sha256: str | None
     own_verilog: bool
+    checked: str | None = None
     seed: int
     finished: str
     tools: dict[str, str]

@@ -76,9 +76,15 @@ def _shortfalls(choices: Choices, chosen: Collection[str]) -> list[str]:
     found = []
     if left_out := [name for name in PARTS if name not in chosen]:
         found.append(f"it leaves out {', '.join(left_out)}")
+    if choices.reading:
+        found.append(f"it takes only the {choices.reading} reading")
     if "mutation" in chosen and choices.faults < FAULTS_DUE:
         found.append(f"it asks for {choices.faults} faults, where {FAULTS_DUE} are due")
     return found
+
+
+def is_complete(choices: Choices, only: Collection[str]) -> bool:
+    return not _shortfalls(choices, only or PARTS.keys())
 
 
 def file_stem(complete: bool) -> str:
@@ -107,22 +113,28 @@ def _move_in(scratch: Path, directory: Path) -> None:
         path.replace(directory / path.name)
 
 
-def sign_off(
-    design: Design,
-    directory: Path,
-    choices: Choices,
-    only: Collection[str] = (),
-    on_part: Callable[[str], object] = lambda name: None,
-) -> SignoffReport:
-    """An earlier report in `directory` stays as it is until this one is whole."""
-    # Refuse now what would otherwise be refused after minutes of work.
-    versions = _versions()
+def require_feasible(design: Design, choices: Choices) -> None:
+    """Refuse now what would otherwise be refused after minutes of work."""
     checks_for(design.spec)
     require_ports(design)
     choices.workers.require_reachable()
     if choices.full_sweep:
         Sweep(design)
 
+
+def sign_off(
+    design: Design,
+    directory: Path,
+    choices: Choices,
+    only: Collection[str] = (),
+    on_part: Callable[[str], object] = lambda name: None,
+    checked: str | None = None,
+) -> SignoffReport:
+    """An earlier report in `directory` stays as it is until this one is whole.
+
+    Call `require_feasible` first. `checked` says which Verilog a manifest stood for.
+    """
+    versions = _versions()
     chosen = only or PARTS.keys()
     shortfalls = _shortfalls(choices, chosen)
     stem = file_stem(complete=not shortfalls)
@@ -145,6 +157,7 @@ def sign_off(
             verilog_sha256=design.sha256,
             manifest_sha256=design.shipped_sha256,
             own_verilog=design.own_verilog is not None,
+            checked=checked,
             seed=choices.seed,
             finished=datetime.now(UTC).isoformat(timespec="seconds"),
             tools=versions,

@@ -2,3 +2,6 @@
 
 BACKENDS = ("cxxrtl", "verilator")
 """The simulators that a core can be compiled for."""
+
+READINGS = (SIMULATION := "simulation", SYNTHESIS := "synthesis")
+"""The text as the language defines it, and what synthesis makes of it."""

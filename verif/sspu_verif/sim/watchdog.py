@@ -1,5 +1,6 @@
 """End a simulation whose Verilog lets no simulated time pass, and say why."""
 
+import atexit
 import signal
 import time
 from collections.abc import Callable
@@ -30,6 +31,12 @@ def start(seconds: float, simulated_time: Callable[[], float]) -> None:
         if time.process_time() - seen_at < _BENCH_SECONDS:
             signal.setitimer(signal.ITIMER_PROF, seconds)
 
+    def stop() -> None:
+        """Once Python has gone, a signal would end the simulator before it closes its waveform."""
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+    atexit.register(stop)
     signal.signal(signal.SIGVTALRM, put_off)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.25, 0.25)
     signal.setitimer(signal.ITIMER_PROF, seconds)

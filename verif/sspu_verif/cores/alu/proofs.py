@@ -25,8 +25,8 @@ def definition(design: Design, whose: str = "The shipped Verilog") -> InductionP
 
 
 def definitions(design: Design) -> list[Proof]:
-    """For this core, and for one of the widest format if this is not."""
-    if design.spec.for_jobs().result.bits == _WIDEST:
+    """For this core, and beside a generated one, for one of the widest format."""
+    if design.spec.for_jobs().result.bits == _WIDEST or design.own_verilog is not None:
         return [definition(design)]
     widest = Design(make_spec(design.spec.kind, n=_WIDEST))
     whose = "A new core of the widest format, not this Verilog,"

@@ -7,6 +7,7 @@ import numpy as np
 
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job, StreamSpec
+from sspu_verif.compare.failure import Failure, shown
 from sspu_verif.compare.grading import Grade, grade, merge
 
 _EXAMPLES = 5
@@ -16,6 +17,7 @@ class Tally(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`mismatches` differ from the model; `beyond_bound` break the accuracy promise.
 
     With a `grade`, it alone judges the results. `not_sent` counts among the `inputs`.
+    These figures are of the quickest reading, and `others` has those of the rest by name.
     """
 
     inputs: int = 0
@@ -28,18 +30,37 @@ class Tally(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     not_sent: int = 0
     handshake: tuple[str, ...] = ()
     grade: Grade | None = None
+    failure: Failure | None = None
+    failed_shard: int = 0
+    differences: tuple[str, ...] = ()
+    others: "dict[str, Tally]" = {}
 
     @property
-    def clean(self) -> bool:
+    def _clean_itself(self) -> bool:
         if self.grade is not None:
             return self.grade.passed and not self.faults
         return not (self.mismatches or self.beyond_bound or self.faults)
+
+    @property
+    def clean(self) -> bool:
+        return self.decisive._clean_itself
+
+    @property
+    def decisive(self) -> "Tally":
+        """That of the first reading that fails, or else of the quickest."""
+        return next((t for t in (self, *self.others.values()) if not t._clean_itself), self)
+
+    @property
+    def cut_short(self) -> bool:
+        return any(tally.faults for tally in (self, *self.others.values()))
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
     parts = list(tallies)
     worst = max(parts, key=lambda part: part.worst_error, default=Tally())
     grades = [part.grade for part in parts if part.grade]
+    failed = next((part for part in parts if part.failure), Tally())
+    names = dict.fromkeys(name for part in parts for name in part.others)
     return Tally(
         sum(part.inputs for part in parts),
         sum(part.mismatches for part in parts),
@@ -51,6 +72,10 @@ def total(tallies: Iterable[Tally]) -> Tally:
         sum(part.not_sent for part in parts),
         tuple(fault for part in parts for fault in part.handshake)[:_EXAMPLES],
         merge(grades) if grades else None,
+        failed.failure,
+        failed.failed_shard,
+        tuple(line for part in parts for line in part.differences)[:_EXAMPLES],
+        {name: total(p.others[name] for p in parts if name in p.others) for name in names},
     )
 
 
@@ -70,12 +95,13 @@ def judge(spec: StreamSpec, job: Job, output: Array, first_lane: int = 0) -> Tal
         lane = (
             f" in lane {(first_lane + index) % spec.lanes}" if output.ndim == 1 < spec.lanes else ""
         )
-        return " ".join(f"{name}={operand[at]}" for name, operand in named) + lane
+        return " ".join(f"{name}={shown(spec.operands[name], a[at])}" for name, a in named) + lane
 
     expected = spec.model(job)
     wrong = np.flatnonzero(spec.differs(expected, output))
     examples = [
-        f"input {inputs_at(index)}: expected {expected.flat[index]}, actual {output.flat[index]}"
+        f"input {inputs_at(index)}: expected {shown(spec.result, expected.flat[index])}, "
+        f"actual {shown(spec.result, output.flat[index])}"
         for index in wrong[:_EXAMPLES]
     ]
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +15,7 @@ from sspu_verif import tools
 from sspu_verif.dut.toplevel import Dut
 
 from ..compiled import verilated
+from ..icarus import UnreadableError, compile_as_meant
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
 """Each simulator, with the program that builds for it."""
@@ -24,10 +24,6 @@ _ICARUS_DUMP = """module {top}_waves;
   initial begin $dumpfile("{file}"); $dumpvars(0, {top}); end
 endmodule
 """
-
-
-class UnreadableError(ToolError):
-    """A simulator cannot build this Verilog."""
 
 
 @contextmanager
@@ -68,7 +64,7 @@ def _verilator_inputs(dut: Dut, folder: Path) -> tuple[list[Path], list[str]]:
     """With only the ports visible, Verilator may optimise the rest."""
     lines = [f'public_flat_rw -module "{dut.top}" -var "{p.name}"\n' for p in dut.ports]
     (folder / "ports.vlt").write_text("`verilator_config\n" + "".join(lines))
-    return [folder / "ports.vlt"], ["--no-public-flat-rw", *verilated.reading_flags(dut)]
+    return [folder / "ports.vlt"], ["--no-public-flat-rw", *verilated.reading_flags(dut, folder)]
 
 
 def build_bench(
@@ -76,7 +72,7 @@ def build_bench(
 ) -> Path:
     name = dut.design.name
 
-    def compile_in(folder: Path, language: Sequence[str] = (), make_flags: str = "") -> None:
+    def compile_in(folder: Path, language: Sequence[str] = (), make_flags: str = "") -> str:
         own, log = folder / f"{name}.v", folder / "build.log"
         own.write_text(dut.verilog)
         if sim == "icarus":
@@ -103,24 +99,17 @@ def build_bench(
             raise UnreadableError(f"{sim} cannot build {name}: {cause}") from error
         for leftover in [*folder.glob("*.[oad]"), *folder.glob("*.gch")]:
             leftover.unlink()
+        return log.read_text(errors="replace")
 
     def build(folder: Path) -> None:
         if sim == "verilator":
             with tools.folder_for_make(folder) as (spaceless, make_flags):
                 compile_in(spaceless, make_flags=make_flags)
-            return
-        try:
-            compile_in(folder, ["-g2005", "-gno-xtypes"] if dut.old_keywords else ["-g2005"])
-        except UnreadableError:
-            if dut.is_generated or dut.old_keywords:
-                raise
-            compile_in(folder, ["-g2012"])
-            # Icarus takes an `input var` for a driver, and the module then sees only X.
-            if found := re.search(r"input port .* coerced.*", (folder / "build.log").read_text()):
-                raise UnreadableError(f"icarus misreads {name}: {found[0]}") from None
+        else:
+            compile_as_meant(dut, lambda language: compile_in(folder, language))
 
     needed = [SIMULATORS[sim], "cocotb", *(("c++", "make") if sim == "verilator" else ())]
     key = [*map(tools.version, needed), sim, sys.prefix, str(waves), dut.top, dut.verilog]
     key += [*arguments, *(path.read_text() for path in sources), *map(str, dut.ports)]
-    key += [source_digest(Path(__file__)), *verilated.reading_flags(dut)]
+    key += [source_digest(Path(__file__)), *verilated.recipe(), str(dut.is_generated)]
     return cached_folder("benches", key, build)

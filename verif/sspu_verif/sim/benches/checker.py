@@ -4,10 +4,13 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from cocotb.simtime import get_sim_time
 from cocotb.triggers import RisingEdge
 
+from sspu_verif.compare.failure import input_of_beat
+
 from ..monitor import InstancePins, PinValues, StreamMonitor, is_known, show
-from .settings import HITS_FILE
+from .settings import HITS_FILE, spec_under_test
 
 _POINTS = (
     _GAP := "the source pauses inside a packet",
@@ -44,9 +47,31 @@ class StreamChecker(StreamMonitor):
         self.patience: int | None = None
         self.cycle = self.beats_out = self.last_out = self._idle = 0
         self.first_in: int | None = None
+        # Since the last reset: the data of each beat in, and the cycle of each beat out.
+        self._inputs: list[str] = []
+        self.output_cycles: list[int] = []
+        self._start_ns = get_sim_time("ns")
+
+    def when(self, cycle: int) -> str:
+        """A cycle of this test, and its time in the waveform."""
+        return f"in cycle {cycle} (at {self._start_ns + 10 * cycle - 5:.0f} ns)"
+
+    def _due(self) -> str:
+        """The input whose result comes next, if there is one."""
+        waiting = self._inputs[len(self.output_cycles) :][:1]
+        if not waiting and self._pins.read("in_valid") == "1":
+            waiting = [self._pins.read("in_data")]
+        if not waiting or not is_known(waiting[0]):
+            return ""
+        beat = int(waiting[0], 2).to_bytes(len(waiting[0]) // 8, "little")
+        return input_of_beat(spec_under_test(), beat)
+
+    def fail(self, what: str) -> None:
+        due = f"; the result of input {found} was due" if (found := self._due()) else ""
+        raise AssertionError(f"{self.when(self.cycle)}, {what}{due}")
 
     def _fail(self, what: str) -> None:
-        raise AssertionError(f"in cycle {self.cycle}, {what}")
+        self.fail(what)
 
     async def _run(self) -> None:
         try:
@@ -73,6 +98,7 @@ class StreamChecker(StreamMonitor):
         self._hits[_RESET_IN] += self._inside_packet
         self._hits[_RESET_OUT] += self._stalled is not None
         self._was_reset, self._inside_packet, self._idle = True, False, 0
+        self._inputs, self.output_cycles = [], []
 
     def _watch_input(self) -> bool:
         ready, valid = self._high("in_ready"), self._pins.read("in_valid") == "1"
@@ -82,6 +108,7 @@ class StreamChecker(StreamMonitor):
         elif not ready:
             self._hits[_HELD_OFF] += 1
         else:
+            self._inputs.append(self._pins.read("in_data"))
             self._hits[_NO_GAP] += self._just_ended
             self._just_ended = self._pins.read("in_last") == "1"
             self._inside_packet, self._idle = not self._just_ended, 0
@@ -95,6 +122,7 @@ class StreamChecker(StreamMonitor):
             self._fail(f"{show(beat)} is valid but unknown")
         is_last = beat["out_last"] == "1"
         if taken:
+            self.output_cycles.append(self.cycle)
             self.beats_out, self.last_out = self.beats_out + 1, self.cycle
             self._idle = 0 if is_last else self._idle
         else:

@@ -11,11 +11,18 @@ from sspu_golden.spec import Elementwise, Job, StreamSpec
 from sspu_verif.compare.grading import Grade, grade, merge
 
 FILE = "outputs.pickle"
+FIRST_INACCURACY = "inaccuracy.txt"
 
 
 def append(folder: Path, job: Job, output: Array) -> None:
     with (folder / FILE).open("ab") as file:
         pickle.dump((job, output), file)
+
+
+def note_inaccuracy(folder: Path, place: str) -> None:
+    """Only the first is kept."""
+    if not (folder / FIRST_INACCURACY).exists():
+        (folder / FIRST_INACCURACY).write_text(place)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,11 @@ class Graded:
     grade: Grade
     job: Job
     output: Array
+    first_beyond: str = ""
+
+    def lines(self) -> list[str]:
+        first = [f"the first came in {self.first_beyond}"] if self.first_beyond else []
+        return [*self.grade.lines(), *([] if self.grade.passed else first)]
 
 
 def _distinct(spec: StreamSpec, runs: list[tuple[Job, Array]]) -> tuple[Job, Array]:
@@ -50,4 +62,6 @@ def take(folder: Path, spec: StreamSpec, within: float) -> Graded | None:
         runs = [_distinct(spec, runs)]
     grades = [grade(spec, job, output, within) for job, output in runs]
     worst = max(range(len(runs)), key=lambda at: grades[at].worst_error)
-    return Graded(merge(grades), *runs[worst])
+    noted = folder / FIRST_INACCURACY
+    job, output = runs[worst]
+    return Graded(merge(grades), job, output, noted.read_text() if noted.exists() else "")

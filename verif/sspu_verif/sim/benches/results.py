@@ -12,7 +12,7 @@ from sspu_verif.compare.verdict import Check
 from .. import watchdog
 from . import outputs
 
-_NO_RESULTS = "start"
+NO_RESULTS = "start"
 ACCURACY = "accuracy"
 """The case that grades the results of all the others, when they are held to the true function."""
 
@@ -45,7 +45,7 @@ class BenchResult:
     @property
     def finished(self) -> bool:
         """False if the simulator died, and so left no verdict on the core."""
-        return self.cases[0].name != _NO_RESULTS
+        return self.cases[0].name != NO_RESULTS
 
     def as_check(self, name: str) -> Check:
         good, cycles = len(self.cases) - len(self.failures), sum(c.cycles for c in self.cases)
@@ -57,7 +57,7 @@ class BenchResult:
 
 
 def replay_of(command: str, test: str) -> str:
-    return command if test in (ACCURACY, _NO_RESULTS) else f"{command} --test {shlex.quote(test)}"
+    return command if test in (ACCURACY, NO_RESULTS) else f"{command} --test {shlex.quote(test)}"
 
 
 def _add_case(tree: "ET.ElementTree[ET.Element]", name: str, failure: str | None) -> None:
@@ -84,9 +84,9 @@ def read_cases(
     except (OSError, ET.ParseError):
         tree = ET.ElementTree(ET.Element("testsuites"))
     if tree.find(".//testcase") is None:
-        _add_case(tree, _NO_RESULTS, _cause_of_death(log, death))
+        _add_case(tree, NO_RESULTS, _cause_of_death(log, death))
     if graded:
-        _add_case(tree, ACCURACY, None if graded.grade.passed else "\n".join(graded.grade.lines()))
+        _add_case(tree, ACCURACY, None if graded.grade.passed else "\n".join(graded.lines()))
     cases = []
     for case in tree.iter("testcase"):
         name, failure = case.get("name", ""), None

@@ -13,13 +13,13 @@ from sspu_verif.dut.toplevel import Dut
 from sspu_verif.testplan import checks_for
 
 from .. import watchdog
+from ..compiled import verilated
 from . import outputs
 from .build import SIMULATORS, WAVES, build_bench, cocotb_runner
-from .results import BenchResult, read_cases
+from .results import NO_RESULTS, BenchResult, read_cases
 from .settings import HITS_FILE, VARIABLE, BenchSettings
 
 _STREAM_BENCH = f"{__package__}.stream"
-_NOISE_FOR_X = ("+verilator+rand+reset+2", "+verilator+seed+1")
 
 
 class NoSuchTestError(InputError):
@@ -41,12 +41,15 @@ def run_bench(
     build_arguments: Sequence[str] = (),
     ties: Mapping[str, int] | None = None,
     within: float | None = None,
+    fill: int = 2,
+    every_input: bool = False,
 ) -> BenchResult:
     """Run the bench in `directory`, which gets results.xml, the log and any waveform.
 
     `test` is a regular expression that picks tests by name. `core_words` is how the replay
     command names the core; by default, by the copies left in `directory`. `ties` holds further
     input ports at values, without a new build. `within` holds results to the true function.
+    `fill` is one of Verilator's `FILLS`. `every_input` adds that test, if there are few enough.
     """
     one_of("sim", sim, SIMULATORS)
     whole("seed", seed, 0)
@@ -64,7 +67,7 @@ def run_bench(
     named = [str(described)]
     try:
         directory.mkdir(parents=True, exist_ok=True)
-        for stale in (HITS_FILE, outputs.FILE, junit.name):
+        for stale in (HITS_FILE, outputs.FILE, outputs.FIRST_INACCURACY, junit.name, dump.name):
             (directory / stale).unlink(missing_ok=True)
         dut.write_tables(directory)
         described.write_text(design.manifest())
@@ -74,7 +77,7 @@ def run_bench(
     except OSError as error:
         raise InputError(f"{directory}: {error.strerror}") from error
     seconds = None if dut.is_generated else watchdog.SECONDS
-    foreign = (dut.is_adapted, dut.wiring, dut.limits, within or None)
+    foreign = (dut.is_adapted, dut.wiring, dut.limits, within or None, every_input)
     settings = BenchSettings(str(described), seed, quick, ties, seconds, *foreign)
     env = {
         VARIABLE: msgspec.json.encode(settings).decode(),
@@ -83,7 +86,7 @@ def run_bench(
     }
     if stop_at_failure:
         env["COCOTB_MAX_FAILURES"] = "1"
-    death = ""
+    death, filled = "", sim == "verilator" and not dut.is_generated
     with cocotb_runner(sim) as runner:
         try:
             runner.test(
@@ -100,7 +103,7 @@ def run_bench(
                 extra_env=env,
                 # With -n, $stop and Ctrl-C end Icarus, which would otherwise wait at a prompt.
                 test_args=["-n"] if sim == "icarus" else [],
-                plusargs=[*_NOISE_FOR_X] if sim == "verilator" and not dut.is_generated else [],
+                plusargs=verilated.fill_plusargs(fill) if filled else [],
             )
         except (SystemExit, RuntimeError) as error:
             death = str(error)  # It leaves no results, which `read_cases` reports.
@@ -114,4 +117,5 @@ def run_bench(
     replay = shlex.join(["sspu", "verify", *words])
     graded = outputs.take(directory, design.spec.for_jobs(), within) if within else None
     cases = read_cases(junit, log, replay, death, graded)
-    return BenchResult(cases, replay, junit, log, dump if waves else None, graded)
+    whole_dump = waves and dump.exists() and cases[0].name != NO_RESULTS
+    return BenchResult(cases, replay, junit, log, dump if whole_dump else None, graded)

@@ -27,6 +27,8 @@ class BenchSettings(msgspec.Struct, frozen=True):
     wiring: Wiring
     limits: InputLimits | None
     within: float | None
+    every_input: bool
+    """Whether to send every input, if there are few enough."""
 
 
 @cache

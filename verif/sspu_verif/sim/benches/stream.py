@@ -1,6 +1,7 @@
 """A streaming core's scenarios, as cocotb tests."""
 
 from pathlib import Path
+from typing import TypeVar
 
 import cocotb
 import numpy as np
@@ -9,6 +10,8 @@ from cocotb.triggers import RisingEdge
 
 from sspu_golden.formats import Array
 from sspu_golden.spec import Elementwise, Job
+from sspu_golden.spec.wire import Exchange
+from sspu_verif.compare.failure import beats_of, input_at, wrong_results
 from sspu_verif.dut import faults
 from sspu_verif.testplan.driver import Scenario, StreamDriver
 from sspu_verif.testplan.jobs import job_checks
@@ -18,13 +21,15 @@ from . import outputs
 from .settings import settings, spec_under_test
 from .testbench import Testbench
 
+T = TypeVar("T")
+
 _SPEC, _WIRING = spec_under_test().for_jobs(), settings().wiring
 _FOR_ANY_MODULE = (
     *("random_data", "corner_data", "sink_waits_for_valid"),
     *("thorough_data", "malformed_packets"),
 )
 _FOR_ANY_RESET = ("reset_mid_packet", "reset_when_backed_up")
-_EVERY_INPUT_BITS = 8
+_EVERY_INPUT_BITS, _EVERY_INPUT_BITS_IF_QUICK = 16, 8
 _LONG_SILENCE = 1500
 
 
@@ -33,7 +38,9 @@ class StreamBench(Testbench):
 
     def __init__(self, dut: HierarchyObject, test: str) -> None:
         super().__init__(dut, test)
+        self._test = test
         self.inaccurate: list[tuple[Job, Array]] = []
+        self._beats_judged = 0
         if settings().adapted:
             cocotb.start_soon(self._watch_adapter())
 
@@ -47,9 +54,25 @@ class StreamBench(Testbench):
             if str(self.pins["reset_n"].value) != "1":
                 continue
             for role, level in zip(faults.HANDSHAKE_ROLES, str(handshake.value)[::-1], strict=True):
-                assert level in "01", f"the module's {role} is {level}"
-            assert flags.value.is_resolvable, "a result, or its last, keep or user signal, is X"
-            assert not (found := flags.value.to_unsigned()), faults.describe(found)
+                if level not in "01":
+                    self.checker.fail(f"the module's {role} is {level}")
+            if not flags.value.is_resolvable:
+                self.checker.fail("a result, or its last, keep or user signal, is X")
+            if found := flags.value.to_unsigned():
+                self.checker.fail(faults.describe(found))
+
+    async def exchange(self, exchange: Exchange[T]) -> T:
+        before = self.checker.beats_out
+        result = await super().exchange(exchange)
+        self._beats_judged = len(self.checker.output_cycles) - (self.checker.beats_out - before)
+        return result
+
+    def _first_wrong(self, job: Job, result: Array, earlier_beats: int) -> str:
+        """When the first wrong result came. Jobs are judged in the order that they were sent."""
+        index = int(wrong_results(_SPEC, job, result, settings().within)[0])
+        beats, cycles = beats_of(_SPEC, job), self.checker.output_cycles
+        beat = len(cycles) if beats is None else earlier_beats + int(beats[index])
+        return self.checker.when(cycles[beat] if 0 <= beat < len(cycles) else self.checker.last_out)
 
     def admitted(self, job: Job) -> Job:
         limits = settings().limits
@@ -57,13 +80,19 @@ class StreamBench(Testbench):
 
     def judge(self, job: Job, result: Array) -> str | None:
         """With `within`, accuracy is judged once, over all the tests, and so fails none of them."""
-        within = settings().within
+        within, earlier = settings().within, self._beats_judged
+        if (beats := beats_of(_SPEC, job)) is not None and beats.size:
+            self._beats_judged += int(beats[-1]) + 1
         if within is None:
-            return super().judge(job, result)
+            fault = super().judge(job, result)
+            return fault and f"{fault}\n  the first came {self._first_wrong(job, result, earlier)}"
         if (np.abs(_SPEC.error(job, result)) < within).all():
             outputs.append(Path(), job, result)
         else:
             self.inaccurate.append((job, result))
+            index = int(wrong_results(_SPEC, job, result, within)[0])
+            when, given = self._first_wrong(job, result, earlier), input_at(_SPEC, job, index)
+            outputs.note_inaccuracy(Path(), f"test {self._test}, {when}, at input {given}")
         return None
 
     async def require_repeatable(self) -> None:
@@ -93,9 +122,9 @@ def _scenarios() -> dict[str, Scenario]:
         binding = _FOR_ANY_MODULE + (_FOR_ANY_RESET if _WIRING.has_reset else ())
         found = {name: test for name, test in found.items() if name.startswith(binding)}
         found[silence_after_the_last_beat.__name__] = silence_after_the_last_beat
-    if settings().within is not None and isinstance(_SPEC, Elementwise):
-        widths = [fmt.bits for fmt in _SPEC.operands.values()]
-        if (sum if settings().quick else max)(widths) <= _EVERY_INPUT_BITS:
+    if settings().every_input and isinstance(_SPEC, Elementwise):
+        most = _EVERY_INPUT_BITS_IF_QUICK if settings().quick else _EVERY_INPUT_BITS
+        if sum(fmt.bits for fmt in _SPEC.operands.values()) <= most:
             found[every_input.__name__] = every_input
     return found
 
@@ -104,8 +133,14 @@ def _as_test(name: str, scenario: Scenario) -> object:
     @cocotb.test(name=name)
     async def test(dut: HierarchyObject) -> None:
         bench = await StreamBench.start(dut, name)
-        await scenario(bench)
-        await bench.require_repeatable()
+        try:
+            await scenario(bench)
+            await bench.require_repeatable()
+        except AssertionError as fault:
+            if "in cycle " in str(fault):
+                raise
+            when = bench.checker.when(bench.checker.cycle)
+            raise AssertionError(f"{fault}\n  found {when}") from fault
 
     return test
 

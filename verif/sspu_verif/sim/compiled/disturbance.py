@@ -8,6 +8,7 @@ from sspu_golden.spec import Elementwise, Job, LaneSpec, StreamSpec
 from sspu_golden.spec.wire import interleave
 from sspu_hdl.design import Design
 from sspu_verif.compare.chunks import exchange_in_chunks
+from sspu_verif.compare.failure import RtlError, input_at, shown
 from sspu_verif.compare.grading import grade
 from sspu_verif.dut.design import wiring_of
 
@@ -15,6 +16,8 @@ from .simulator import Simulator
 
 LONG_WATCH = 1 << 17
 """Cycles for which the outputs are watched at the end."""
+BRIEF_BEATS = 1 << 11
+"""The size of a brief disturbance, and the cycles of its watch."""
 _LEAST_BUSY_CYCLES = 2000
 _BACKING_UP = 300  # Cycles.
 _RESETS = (1, 2, 3, 5, 8, 13, 30, _BACKING_UP)  # Cycles into a job.
@@ -38,16 +41,20 @@ def disturb(
     calm: Array,
     within: float | None = None,
     watch: int = LONG_WATCH,
+    briefly: bool = False,
 ) -> None:
     """Raise HardwareError unless a job keeps its `calm` output under gaps, stalls and resets.
 
-    With `within`, any other output that is accurate enough will do too.
+    With `within`, any other output that is accurate enough will do too. `briefly` is for a slow
+    simulator beside a quick one: it takes a sample of a large job, and watches for less long.
     """
     spec, stage = design.spec.for_jobs(), "with gaps and stalls"
     if isinstance(spec, Elementwise):  # No result may depend on the input before it.
         order = np.arange(calm.size)
         whole_beats = order[: calm.size - calm.size % spec.lanes].reshape(-1, spec.lanes)
         np.random.default_rng(1).shuffle(whole_beats)  # Each input keeps its lane.
+        if briefly:
+            order = order[: BRIEF_BEATS * spec.lanes]
         job = Job(tuple(array.reshape(-1)[order] for array in job.operands), job.arguments)
         calm, stage = calm.reshape(-1)[order], "with gaps and stalls, and in another order"
     filling = _filling(spec, job)
@@ -57,10 +64,16 @@ def disturb(
     def run(held: int = 0) -> int:
         exchanges = [exchange_in_chunks(spec, job) for _ in range(copies)]
         done = simulator.run(interleave(exchanges), held=held)
-        for output in done.output:
-            changed = np.count_nonzero(spec.differs(calm, output))
-            if changed and not (within and grade(spec, job, output, within, order=False).passed):
-                raise HardwareError(f"{changed} of {calm.size} results change")
+        for copy, output in enumerate(done.output):
+            changed = np.flatnonzero(spec.differs(calm, output))
+            if changed.size and not (
+                within and grade(spec, job, output, within, order=False).passed
+            ):
+                at = int(changed[0])
+                before, after = (shown(spec.result, a.flat[at]) for a in (calm, output))
+                cause = f"{changed.size} of {calm.size} results change, first {before} to {after}"
+                cycle = simulator.cycle_of(job, at, copy)
+                raise RtlError(cause, cycle, input=input_at(spec, job, at))
         return done.cycles
 
     def fill(stalled: bool, cycles: int) -> None:
@@ -89,6 +102,8 @@ def disturb(
         run()
 
         stage = "long after the last beat"
-        simulator.expect_silence(watch)
+        simulator.expect_silence(min(watch, BRIEF_BEATS) if briefly else watch)
+    except RtlError as fault:
+        raise RtlError(f"{stage}, {fault}", fault.cycle, input=fault.input) from fault
     except HardwareError as fault:
         raise HardwareError(f"{stage}, {fault}") from fault

@@ -1,5 +1,6 @@
 // Clocks a compiled core through its ports, as two DMA engines and a processor would.
 // "config.h" names the pin of each role, and includes the design as CXXRTL or Verilator made it.
+// With FOUR_STATES the design is in Icarus, which loads this library.
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
@@ -11,9 +12,23 @@
 
 #define PORT(role) top.PIN_##role
 
+#ifdef FOUR_STATES
+#include "vpi.h"
+#endif
+
 namespace {
 
-#ifdef CXXRTL_TOP
+// What a harness in a process of its own is told through its environment.
+int64_t setting(const char *name, int64_t usual) {
+  const char *value = std::getenv(name);
+  return value ? std::atoll(value) : usual;
+}
+
+#ifndef FOUR_STATES
+template <class Port> bool unknown(Port &) { return false; }
+#endif
+
+#if defined(CXXRTL_TOP)
 template <size_t Bits> void *raw(cxxrtl::value<Bits> &port) { return port.data; }
 template <size_t Bits> void *raw(cxxrtl::wire<Bits> &port) { return port.curr.data; }
 
@@ -42,20 +57,43 @@ struct Core {
     top.commit(nobody);
   }
 };
-#else
+#elif defined(VERILATED)
 template <class Port> void *raw(Port &port) { return &port; }
 
-// An X in the text is noise, so that a core which relies on it is found out.
+// Each X, and each register with no initial value, is zeros in fill 0, ones in 1, and else noise.
 struct Context : VerilatedContext {
   Context() {
-    randReset(OTHERS_VERILOG ? 2 : 0);
-    randSeed(1);
+    const int fill = OTHERS_VERILOG ? setting("SSPU_FILL", 2) : 0;
+    randReset(std::min(fill, 2));
+    randSeed(1 + 7919 * fill);
+    traceEverOn(WAVES);
   }
 };
 
 struct Core {
   Context context;
   Vtop top{&context};
+
+#if WAVES
+  VerilatedVcdC waves;
+  const int64_t first_cycle = setting("SSPU_WAVES_FROM", 0);
+  int64_t cycles = 0;
+
+  // Times are as under Icarus: a cycle takes 10 ns, and ends with a rising edge.
+  void record(int picoseconds) {
+    if (cycles >= first_cycle) {
+      if (!waves.isOpen()) {
+        top.trace(&waves, 99);
+        waves.open("waves.vcd");
+      }
+      waves.dump(uint64_t(10000 * cycles + picoseconds));
+      waves.flush();
+    }
+    cycles += picoseconds == 10000;
+  }
+#else
+  void record(int) {}
+#endif
 
   // Out of reset, so that the first one has an edge.
   Core() {
@@ -66,17 +104,20 @@ struct Core {
 
   template <class Sample> void cycle(Sample sample) {
     // Inputs change while the clock is still high, as a latch or a gated clock would notice.
-    if (OTHERS_VERILOG) top.eval();
+    if (OTHERS_VERILOG || WAVES) top.eval();
+    record(1);
     PORT(clock) = 0;
     top.eval();
+    record(5000);
     sample();
     PORT(clock) = 1;
     top.eval();
+    record(10000);
   }
 };
 #endif
 
-// Both simulators keep a port's bits in little-endian memory.
+// Every core keeps a port's bits in little-endian memory.
 template <class Port> void set(Port &port, uint64_t value) {
   std::memcpy(raw(port), &value, std::min(sizeof port, sizeof value));
 }
@@ -85,7 +126,10 @@ template <class Port> bool high(Port &port) { return *static_cast<uint8_t *>(raw
 // A partial beat's other bytes are junk, so that a core which uses them is found out.
 constexpr uint8_t JUNK = 0xA5;
 enum Status : int { DONE, MORE, HUNG, FAULTY };
-enum Fault : int { NONE, BAD_KEEP, UNASKED, UNSTEADY, WRONG_USER, FROM_ADAPTER };
+enum Fault : int {
+  NONE, BAD_KEEP, UNASKED, UNSTEADY, WRONG_USER, UNKNOWN_HANDSHAKE, UNKNOWN_RESULT, OUT_OF_TIME,
+  FROM_ADAPTER
+};
 
 // The tuser of the beat with this number. Every bit changes often.
 struct User {
@@ -112,7 +156,12 @@ struct Harness : Core {
   bool sparse = false;
 
   uint64_t beats_in = 0, beats_out = 0;
-  int64_t fault = NONE;
+  int64_t fault = NONE, fault_cycle = 0, fault_beat = 0;
+  const int64_t last_cycle = WAVES ? setting("SSPU_WAVES_TO", INT64_MAX) : INT64_MAX;
+  // When each beat of a job came out. An entry stands for beats in consecutive cycles.
+  struct Burst { int64_t beat, cycle; } *bursts = nullptr;
+  size_t burst_count = 0;
+  bool timing = false;
   bool was_in_reset = false, ready_in_reset = false;
   bool stalled = false;
   uint8_t stalled_beat[2 * OUT_BYTES + USER_BYTES + 1];
@@ -130,7 +179,19 @@ struct Harness : Core {
   }
 
   void note(int64_t found) {
-    if (!fault) fault = found;
+    if (fault) return;
+    fault = found;
+    fault_cycle = now;
+    fault_beat = beats_out;
+  }
+
+  ~Harness() { std::free(bursts); }
+
+  void time_beat() {
+    if (burst_count && last_out == now - 1) return;
+    if (!(burst_count & (burst_count - 1)))  // It doubles at each power of two.
+      bursts = static_cast<Burst *>(std::realloc(bursts, (2 * burst_count + 1) * sizeof *bursts));
+    bursts[burst_count++] = {int64_t(beats_out), now};
   }
 
   size_t queued_beat_bytes() const { return sparse ? 2 * IN_BYTES : IN_BYTES; }
@@ -192,6 +253,7 @@ struct Harness : Core {
 #if USER_BITS
     if (std::memcmp(raw(PORT(out_user)), User(beats_out).words, USER_BYTES)) note(WRONG_USER);
 #endif
+    if (timing) time_beat();
     beats_out++;
     arrived += kept;
     last_out = now;
@@ -217,9 +279,28 @@ struct Harness : Core {
     stalled = valid && !ready;
   }
 
+  void watch_for_x(bool valid) {
+    bool handshake = unknown(PORT(in_ready)) || unknown(PORT(out_valid));
+    bool result = valid && (unknown(PORT(out_data)) || unknown(PORT(out_last)));
+#if OUT_KEEP
+    result |= valid && unknown(PORT(out_keep));
+#endif
+#if USER_BITS
+    result |= valid && unknown(PORT(out_user));
+#endif
+#ifdef PIN_fault
+    handshake |= unknown(PORT(handshake));
+    result |= unknown(PORT(fault));
+#endif
+    if (handshake) note(UNKNOWN_HANDSHAKE);
+    if (result) note(UNKNOWN_RESULT);
+  }
+
   void sample_streams(bool ready) {
     const bool taking = high(PORT(in_ready)), valid = high(PORT(out_valid));
     ready_in_reset |= was_in_reset && taking;
+    watch_for_x(valid);
+    if (WAVES && now > last_cycle) note(OUT_OF_TIME);
 #ifdef PIN_fault
     if (const int flags = *static_cast<uint8_t *>(raw(PORT(fault)))) note(FROM_ADAPTER + flags);
 #endif
@@ -281,7 +362,7 @@ struct Harness : Core {
     received.clear();
     sent = arrived = 0;
     beats_in = beats_out = 0;
-    offering = stalled = sparse = false;
+    offering = stalled = sparse = timing = false;
     fault = NONE;
   }
 
@@ -295,7 +376,7 @@ struct Harness : Core {
 
 }  // namespace
 
-#if !defined(CXXRTL_TOP) && OTHERS_VERILOG
+#if defined(VERILATED) && OTHERS_VERILOG
 // Such Verilog runs in a process of its own, whose last words are the cause of its end.
 void vl_fatal(const char *file, int line, const char *, const char *cause) {
   std::fprintf(stderr, "\n%s:%d: %s\n", file ? file : "", line, cause);
@@ -323,6 +404,8 @@ API int64_t sim_beats_in(Harness *h) { return h->beats_in; }
 API int64_t sim_beats_out(Harness *h) { return h->beats_out; }
 API int64_t sim_stalled(Harness *h) { return h->stalled; }
 API int64_t sim_fault(Harness *h) { return h->fault; }
+API int64_t sim_fault_cycle(Harness *h) { return h->fault_cycle; }
+API int64_t sim_fault_beat(Harness *h) { return h->fault_beat; }
 API int64_t sim_ready_in_reset(Harness *h) { return h->ready_in_reset; }
 API void sim_go_sparse(Harness *h) { h->sparse = true; }
 
@@ -339,6 +422,20 @@ API int64_t sim_take_span(Harness *h) {
   return span;
 }
 
+// Forget when earlier beats came out. Gives their number.
+API int64_t sim_start_timing(Harness *h) {
+  h->timing = true;
+  h->burst_count = 0;
+  return h->beats_out;
+}
+
+// The cycle in which this beat came out; for a negative one, that of the last.
+API int64_t sim_cycle_of(Harness *h, int64_t beat) {
+  for (size_t at = h->burst_count; at-- > 0;)
+    if (h->bursts[at].beat <= beat) return h->bursts[at].cycle + beat - h->bursts[at].beat;
+  return h->last_out;
+}
+
 API void sim_send(Harness *h, const uint8_t *data, int64_t size) {
   h->to_send.resize_draft(size);
   std::memcpy(h->to_send.draft, data, size);
@@ -350,7 +447,7 @@ API void sim_discard(Harness *h) { h->discard(); }
 API void sim_tick(Harness *h, int64_t cycles, int64_t until_irq) {
   while (cycles-- > 0) {
     h->tick();
-    if (until_irq && h->irq) break;
+    if ((until_irq && h->irq) || (WAVES && h->now > h->last_cycle)) break;
   }
 }
 
@@ -398,4 +495,8 @@ API int64_t sim_access(Harness *h, int64_t write, int64_t address, int64_t value
 
 #ifdef PIN_switch
 API void sim_switch(Harness *h, int64_t value) { set(h->PORT(switch), value); }
+#endif
+
+#if ISOLATED
+#include "server.h"
 #endif

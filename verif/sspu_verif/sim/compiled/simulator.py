@@ -3,19 +3,20 @@
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec import RegisterMapped
+from sspu_golden.spec import Job, RegisterMapped
 from sspu_golden.spec.wire import Exchange, Packet, carry_out
 from sspu_hdl.design import Design
+from sspu_verif.compare.failure import RtlError, beats_of, input_of_beat
 from sspu_verif.dut import faults
 from sspu_verif.dut.toplevel import Dut
 
-from .build import Library, build_library
+from .build import Library, Recording, build_library
 from .harness import Harness
 from .isolated import IsolatedHarness
 
@@ -23,6 +24,8 @@ T = TypeVar("T")
 
 PATIENCE = 1 << 20
 """Cycles with no beat taken and no packet finished, after which a core counts as hung."""
+CYCLE_NS = 10
+"""In a waveform, cycle N starts at N times this."""
 WATCH = 256
 """Cycles after a job's last beat in which any further beat fails it."""
 _SLICE = 1 << 16  # Cycles between returns to Python, for Ctrl-C and progress.
@@ -32,6 +35,9 @@ _FAULTS = (
     _UNASKED := "the RTL sent a beat that nothing asked for",
     "the RTL changed or withdrew a beat that had not been taken",
     "the RTL sent a beat whose tuser is not that of its input",
+    "a handshake signal is X",
+    UNKNOWN_RESULT := "a result, or its last, keep or user signal, is X",
+    "the waveform is complete",
 )
 
 _libraries: weakref.WeakKeyDictionary[Design, dict[Hashable, Library]] = weakref.WeakKeyDictionary()
@@ -45,12 +51,23 @@ class Run(Generic[T]):
     cycles: int
 
 
+def _start(library: Library, fill: int, recording: Recording | None) -> Harness | IsolatedHarness:
+    if library.command is None:
+        return Harness(str(library.path))
+    if recording is None:
+        return IsolatedHarness(library.command, library.tables, {"SSPU_FILL": fill})
+    command = [*library.command, f"+waves_from={CYCLE_NS * recording.first}"]
+    cycles = {"SSPU_WAVES_FROM": recording.first, "SSPU_WAVES_TO": recording.last}
+    return IsolatedHarness(command, library.tables, {"SSPU_FILL": fill, **cycles}, recording.path)
+
+
 class Simulator:
     """One instance of a core, just out of reset. Not for several threads at once.
 
     Whenever the clock runs, queued packets go in and whatever comes out is kept. With no
     `backend`, the quickest that is faithful to the design is taken. `switch` names one more input
-    of its Verilog. `from_verilog` is as for `build_library`.
+    of its Verilog. `from_verilog` is as for `build_library`, and `fill` is one of Verilator's
+    `FILLS`. A `recording` is written once the simulator is closed.
     """
 
     def __init__(
@@ -60,19 +77,26 @@ class Simulator:
         switch: str | None = None,
         *,
         from_verilog: bool = False,
+        fill: int = 2,
+        recording: Recording | None = None,
     ) -> None:
-        built, key = _libraries.setdefault(design, {}), (backend, switch, from_verilog)
+        waves = recording is not None
+        built, key = _libraries.setdefault(design, {}), (backend, switch, from_verilog, waves)
         if key not in built:
             dut = Dut(design, [switch] if switch else [])
-            built[key] = build_library(dut, backend, from_verilog)
+            built[key] = build_library(dut, backend, from_verilog, waves)
         self.backend, self._spec = built[key].backend, design.spec
-        # Under Verilator, other people's Verilog can loop for ever, print, or end the process.
-        apart = self.backend == "verilator" and design.own_verilog is not None
-        self._harness = (IsolatedHarness if apart else Harness)(str(built[key].path))
-        weakref.finalize(self, self._harness.close)
+        self._harness = _start(built[key], fill, recording)
+        self._close = weakref.finalize(self, self._harness.close)
         self._call = self._harness.call
         self.on_progress: Callable[[int], object] = lambda cycle: None
         self.reset()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        self._close()
 
     @property
     def cycle(self) -> int:
@@ -105,6 +129,9 @@ class Simulator:
         """One cycle of reset. Packets not yet sent or taken are dropped."""
         self._call("reset")
         self._sparse = False
+        # The packets of the latest `run`, and how many beats had come out before it.
+        self._requests: list[Packet] = []
+        self._earlier_beats = 0
 
     def stall(self, source: float = 0.3, sink: float = 0.3, seed: int = 1) -> None:
         """From now on, leave gaps and refuse beats at random, with these chances a cycle."""
@@ -143,11 +170,30 @@ class Simulator:
         self._call("discard")
         self._sparse = False
 
+    def cycle_of(self, job: Job, index: int, earlier_jobs: int = 0) -> int:
+        """When this result of the latest `run` came out, after so many copies of its job."""
+        beats = beats_of(self._spec.for_jobs(), job)
+        if beats is None:
+            return self._call("cycle_of", -1)
+        beat = earlier_jobs * (beats[-1] + 1) + beats[index]
+        return self._call("cycle_of", self._earlier_beats + int(beat))
+
+    def _error(self, cause: str, cycle: int, beats_out: int) -> RtlError:
+        """It names the input whose result was due, if any was."""
+        beat = left = beats_out - self._earlier_beats
+        size = self._spec.input.beat_bytes
+        for packet in self._requests:
+            if data := packet[size * left :][:size].tobytes():
+                return RtlError(cause, cycle, beat, input_of_beat(self._spec, data))
+            left -= -(-packet.size // size)
+        return RtlError(cause, cycle)
+
     def require_no_fault(self) -> None:
         """Raise the first fault of the handshake since the last reset."""
         if code := self._call("fault"):
             flags = code - len(_FAULTS) - 1
-            raise HardwareError(faults.describe(flags) if flags > 0 else _FAULTS[code - 1])
+            cause = faults.describe(flags) if flags > 0 else _FAULTS[code - 1]
+            raise self._error(cause, self._call("fault_cycle"), self._call("fault_beat"))
 
     def _run(self, packets: int, flush: bool, patience: int) -> None:
         resume = False
@@ -155,11 +201,13 @@ class Simulator:
             resume = True
             self.on_progress(self.cycle)
         if status == _HUNG:
-            raise HardwareError(
+            raise self._error(
                 f"the RTL hung: no progress in {patience} cycles, with "
                 f"{self._call('packets_unsent')} packets still to go in and "
                 f"{max(packets - self.packets_waiting, 0)} to come out; it took "
-                f"{self._call('beats_in')} beats and gave {self._call('beats_out')}"
+                f"{self._call('beats_in')} beats and gave {self._call('beats_out')}",
+                self.cycle - patience,
+                self._call("beats_out"),
             )
         if status == _FAULTY:
             self.require_no_fault()
@@ -172,7 +220,7 @@ class Simulator:
         """Run until `count` packets have come out, and take them."""
         self._run(count, False, patience)
         if not self._sparse:
-            return [np.frombuffer(self._harness.pop(), np.uint8) for _ in range(count)]
+            return [np.frombuffer(packet, np.uint8) for packet in self._harness.pop(count)]
         packets = []
         for data, keep in (self.receive_beats() for _ in range(count)):
             kept = int(keep.sum())
@@ -184,7 +232,7 @@ class Simulator:
     def receive_beats(self, patience: int = PATIENCE) -> tuple[Packet, Array]:
         """The answer to a packet that was sent with `keep`: its whole beats, and their flags."""
         self._run(1, False, patience)
-        packet = np.frombuffer(self._harness.pop(), np.uint8)
+        packet = np.frombuffer(self._harness.pop(1)[0], np.uint8)
         if not self._sparse:
             return packet, np.ones(packet.size, bool)
         data, keep = packet.reshape(-1, 2, self._spec.output.beat_bytes).swapaxes(0, 1)
@@ -195,20 +243,24 @@ class Simulator:
         self.tick(cycles)
         self.require_no_fault()
         if self.anything_waiting:
-            raise HardwareError(_UNASKED)
+            raise RtlError(_UNASKED, self._call("cycle_of", -1))
 
     def _wait_for_valid(self, held: int, patience: int) -> None:
         self.stall(0, 1)
+        first = self.cycle
         for _ in range(0, patience, held):
             self.tick(held)
+            self.require_no_fault()
             if self._call("stalled"):
                 return self.stall(0, 0)
-        raise HardwareError("the RTL offers no beat until the sink is ready, which may be never")
+        cause = "the RTL offers no beat until the sink is ready, which may be never"
+        raise self._error(cause, first, self._call("beats_out"))
 
     def run(self, exchange: Exchange[T], patience: int = PATIENCE, held: int = 0) -> Run[T]:
         """With `held`, the sink waits that long after each batch, and until a beat is offered."""
 
         def answer(requests: list[Packet]) -> list[Packet]:
+            self._requests += requests
             for packet in requests:
                 self.send(packet)
             if held:
@@ -216,6 +268,7 @@ class Simulator:
             return self.receive(len(requests), patience)
 
         self.take_span()
+        self._requests, self._earlier_beats = [], self._call("start_timing")
         output = carry_out(exchange, answer)
         cycles = self.take_span()
         self.flush(patience)

@@ -13,9 +13,6 @@ from sspu_verif.tools.yosys_json import read_module
 
 from . import rewrites
 
-CPU_SECONDS = 30
-"""What Yosys gets to read a small design, which may hold a loop that never ends."""
-_BYTES_A_SECOND = 2000
 _TIDY = "wreduce; opt_clean -purge"
 _WRITE = "opt_clean -purge; write_cxxrtl -g0"
 # State starts at zero, as on an FPGA. Any other X becomes noise before a pass can choose for it,
@@ -33,10 +30,6 @@ class UnfitError(Exception):
     """Says what CXXRTL cannot read or would not simulate faithfully."""
 
 
-FLOATS = "only Icarus simulates faithfully; use `sspu verify`"
-"""Ends the refusal of what Verilator would do no better."""
-
-
 def recipe() -> list[str]:
     return [source_digest(Path(file)) for file in (__file__, clocking.__file__)]
 
@@ -50,9 +43,7 @@ def from_netlist(dut: Dut) -> str:
 def _require_synchronous(folder: Path, top: str) -> None:
     module = read_module(folder / "flat.json", top)
     log = (folder / "check.log").read_text()
-    floating = re.findall(r"Wire \S+?\.\\?(.+) is used but has no driver", log)
-    faults = [f"{wire} has no driver, which {FLOATS}" for wire in floating]
-    faults += clocking.stray_registers(module, "aclk", ("aresetn", STRETCHED_RESET))
+    faults = clocking.stray_registers(module, "aclk", ("aresetn", STRETCHED_RESET))
     faults += clocking.stray_logic(module, "aclk")
     if "found logic loop" in log:
         faults.append("it has a combinational loop")
@@ -61,25 +52,14 @@ def _require_synchronous(folder: Path, top: str) -> None:
         raise UnfitError(faults[0])
 
 
-def _read_users_verilog(dut: Dut, steps: str, folder: Path) -> None:
-    slang = "read_slang -j 1 --ignore-timing --ignore-assertions --allow-use-before-declare"
-    slang += " --relax-enum-conversions"  # Ties are bare bits.
-    slang += f" --timescale 1ns/1ps --top {dut.top}"
-    if dut.old_keywords:
-        slang += " --std 1364-2005"
-    limit = CPU_SECONDS + len(dut.verilog) // _BYTES_A_SECOND
-    limit += sum(table.stat().st_size for table in folder.glob("*.table")) // _BYTES_A_SECOND
-    for reader in ("read_verilog -nosynthesis -noautowire -defer", slang):
-        script = f"{reader} -DSSPU_ONE_EDGE design.v{_SURVEY.format(top=dut.top)}{steps}"
-        done = tools.yosys(script, folder, check=False, cpu_seconds=limit)
-        if done.returncode < 0:
-            raise UnfitError(f"Yosys did not finish reading it in {limit} s")
-        if (folder / "flat.json").exists():
-            _require_synchronous(folder, dut.top)
-            (folder / "flat.json").unlink()
-        if not done.returncode:
-            return
-    raise UnfitError(f"Yosys cannot read it: {tools.first_error(done.stdout)}")
+def _read_netlist(dut: Dut, steps: str, folder: Path) -> None:
+    reader = "read_verilog -nosynthesis -noautowire -defer -DSSPU_ONE_EDGE design.v"
+    done = tools.yosys(f"{reader}{_SURVEY.format(top=dut.top)}{steps}", folder, check=False)
+    if (folder / "flat.json").exists():
+        _require_synchronous(folder, dut.top)
+        (folder / "flat.json").unlink()
+    if done.returncode:
+        raise UnfitError(f"Yosys cannot read it: {tools.first_error(done.stdout)}")
 
 
 def from_verilog(dut: Dut, folder: Path) -> str:
@@ -90,5 +70,5 @@ def from_verilog(dut: Dut, folder: Path) -> str:
         tools.yosys(f"read_verilog design.v; {steps}", folder)
     else:
         dut.write_tables(folder)
-        _read_users_verilog(dut, steps, folder)
+        _read_netlist(dut, steps, folder)
     return (folder / "design.cpp").read_text()
