@@ -188,7 +188,10 @@ def test_a_plan_of_another_kind_is_refused():
             spec.with_plan(other.plan)
 
 
-@pytest.mark.parametrize(("operand", "result"), [("bf16", "16/8"), ("16/8", "fp32")])
+@pytest.mark.parametrize(
+    ("operand", "result"),
+    [("bf16", "16/8"), ("16/8", "fp32"), ("fp8_e4m3", None), ("fp16", "fp8_e5m2")],
+)
 def test_other_pairings_get_one_line_that_lists_the_formats(operand, result):
     with pytest.raises(InputError, match=r"^rmsnorm cannot go .* fp16, bf16, fp32, or both fixed"):
         make_spec("rmsnorm", in_format=operand, out_format=result, length=4)

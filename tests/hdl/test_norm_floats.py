@@ -26,6 +26,7 @@ MORE_CORES = {
     "wild sum": ("layernorm", {"in_format": "fp32", "out_format": "fp16", "eps": 0} | WILD),
     "bias": ("rmsnorm", {"in_format": "fp16", "out_format": "bf16", "eps": 1e12} | WILD),
     "longest": ("layernorm", {"in_format": "fp32", "length": 8192}),
+    "fills its buffers": ("rmsnorm", BF16 | {"length": 1024}),
     "no weight": ("rmsnorm", BF16 | {"out_format": "fp16", "length": 2, "weight": (0, 0)}),
 }
 cores = pytest.mark.parametrize(

@@ -33,6 +33,9 @@ class NormEngine(Engine, ABC):
         element, result: The shapes of a lane, in and out.
     """
 
+    block_ram_bits: int | None = None
+    """As for `RowBuffer`."""
+
     def __init__(self, spec: Norm, places: Places, element: Shape, result: Shape) -> None:
         self.spec, self.places, self._element = spec, places, element
         super().__init__(element, result, spec.lanes, spec.input.user_bits)
@@ -58,10 +61,16 @@ class NormEngine(Engine, ABC):
         m = Module()
         beats, marks = self.spec.row_beats, MarksLayout(self.i.payload.sideband.shape())
         m.submodules.framer = framer = RowFramer(self._element, marks, beats=beats)
+        self.buffers = ()
         prepared = self.prepare(m, framer.o, marks)
         m.submodules.rows = rows = RowBuffer(
-            self.statistics(), marks, beats=beats, stored_bits=self._element.width
+            self.statistics(),
+            marks,
+            beats=beats,
+            stored_bits=self._element.width,
+            block_ram_bits=self.block_ram_bits,
         )
+        self.buffers = (*self.buffers, rows.size("inputs, for their statistics"))
         m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), framer.i)
         wiring.connect(m, prepared, rows.i)

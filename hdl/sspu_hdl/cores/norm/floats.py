@@ -100,6 +100,8 @@ class _FloatNorm(NormEngine):
         i, o: Lanes are bit patterns of the input's type, and of the result's.
     """
 
+    block_ram_bits = 1 << 14  # A power of two is the usual length, and there are two buffers.
+
     def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, places: Places) -> None:
         self.norm, self._float_plan = norm, plan
         super().__init__(spec, places, unsigned(norm.operand.bits), unsigned(norm.result.bits))
@@ -108,7 +110,10 @@ class _FloatNorm(NormEngine):
         self, m: Module, rows: StreamPort[RowBeat], marks: MarksLayout
     ) -> StreamPort[RowBeat]:
         largest = RowExponent(self.norm.operand, self._float_plan.least_exponent, self.lanes)
-        m.submodules.exponents = first = RowBuffer(largest, marks, beats=self.spec.row_beats)
+        m.submodules.exponents = first = RowBuffer(
+            largest, marks, beats=self.spec.row_beats, block_ram_bits=self.block_ram_bits
+        )
+        self.buffers = (first.size("inputs, for their exponent"),)
         wiring.connect(m, rows, first.i)
 
         beat, exponent = first.o.payload.beat, first.o.payload.summary

@@ -7,8 +7,7 @@ from numpy.random import Generator
 
 from sspu_golden.cores.norm.floats import FloatNorm
 from sspu_golden.formats import Array, Float
-from sspu_golden.formats.ieee import nearest
-from sspu_golden.formats.quantize import largest_finite
+from sspu_golden.formats.ieee import largest_finite, nearest
 from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.stimulus.floats import hostile_values
 
