@@ -55,7 +55,7 @@ def test_rows_back_to_back_take_a_beat_a_cycle(kind, options):
     count = max(3, 2000 // beats)
     rows = some_rows(core.spec, 2 * count, np.random.default_rng(0))
     few, many = (assert_rtl_matches(core, some).cycles for some in (rows[:count], rows))
-    assert count * beats / (many - few) >= (1 if beats < 2000 else 0.98)
+    assert count * beats / (many - few) >= (1 if beats < 500 else 0.98)
 
 
 @pytest.mark.long

@@ -27,6 +27,8 @@ from .float_ends import Aligner, RowExponent, to_float, top_shape, unpack
 from .places import Places
 from .statistics import Statistics, gathered, sum_shape
 
+_LANE_BUFFER_BITS = 1 << 14  # A block RAM in each lane is worth some hundred registers there.
+
 
 def _most_shift(plan: FloatPlan) -> int:
     return (1 << (plan.zeros_bits - 1)) - 1
@@ -100,10 +102,9 @@ class _FloatNorm(NormEngine):
         i, o: Lanes are bit patterns of the input's type, and of the result's.
     """
 
-    block_ram_bits = 1 << 14  # A power of two is the usual length, and there are two buffers.
-
     def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, places: Places) -> None:
         self.norm, self._float_plan = norm, plan
+        self.block_ram_bits = _LANE_BUFFER_BITS * spec.lanes
         super().__init__(spec, places, unsigned(norm.operand.bits), unsigned(norm.result.bits))
 
     def prepare(
