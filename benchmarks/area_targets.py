@@ -126,6 +126,16 @@ ON_ECP5 = [
         {**_formats("16/4", "16/12"), "length": 768, **_WEIGHTS},
         Limits(1500, 12, 6, 150),
     ),
+    Case(
+        "rmsnorm bf16 length 576",
+        {"in_format": "bf16", "length": 576, "weight": _WEIGHTS["weight"][:576]},
+        Limits(950, 4, 3, 165),
+    ),
+    Case(
+        "layernorm bf16 length 768",
+        {"in_format": "bf16", "length": 768, **_WEIGHTS},
+        Limits(1900, 8, 5, 160),
+    ),
     Case("fadd fp32", {"dtype": "fp32"}, _near(602, 0, 0, 193)),
     Case(
         "fmul fp32",

@@ -117,8 +117,8 @@ def _model() -> list[Figure]:
     return [Figure("Time over scipy's expit", slowest / reference, 5)]
 
 
-def _float_softmax(name: str) -> list[Figure]:
-    core = sspu.core("softmax", in_format=name, length=1024)
+def _float_rows(kind: str, name: str) -> list[Figure]:
+    core = sspu.core(kind, in_format=name, length=1024)
     rows = core.quantize(np.random.default_rng(1).normal(0, 4, (4096, 1024)))
     model, rtl = (
         rows.size / 1e6 / _best_of_three(partial(run, rows)) for run in (core.model, core.simulate)
@@ -147,8 +147,9 @@ def rows() -> Iterator[Row]:
     yield Row("host", "generate, slowest 16/12 activation", _generate)
     yield Row("host", "simulate, gelu 16/12, 10^7 elements", _simulate)
     yield Row("host", "model, slowest 16/12 activation", _model)
-    for name in ("bf16", "fp32"):
-        yield Row("host", f"model and RTL, softmax {name}", partial(_float_softmax, name))
+    for kind in ("softmax", "rmsnorm", "layernorm"):
+        for name in ("bf16", "fp32"):
+            yield Row("host", f"model and RTL, {kind} {name}", partial(_float_rows, kind, name))
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
     yield Row("host", "run, gelu 16/12: memory for a large .npy", files.run_memory)
