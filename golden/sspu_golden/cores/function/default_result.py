@@ -24,7 +24,7 @@ _EXACT = 2.0**-20
 
 
 @dataclass(frozen=True)
-class Curve:
+class Tabulation:
     """Inputs in rising order, and the true result of each."""
 
     x: Array
@@ -68,7 +68,7 @@ class Curve:
         low = Context(4, ROUND_CEILING).create_decimal(self.x[first])
         high = Context(4, ROUND_FLOOR).create_decimal(self.x[last])
         inside = (self.x >= float(low)) & (self.x <= float(high))
-        if inside.sum() < LEAST_CODES or Curve(self.x[inside], self.y[inside]).fault(fmt):
+        if inside.sum() < LEAST_CODES or Tabulation(self.x[inside], self.y[inside]).fault(fmt):
             return None
         return f"{float(low):g},{float(high):g}"
 
@@ -77,7 +77,7 @@ def _spread(first: int, last: int, count: int) -> Array:
     return np.linspace(first, last, min(last - first + 1, count)).round()
 
 
-def _curve(expression: Expression, operand: Fixed, domain: Ends) -> Curve:
+def _tabulate(expression: Expression, operand: Fixed, domain: Ends) -> Tabulation:
     def truth(steps: Array) -> Array:
         tolerance = float(operand.step) * _EXACT / 2
         return true_values(expression, steps, step=operand.step, absolute=tolerance)
@@ -100,25 +100,25 @@ def _curve(expression: Expression, operand: Fixed, domain: Ends) -> Curve:
                 break
             places = np.searchsorted(steps, new)
             steps, y = np.insert(steps, places, new), np.insert(y, places, truth(new))
-    return Curve(steps * float(operand.step), y)
+    return Tabulation(steps * float(operand.step), y)
 
 
 @lru_cache(maxsize=64)
 def default_result(expression: Expression, operand: Fixed, domain: Ends) -> Fixed:
     """The operand's own format, if it serves. `expression` has `domain` applied."""
-    curve = _curve(expression, operand, domain)
-    if np.isnan(curve.y).any() and not operand.has_scale:
+    table = _tabulate(expression, operand, domain)
+    if np.isnan(table.y).any() and not operand.has_scale:
         return operand  # No format would help, and the planner names the input that has no value.
-    fault = curve.fault(operand)
+    fault = table.fault(operand)
     if not fault and not operand.has_scale:
         return operand
-    wider = (curve.results.finest_format(bits) for bits in range(operand.bits, 33))
-    serving = (fmt for fmt in wider if fmt and not curve.fault(fmt))
-    holding = next(serving, curve.results.finest_format(operand.bits))
+    wider = (table.results.finest_format(bits) for bits in range(operand.bits, 33))
+    serving = (fmt for fmt in wider if fmt and not table.fault(fmt))
+    holding = next(serving, table.results.finest_format(operand.bits))
     remedy = would_hold(holding)
-    if curve.results.overflow(operand) and curve.is_lost_in(holding):
+    if table.results.overflow(operand) and table.is_lost_in(holding):
         remedy += ", but most of them only coarsely" if holding else ""
-        within = None if operand.has_scale else curve.domain_within(operand)
+        within = None if operand.has_scale else table.domain_within(operand)
         if within:
             remedy += f"; --domain {within} would keep them within the default"
         else:
