@@ -3,11 +3,14 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 from amaranth import Elaboratable, Fragment, Module, Value
 from amaranth.back import rtlil  # type: ignore[attr-defined]
+from amaranth.hdl import MemoryInstance
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
@@ -73,6 +76,11 @@ def rtlil_and_registers(
         for path, member, value in component.signature.flatten(component)
     }
     design: Any = Fragment.get(component, None).prepare(ports=ports, hierarchy=(name,))
+    for fragment in design.fragments:
+        # Spelling out a long buffer's zeros takes seconds, and the export drops them anyway.
+        if isinstance(fragment, MemoryInstance) and "scratch" in vars(fragment)["_attrs"]:
+            data = vars(fragment)["_data"] = copy(vars(fragment)["_data"])
+            data._init = SimpleNamespace(_raw=[0])
     text, _ = rtlil.convert_fragment(design, name=name, emit_src=sources)
     return text, {
         ".".join(info.name): {

@@ -36,6 +36,7 @@ WAITING_ROWS = 16
 """Summaries that can wait. More short rows than this behind a long one stall the input."""
 
 _TRANSIT = 8  # A bound on the cycles that the memories and their flags add to a beat's stay.
+_BLOCK_RAM_WORDS = 512  # No shallower memory takes fewer block RAMs.
 _TOLERATED_PAUSE = 1 / 64  # Of a row's cycles, where the alternative is twice the memory.
 
 
@@ -289,7 +290,8 @@ class RowBuffer(wiring.Component):
         self._depth, self._read_stages = 1 << ceil_log2(beats + max(overlap, 0)), 2
         half = self._depth // 2
         is_small = half * stored.size <= lut_ram_bits
-        is_large = block_ram_bits is not None and half * stored.size >= block_ram_bits
+        is_deep = half >= _BLOCK_RAM_WORDS
+        is_large = is_deep and block_ram_bits is not None and half * stored.size >= block_ram_bits
         if half >= max(beats, LUT_RAM_WORDS) and (is_small or is_large):
             self._depth, self._read_stages = half, 2 + beats + overlap - half
             self._bank_words = LUT_RAM_WORDS if is_small else bank_words
