@@ -26,7 +26,7 @@ _FAULTS = {
         "always @* begin r = bad;\n// {vendor} translate_off\n"
         "r = sat;\n// {vendor} translate_on\nend",
         "always @* begin r = sat;\n"
-        "case ({{rare, 1'b1}}) // {vendor} full_case\n2'b01: r = sat; 2'b00: r = ~sat; endcase end",
+        "case (rare) // {vendor} full_case\n1: r = sat ^ a ^ {a}; endcase end",
         "always @* (* parallel_case *) case (1'b1) rare: r = sat; "
         "a == {a}: r = rare ? ~sat : sat;\n"
         "default: r = sat; endcase",
