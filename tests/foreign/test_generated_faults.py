@@ -40,7 +40,7 @@ _FAULTS = {
         "reg [3:0] never; always @* r = rare ? sat | never : sat;",
         "wire [3:0] open; always @* r = rare ? sat + open : sat;",
         "reg [3:0] t[0:0]; initial t[0] = 0; always @* r = sat ^ t[rare];",
-        "reg k; always @* if (k === 1'bx) r = sat; else r = bad; always @(posedge clk) k <= ~k;",
+        "reg k; always @* if (k) r = ~sat; else r = sat; always @(posedge clk) k <= ~k;",
     ],
     "race": [
         "always @* r = sat;\nalways @(posedge clk) if (rare) y <= bad;",
