@@ -113,6 +113,18 @@ def _remove_unused_nodes(model: ModelProto) -> None:
             needed.update(reads(nodes[at]))
 
 
+def _check_nodes(model: ModelProto) -> None:
+    """ONNX's own nodes, one by one. Its check of a whole model refuses what runtimes accept."""
+    context = onnx.checker.C.CheckerContext()
+    context.ir_version = model.ir_version
+    context.opset_imports = {opset.domain: opset.version for opset in model.opset_import}
+    version = context.opset_imports.get("", 0)
+    for node in model.graph.node:
+        has_body = any(attribute.HasField("g") for attribute in node.attribute)
+        if not node.domain and not has_body and onnx.defs.has(node.op_type, version):
+            onnx.checker.check_node(node, context)
+
+
 def load_model(path: Path) -> ModelProto:
     """The model, with its own functions inlined, and without nodes that no output needs."""
     try:
@@ -124,6 +136,7 @@ def load_model(path: Path) -> ModelProto:
         _load_small_tensors(model, path.parent)
         model = _inlined(model) if model.functions else model
         _remove_unused_nodes(model)
+        _check_nodes(model)
         return model
     except InputError:
         raise

@@ -6,13 +6,13 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
+from sspu_golden.formats.quantize import MASK_LEVEL
 
 from .execution import Execution, Values
 from .layers import Layer
 from .samples import Feeds
 
 _ELEMENTS, _LEAST_ROWS = 1 << 17, 256
-_EXTREME_ROWS = 4  # For each kind of extreme.
 
 
 def _least(ranks: Array, count: int) -> Array:
@@ -20,6 +20,8 @@ def _least(ranks: Array, count: int) -> Array:
 
 
 def _joined(old: Array, new: Array, padding: float) -> Array:
+    if old.shape[1] == new.shape[1]:
+        return np.concatenate([old, new])
     width = max(old.shape[1], new.shape[1])
     pads = ((part, ((0, 0), (0, width - part.shape[1]))) for part in (old, new))
     return np.concatenate([np.pad(part, pad, constant_values=padding) for part, pad in pads])
@@ -40,14 +42,22 @@ class Observed:
     def _draw_size(self) -> int:
         return max(_ELEMENTS // max(self.lengths), _LEAST_ROWS)
 
+    def _extreme_rows(self, matrix: Array) -> list[np.intp]:
+        """The rows with the highest value, the lowest value and the lowest peak."""
+        counts = np.isfinite(matrix)
+        if self._layer.kind == "softmax":
+            counts &= matrix > MASK_LEVEL
+        peaks = np.where(counts, matrix, -np.inf).max(axis=1)
+        lowest = np.where(counts, matrix, np.inf).argmin() // matrix.shape[1]
+        return [peaks.argmax(), lowest, np.where(peaks > -np.inf, peaks, np.inf).argmin()]
+
     def _worth_keeping(self, matrices: Sequence[Array], tickets: Array) -> Array:
-        kept = [_least(tickets, self._draw_size)]
-        for matrix in matrices:
-            finite = np.isfinite(matrix)
-            peaks = matrix.max(axis=1, where=finite, initial=-np.inf)
-            troughs = matrix.min(axis=1, where=finite, initial=np.inf)
-            kept += [_least(ranks, _EXTREME_ROWS) for ranks in (-peaks, peaks, troughs)]
-        return np.unique(np.concatenate(kept))
+        kept = np.zeros(tickets.size, bool)
+        kept[_least(tickets, self._draw_size)] = True
+        if not kept.all():
+            for matrix in matrices:
+                kept[self._extreme_rows(matrix)] = True
+        return np.flatnonzero(kept)
 
     def add(self, tensors: Sequence[Array]) -> None:
         """Take in one batch's inputs, and then its output."""

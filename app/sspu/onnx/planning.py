@@ -9,10 +9,11 @@ from typing import Any
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.catalogue import entry, make_spec
 from sspu_verif.signoff.workers import Workers
 
 from ..calibration import calibration
+from ..calibration.choose import MOST_HEADROOM
 from ..cores import Core, core
 from ..deliverables import bundle
 
@@ -30,6 +31,16 @@ class ImportOptions:
     max_length: int | None = None
     lanes: int = 1
     target: str = "ecp5"
+
+    def __post_init__(self) -> None:
+        """A bad option refuses the command, and is not just a reason why a layer has no core."""
+        if self.headroom is not None and not 1 <= self.headroom <= MOST_HEADROOM:
+            raise InputError(f"--headroom must be from 1 to {MOST_HEADROOM}, not {self.headroom:g}")
+        if self.max_length is not None:
+            try:
+                entry("softmax").spec.declared()["length"].check(self.max_length)
+            except InputError as error:
+                raise InputError(f"--max-length: {error}") from error
 
 
 @dataclass(frozen=True)

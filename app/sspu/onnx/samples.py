@@ -1,6 +1,7 @@
 """A model's samples: reading them, cutting them into batches, and holding some back."""
 
 import math
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -67,7 +68,7 @@ def load_samples(graph: Graph, path: Path) -> Feeds:
             stored = dict(archive)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}") from error
-    except (BadZipFile, ValueError) as error:
+    except (BadZipFile, ValueError, EOFError, zlib.error) as error:
         raise InputError(f"{path} is no .npz file of arrays by input name: {error}") from error
     try:
         feeds = checked_feeds(graph, stored, several_batches=True)

@@ -71,6 +71,8 @@ def test_max_length_limits_a_row_and_names_stay_text(import_, tmp_path):
         ((), {"x": np.ones((0, 6))}, "is empty"),
         ((), {"x": np.full((2, 6), "a")}, "not float32"),
         ((), {"x": np.full((2, 6), None)}, "no .npz file"),
+        (("--max-length", 10**9), {"x": np.ones((3, 6))}, "--max-length: length must be"),
+        (("--headroom", 0.5), {"x": np.ones((3, 6))}, "--headroom must be"),
         (("--max-length", 2), {"x": np.ones((3, 6))}, "rows of 3"),
     ],
 )
@@ -236,8 +238,24 @@ def test_scales_and_headroom_reach_the_calibration(import_):
     assert operand.values(operand.max) > 3.5 * x[::4].max()
 
 
-def test_nodes_out_of_order_are_refused(import_):
-    import_(model("y = Tanh(a) a = Abs(x)")).assert_refused("'a' is read too soon")
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("y = Tanh(a) a = Abs(x)", "'a' is read too soon"),
+        ("y = Softmax()", "input size 0"),
+        ('y = Elu<alpha = "one">(x)', "alpha"),
+        ("t = Tanh(x) y = Add(t, nothing)", "nothing"),
+    ],
+)
+def test_a_model_that_is_not_valid_is_refused(body, message, import_):
+    import_(model(body), x=normal(4, 6)).assert_refused(message)
+
+
+def test_samples_may_be_stored_in_any_layout(import_, tmp_path):
+    made, x = model("y = Tanh(x)"), normal(12, 6)
+    clean = import_.fields(made, "--bits", 8, x=x)
+    np.savez_compressed(tmp_path / "other.npz", x=np.asfortranarray(x.astype(">f8")))
+    assert import_.fields(made, "--bits", 8, "--samples", tmp_path / "other.npz") == clean
 
 
 def test_a_log_shows_progress(import_, monkeypatch):
