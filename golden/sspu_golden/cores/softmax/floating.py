@@ -29,7 +29,7 @@ from sspu_golden.spec import Plan
 from sspu_golden.target import ECP5, Target
 
 from .plan import SoftmaxPlan, fitted, require_rising, row_totals, shifted_product, split_totals
-from .requirements import LOG2E, octaves, weight
+from .requirements import LOG2E, SoftmaxOptions, octaves, weight
 
 TABLE_GUARD_BITS, MAX_TABLE_ERROR = 2, 1.85
 """With so many more bits out than in, a table with this error falls steadily from 2 to 1."""
@@ -39,19 +39,8 @@ _LEAST_TOTAL = Fraction(15, 8)  # The largest term alone is all but 2.
 
 
 @dataclass(frozen=True)
-class FloatRequirements:
-    """The options that a plan for floats must serve. `max_error` is in ulp."""
-
-    operand: Float
-    result: Float
-    length: int
-    scale: str | float
-    max_error: float
-
-    @property
-    def length_bits(self) -> int:
-        """Enough to number the elements of a row."""
-        return max((self.length - 1).bit_length(), 1)
+class FloatRequirements(SoftmaxOptions[Float]):
+    """For floats. `max_error` is in ulp."""
 
     @property
     def rate(self) -> Fraction:
@@ -189,7 +178,7 @@ class FloatPlan(SoftmaxPlan[FloatRequirements], frozen=True):
 
 
 def _infinity(fmt: Float) -> int:
-    return ((1 << fmt.exponent) - 1) << fmt.mantissa
+    return fmt.last_finite + 1
 
 
 def ranks(fmt: Float, values: Array) -> Array:

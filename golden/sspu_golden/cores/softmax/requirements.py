@@ -8,14 +8,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import mpmath
 
-from sspu_golden.formats import Fixed
+from sspu_golden.formats import Fixed, Float
 from sspu_golden.spec.format_options import is_n_b
 
 with mpmath.workprec(160):
     LOG2E = Fraction(int(mpmath.ldexp(1 / mpmath.log(2), 128)), 1 << 128)
+
+F = TypeVar("F", Fixed, Float)
 
 LARGEST_STEP = 2048
 """From here up, every term but the largest is far below the finest step of any result."""
@@ -37,11 +40,11 @@ def octaves(number: Fraction) -> int:
 
 
 @dataclass(frozen=True)
-class Requirements:
-    """The options that a plan must serve. Each method bounds one cause of error, in LSB."""
+class SoftmaxOptions(Generic[F]):
+    """The options that a plan must serve, in fixed formats or in floats."""
 
-    operand: Fixed
-    result: Fixed
+    operand: F
+    result: F
     length: int
     scale: str | float
     max_error: float
@@ -50,6 +53,11 @@ class Requirements:
     def length_bits(self) -> int:
         """Enough to number the elements of a row."""
         return max((self.length - 1).bit_length(), 1)
+
+
+@dataclass(frozen=True)
+class Requirements(SoftmaxOptions[Fixed]):
+    """For fixed formats. Each method bounds one cause of error, in LSB."""
 
     @property
     def gives_fractions(self) -> bool:

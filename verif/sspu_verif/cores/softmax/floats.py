@@ -19,8 +19,7 @@ def _finite(fmt: Float, reals: Array) -> Array:
 
 def _neighbours(fmt: Float, magnitudes: Array, signs: Array) -> Array:
     """The finite floats with these signs, and the nearest to these patterns of magnitude."""
-    largest = (((1 << fmt.exponent) - 1) << fmt.mantissa) - 1
-    return fmt.from_bits(np.clip(magnitudes, 0, largest) | signs << (fmt.bits - 1))
+    return fmt.from_bits(np.clip(magnitudes, 0, fmt.last_finite) | signs << (fmt.bits - 1))
 
 
 def below_a_maximum(requirements: FloatRequirements, rng: Generator, distances: Array) -> Array:
