@@ -117,13 +117,15 @@ class _FloatNorm(NormEngine):
         self.buffers = (first.size("inputs, for their exponent"),)
         wiring.connect(m, rows, first.i)
 
-        beat, exponent = first.o.payload.beat, first.o.payload.summary
         lane = unsigned(_lane(self.norm, self._float_plan).size)
-        prepared = stream.Signature(RowBeatLayout(lane, marks)).create(path=("prepared",))
+        prepared = stream.Signature(RowBeatLayout(lane, marks)).create(path=("with_exponent",))
+        p = Pipeline(m, prepared.ready)
+        p.beat, p.exponent = first.o.payload.beat, first.o.payload.summary
+        p.stage("prepared")
         m.d.comb += [
-            prepared.payload.values.eq(Cat(Cat(exponent, value) for value in beat.values)),
-            prepared.payload.marks.eq(beat.marks),
-            prepared.valid.eq(first.o.valid),
+            prepared.payload.values.eq(Cat(Cat(p.exponent, value) for value in p.beat.values)),
+            prepared.payload.marks.eq(p.beat.marks),
+            prepared.valid.eq(p.valid(first.o.valid)),
             first.o.ready.eq(prepared.ready),
         ]
         return prepared
