@@ -77,4 +77,4 @@ class Expression:
             operation._replace(operands=tuple(p + len(clamp) - 1 for p in operation.operands))
             for operation in self.operations[1:]
         )
-        return Expression(self.text, (*clamp, *moved))
+        return Expression(self.text, (*clamp, *moved), self.variables)

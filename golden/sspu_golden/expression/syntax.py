@@ -151,7 +151,10 @@ class _Parser:
             readings.append((node, self._read(node)))
             waiting += reversed(readings[-1][1][1])
         named = sorted((node.col_offset, self._source(node)) for node, r in readings if r[0] == "x")
-        variables = tuple(dict.fromkeys(name for _, name in named)) or ("x",)
+        variables = tuple(dict.fromkeys(name for _, name in named))
+        variables = variables if self._any_names else ("x",)
+        if not variables:
+            raise InputError("the expression has no operand")
         places: dict[ast.expr, int] = {}
         program, sources, exponents = Program(len(variables)), dict(enumerate(variables)), {}
         for node, (name, operands, number) in reversed(readings):

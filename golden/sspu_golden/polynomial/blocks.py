@@ -32,8 +32,9 @@ _Block = tuple[int, int, float, float, float, float, list[float]]
 
 class NoValueError(InputError):
     def __init__(self, curve: Curve, code: int) -> None:
+        self.x = curve.x(code)
         super().__init__(
-            f"{curve.function.text} has no value at x = {curve.x(code):.12g}; "
+            f"{curve.function.text} has no value at x = {self.x:.12g}; "
             "give a domain that leaves it out, or a value for it with if and else"
         )
 

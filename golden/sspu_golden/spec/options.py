@@ -2,10 +2,10 @@
 
 import dataclasses
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import cache, cached_property
-from typing import Annotated, Any, get_args, get_type_hints
+from typing import Annotated, Any, ClassVar, TypeVar, get_args, get_type_hints
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from sspu_golden.formats import as_array, position
 from sspu_golden.formats.quantize import is_real
 from sspu_golden.target import TARGETS
 from sspu_golden.validation import one_of, real, switch, text, whole
+
+T = TypeVar("T")
 
 MAX_LANES = 64
 BANKED_LANE_COUNTS = (1, 2, 4, 8, 16)
@@ -49,6 +51,8 @@ class Option:
     """What the command line turns its word into."""
     default: Any = None
     required: bool = False
+    repeats: ClassVar[bool] = False
+    """Whether the command line may give the flag several times."""
 
     @property
     def flag(self) -> str:
@@ -198,3 +202,57 @@ class RealsOption(Option):
         if value is None or value.is_short:
             return {}
         return {f"{self.name}_{value.digest}.txt": "".join(f"{real!r}\n" for real in value)}
+
+
+class ByName(dict[str, T]):
+    """An option's values by name. It can be hashed, and so is never changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+def by_name(option: str, words: Iterable[str], what: str) -> dict[str, str]:
+    """Words of the form NAME=VALUE. `what` stands for a value in the message."""
+    found = {}
+    for word in words:
+        name, _, value = (part.strip() for part in word.partition("="))
+        if not (name and value):
+            raise InputError(f"{option} takes NAME={what}, not {word[:80]!r}")
+        if name in found:
+            raise InputError(f"{option} gives {name} twice")
+        found[name] = value
+    return found
+
+
+class NamedRealsOption(Option):
+    """A dict of arrays or numbers in Python. On the command line it is NAME=FILE for each."""
+
+    repeats = True
+
+    def member(self, name: str) -> RealsOption:
+        """The option of one array."""
+        return RealsOption(self.help, name=name)
+
+    def check(self, value: Any) -> ByName[Reals] | None:
+        if value is None:
+            return None
+        if not isinstance(value, Mapping) or not all(isinstance(name, str) for name in value):
+            raise InputError(f"{self.name} must be a dict of arrays by name")
+        found: ByName[Reals] = ByName()
+        for name, values in sorted(value.items()):
+            label = f"{self.name} {name}"
+            if not (reals := self.member(label).check(np.atleast_1d(as_array(label, values)))):
+                raise InputError(f"{label} has no values")
+            found[name] = reals
+        return found or None
+
+    def to_json(self, value: ByName[Reals] | None) -> ByName[Reals] | None:
+        return value and ByName(value)
+
+    def words(self, value: ByName[Reals] | None) -> list[str]:
+        pairs = ((name, self.member(name).words(reals)[1]) for name, reals in (value or {}).items())
+        return [word for name, given in pairs for word in (self.flag, f"{name}={given}")]
+
+    def files(self, value: ByName[Reals] | None) -> dict[str, str]:
+        each = (self.member(name).files(reals) for name, reals in (value or {}).items())
+        return {file: text for files in each for file, text in files.items()}

@@ -42,26 +42,41 @@ class Normaliser:
     the next step is allowed only where the limit has a one. So there is no comparator.
 
     Parameters:
+        limit: Without one, a value of zero moves as far as all the steps can take it.
         sign: Names a bit. While that is set, it is leading ones that are shifted out.
+        prefix: Begins the names of its own values, where one pipeline has several normalisers.
         keep: Only this many top bits are wanted. What can no longer reach them goes to `p.sticky`.
     """
 
     def __init__(
-        self, p: Pipeline, name: str, limit: str, *, sign: str | None = None, keep: int = 0
+        self,
+        p: Pipeline,
+        name: str,
+        limit: str | None = None,
+        *,
+        sign: str | None = None,
+        prefix: str = "",
+        keep: int = 0,
     ) -> None:
         self._p, self._name, self._limit, self._sign, self._keep = p, name, limit, sign, keep
         self.steps = (len(p[name]) - max(keep, 1)).bit_length()
-        p.at_limit = ~p[limit][self.steps :].any()
+        self._left = f"{prefix}left"
+        if limit:
+            p.at_limit = ~p[limit][self.steps :].any()
 
     def decide(self, bit: int) -> None:
-        p, allowed = self._p, self._p[self._limit][bit]
+        p, left = self._p, f"{self._left}{bit}"
         top = p[self._name][-(1 << bit) :]
         spare = top == (p[self._sign].replicate(len(top)) if self._sign else 0)
-        p[f"left{bit}"] = spare & (allowed | ~p.at_limit)
-        p.at_limit = p.at_limit & (p[f"left{bit}"] | ~allowed)
+        if not self._limit:
+            p[left] = spare
+            return
+        allowed = p[self._limit][bit]
+        p[left] = spare & (allowed | ~p.at_limit)
+        p.at_limit = p.at_limit & (p[left] | ~allowed)
 
     def shift(self, bit: int) -> None:
-        p, step, left = self._p, 1 << bit, self._p[f"left{bit}"]
+        p, step, left = self._p, 1 << bit, self._p[f"{self._left}{bit}"]
         value = p[self._name]
         lost = len(value) - (self._keep + step - 1) if self._keep else 0
         if lost:
@@ -74,7 +89,7 @@ class Normaliser:
 
     @property
     def distance(self) -> Value:
-        return Cat(*(self._p[f"left{bit}"] for bit in range(self.steps)))
+        return Cat(*(self._p[f"{self._left}{bit}"] for bit in range(self.steps)))
 
 
 def normalise(p: Pipeline, normaliser: Normaliser) -> None:

@@ -27,7 +27,9 @@ def _by_name(options: Iterable[Option]) -> dict[str, Option]:
 
 def _flag(option: Option, **more: Any) -> click.Option:
     kind: dict[str, Any] = {"is_flag": True} if option.type is bool else {"type": option.type}
-    return click.Option([option.flag], default=None, metavar=option.metavar, **kind, **more)
+    return click.Option(
+        [option.flag], default=None, metavar=option.metavar, multiple=option.repeats, **kind, **more
+    )
 
 
 class CoreCommand(click.Command):
@@ -69,7 +71,7 @@ class CoreCommand(click.Command):
     def invoke(self, ctx: click.Context) -> Any:
         def given(names: Iterable[str]) -> dict[str, Any]:
             values = {name: ctx.params.pop(name) for name in names}
-            return {name: value for name, value in values.items() if value is not None}
+            return {name: value for name, value in values.items() if value not in (None, ())}
 
         core, name = ctx.params.pop("core"), ctx.params.pop("name", None)
         options, arguments = given(self._options), given(self._arguments)

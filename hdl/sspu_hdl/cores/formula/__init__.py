@@ -1,0 +1,19 @@
+"""A formula: a graph of datapaths, behind a table of its constants for each channel."""
+
+from sspu_golden.cores.formula import Formula
+from sspu_golden.cores.formula.fixed.plan import GraphPlan
+from sspu_hdl.parts.channels import ChannelTable
+from sspu_hdl.parts.streams import Lanes
+
+from .fixed import FixedGraph
+from .floats import FloatGraph
+from .graph import GraphUnit
+
+__all__ = ["build_engine"]
+
+
+def build_engine(spec: Formula) -> Lanes:
+    kind: type[GraphUnit] = FixedGraph if isinstance(spec.plan, GraphPlan) else FloatGraph
+    columns = kind.columns(spec)
+    table = ChannelTable(columns, spec.lanes, spec.fpga) if columns else None
+    return Lanes.of(spec, lambda: kind(spec), table)
