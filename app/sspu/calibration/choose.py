@@ -1,7 +1,7 @@
 """Calibration: the core of a given kind whose formats best suit some data."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed, Format, as_array, position
 from sspu_golden.formats.quantize import MASK_LEVEL, is_real, round_to
 from sspu_golden.formats.text import parse_fixed
-from sspu_golden.spec import Rowwise, StreamSpec
+from sspu_golden.spec import Elementwise, Rowwise, StreamSpec
 from sspu_golden.spec.catalogue import entry, expand_shorthands, make_spec
 from sspu_golden.validation import one_of, whole
 
@@ -110,12 +110,27 @@ def _checked(name: str, values: ArrayLike) -> Array:
 
 def _operands(kind: str, names: Sequence[str], values: Any) -> list[Array]:
     arrays = [values] if len(names) == 1 else values
+    if isinstance(values, Mapping):
+        arrays = [values[name] for name in names] if values.keys() == set(names) else None
     if not isinstance(arrays, list | tuple) or len(arrays) != len(names):
         raise InputError(f"{kind} needs values for each of {', '.join(names)}")
     data = [_checked(name, array) for name, array in zip(names, arrays, strict=True)]
     if len({array.shape for array in data}) > 1:
         raise InputError(f"{' and '.join(names)} differ in shape")
     return data
+
+
+def _row_length(spec: StreamSpec, values: Array) -> int:
+    """The elements that are sampled together: a row, a round of the channels, or one."""
+    if isinstance(spec, Rowwise):
+        return int(spec.rows(values).operands[0].shape[-1])
+    channels = spec.channels if isinstance(spec, Elementwise) else 1
+    is_flat = values.ndim == 1 or channels == 1
+    if values.size % channels if is_flat else values.shape[-1] != channels:
+        raise InputError(
+            f"the last axis must hold the {channels} channels, but the shape is {values.shape}"
+        )
+    return channels
 
 
 def _formats(
@@ -163,7 +178,7 @@ def calibration(
     masked = any(isinstance(fmt, Fixed) and fmt.masked for fmt in probe.operands.values())
     if masked:
         data = [np.where(array <= MASK_LEVEL, -np.inf, array) for array in data]
-    length = probe.rows(data[0]).operands[0].shape[-1] if isinstance(probe, Rowwise) else 1
+    length = _row_length(probe, data[0])
     matrices = tuple(array.reshape(-1, length) for array in data)
     sample = sample_of(matrices, partial(_truth, probe))
     if not np.isfinite(sample.results).any():
@@ -201,7 +216,7 @@ def calibrate(
     From 12 bits up, each range is `headroom` times what the values need, and by default twice.
     Narrower formats are those with the least error, which may clip rare outliers; `headroom` then
     widens them. With `scales="symmetric"` no format has a zero point, and with `"pow2"` each step
-    is also a power of two. A core of two operands takes a pair of arrays. A format among
-    `options` is kept.
+    is also a power of two. A core of several operands takes an array for each, in a list or in a
+    dict by name. A format among `options` is kept.
     """
     return calibration(kind, values, bits, options, headroom=headroom, scales=scales).core

@@ -9,7 +9,7 @@ import numpy as np
 
 from sspu_golden.formats import Array
 from sspu_golden.formats.ranges import span
-from sspu_golden.spec import Rowwise, StreamSpec
+from sspu_golden.spec import Elementwise, Rowwise, StreamSpec
 
 from .ends import End, Range, extent
 from .sample import Sample, Truth
@@ -82,7 +82,7 @@ def ranges_with_headroom(
     results, result_end = extent(sample.results), ends[-1]
     tolerance = float(result_end.holding(*results).step) / 4
     reach, given = _UNLIMITED, ends[0].given
-    if len(sample.operands) == 1 and not isinstance(spec, Rowwise):
+    if len(sample.operands) == 1 and isinstance(spec, Elementwise) and spec.channels == 1:
         (data,) = sample.operands
         wanted = span(given) if given else _stretched(extent(data), headroom)
         x = _curve_inputs(truth, data, wanted)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.spec import Elementwise
-from sspu_verif.dut.limits import InputLimits
+from sspu_verif.dut.limits import InputLimits, only_inside
 from sspu_verif.sim.readings import explained, readings_of, scope
 
 from ..checking.operands import Inputs, Reading, read_inputs
@@ -34,9 +34,7 @@ def _admitted(selection: Selection, given: Inputs, limits: InputLimits) -> Input
         return given
     if not inside.any():
         raise InputError(f"no input is left to send, as {limits.text}")
-    job = spec.job_from_files(
-        [array[inside] for array in given.job.operands], **selection.arguments
-    )
+    job = only_inside(spec, given.job, inside)
     reals = given.reals and tuple(array[inside] for array in given.reals)
     left_out = (
         f"{np.count_nonzero(~inside)} {'inputs' if isinstance(spec, Elementwise) else 'rows'}"

@@ -129,7 +129,7 @@ def command(
             "options": design.spec.options,
             "verilog_sha256": design.sha256,
             "sim": sim,
-            "exhaustive": tally.inputs - tally.not_sent == 1 << sweep.bits,
+            "exhaustive": tally.inputs - tally.not_sent == sweep.count,
             "shards": len(shards),
             "shards_resumed": resumed,
         }

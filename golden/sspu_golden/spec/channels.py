@@ -93,7 +93,7 @@ class PerChannel(Elementwise[P]):
             return part if in_step else self.at_places(part, np.array(places, np.int64))
         return self.at_places(part, np.flatnonzero(index) if index.dtype == bool else index)
 
-    def _as_packet(self, job: Job) -> tuple[Job, slice | Array]:
+    def as_packet(self, job: Job) -> tuple[Job, slice | Array]:
         """A job with each of these elements in its own channel, and where they lie in it.
 
         Copies of the first element fill the other places.
@@ -115,12 +115,12 @@ class PerChannel(Elementwise[P]):
     def exchange(self, job: Job) -> Exchange[Array]:
         if not job.operands[0].size:
             return (yield from super().exchange(job))
-        packet, places = self._as_packet(job)
+        packet, places = self.as_packet(job)
         results = yield from super().exchange(packet)
         return results.reshape(-1)[places].reshape(job.operands[0].shape)
 
     def replies(self, job: Job) -> list[Packet]:
-        return super().replies(self._as_packet(job)[0] if job.operands[0].size else job)
+        return super().replies(self.as_packet(job)[0] if job.operands[0].size else job)
 
     def inputs_at(self, job: Job, index: int) -> dict[str, Any]:
         found = super().inputs_at(job, index)

@@ -7,7 +7,7 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError
 from sspu_golden.formats import Array, Float, Format
-from sspu_golden.spec import Elementwise, Job, LaneSpec, Rowwise, Spec, StreamSpec
+from sspu_golden.spec import Elementwise, Job, LaneSpec, PerChannel, Rowwise, Spec, StreamSpec
 from sspu_golden.spec.shapes import row_lengths
 
 
@@ -66,6 +66,9 @@ def input_at(spec: StreamSpec, job: Job, index: int) -> str:
 
 def beats_of(spec: StreamSpec, job: Job) -> Array | None:
     """The beat that brings each result, if results follow inputs beat for beat."""
+    if isinstance(spec, PerChannel) and job.operands[0].size:
+        packet, places = spec.as_packet(job)
+        return np.arange(packet.operands[0].size)[places] // spec.lanes
     if isinstance(spec, Elementwise):
         return np.arange(job.operands[0].size) // spec.lanes
     if not isinstance(spec, Rowwise):

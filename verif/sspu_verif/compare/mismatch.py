@@ -14,7 +14,9 @@ def describe_mismatches(spec: StreamSpec, job: Job, actual: Array, most: int = 5
     wrong = np.flatnonzero(spec.differs(expected, actual))
     if not wrong.size:
         return None
-    settings = "".join(f", {name}={value}" for name, value in job.arguments.items())
+    # Each wrong element is shown with its own channel.
+    arguments = {name: value for name, value in job.arguments.items() if name != "channels"}
+    settings = "".join(f", {name}={value}" for name, value in arguments.items())
     lines = [f"{wrong.size} of {expected.size} elements differ from the model{settings}"]
     for index in map(int, wrong[:most]):
         inputs = input_at(spec, job, index)

@@ -81,3 +81,10 @@ class InputLimits(msgspec.Struct, frozen=True):
             moved = of_rank(fmt, low + (at - low) % (high - low + 1))
             operands.append(np.where((low <= at) & (at <= high), given, moved))
         return Job(tuple(operands), job.arguments)
+
+
+def only_inside(spec: StreamSpec, job: Job, inside: Array) -> Job:
+    """The job for the elements or the rows that `InputLimits.inside` picks."""
+    if isinstance(spec, Elementwise):
+        return spec.picked(job, inside.reshape(-1))
+    return spec.job(*(array[inside] for array in job.operands))

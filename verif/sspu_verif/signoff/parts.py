@@ -18,7 +18,7 @@ from .mutation import Mutants, judge_faults, score
 from .netlist import check_netlist
 from .proofs import check_formal
 from .soak import check_soak
-from .sweep import MOST_BITS, SAMPLE_BITS, Sweep, input_bits, run_sweep
+from .sweep import MOST_BITS, Sweep, can_be_sampled, input_bits, run_sweep
 from .workers import Workers
 
 USUAL_SWEEP_BITS = 24
@@ -70,7 +70,7 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
     if isinstance(shape, NotApplicable):
         return shape
     bits = input_bits(design.spec)
-    if not choices.full_sweep and bits > SAMPLE_BITS:
+    if not choices.full_sweep and not can_be_sampled(design.spec):
         return NotApplicable(
             "This core's jobs are too many to number, so only its benches sample them."
         )

@@ -16,7 +16,7 @@ from sspu_golden import manifest
 from sspu_golden.errors import InputError, ToolError
 from sspu_golden.spec import Spec
 from sspu_golden.spec.catalogue import catalogue, entry, make_spec
-from sspu_golden.spec.options import Option, RealsOption, flag_of
+from sspu_golden.spec.options import NamedRealsOption, Option, RealsOption, by_name, flag_of
 from sspu_verif import tools
 from sspu_verif.dut.wiring import Sources
 from sspu_verif.sim import BACKENDS
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from sspu_hdl.design import Design
     from sspu_verif.dut.design import ForeignDesign
     from sspu_verif.dut.limits import InputLimits
+
+_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII | re.IGNORECASE)
 
 name_option = click.option("--name", metavar="TOP", help="The Verilog module's name.")
 compiler_option = click.option(
@@ -145,7 +147,10 @@ class Selection:
     def option_files(self) -> list[Path]:
         """The files that options such as --weight name."""
         declared = {} if self.stored else entry(self.core).spec.offered()
-        words = (w for n, w in self.options.items() if isinstance(declared.get(n), RealsOption))
+        words = [w for n, w in self.options.items() if isinstance(declared.get(n), RealsOption)]
+        for name, given in self.options.items():
+            if isinstance(declared.get(name), NamedRealsOption):
+                words += [word.partition("=")[2].strip() for word in given]
         return [Path(word) for word in words if os.path.exists(word)]  # noqa: PTH110
 
     @property
@@ -199,14 +204,25 @@ def _array(option: RealsOption, word: str) -> Sequence[float] | None:
         raise InputError(f"{word}: {error}") from error
 
 
+def _named_arrays(option: NamedRealsOption, words: Sequence[str]) -> dict[str, Any]:
+    """Each is NAME=FILE, NAME=LIST or NAME=NUMBER."""
+    arrays: dict[str, Any] = {}
+    for name, word in by_name(option.flag, words, "FILE").items():
+        is_number = _NUMBER.fullmatch(word) and not os.path.exists(word)  # noqa: PTH110
+        member = option.member(f"{option.name} {name}")
+        arrays[name] = float(word) if is_number else _array(member, word)
+    return arrays
+
+
 def _with_arrays(declared: Mapping[str, Option], given: Mapping[str, Any]) -> dict[str, Any]:
     """The options as Python takes them."""
-    return {
-        name: _array(option, word)
-        if isinstance(option := declared.get(name), RealsOption)
-        else word
-        for name, word in given.items()
-    }
+    options = dict(given)
+    for name, word in given.items():
+        if isinstance(option := declared.get(name), RealsOption):
+            options[name] = _array(option, word)
+        elif isinstance(option, NamedRealsOption):
+            options[name] = _named_arrays(option, word)
+    return options
 
 
 def _flags_as_given(spec: Spec, given: Mapping[str, Any]) -> list[str]:
@@ -215,4 +231,8 @@ def _flags_as_given(spec: Spec, given: Mapping[str, Any]) -> list[str]:
     for name, option in spec.declared().items():
         if isinstance(option, RealsOption) and name in given:
             words[words.index(option.flag) + 1] = given[name]
+        elif isinstance(option, NamedRealsOption) and name in given:
+            places = (at + 1 for at, word in enumerate(words) if word == option.flag)
+            for at, word in zip(list(places), given[name], strict=True):
+                words[at] = word
     return words

@@ -100,7 +100,7 @@ class Formula(PerChannel[FormulaPlan]):
         return expand_n_b(kind, short, options)
 
     def settle(self) -> None:
-        variables, constants = parse_formula(self.expr).variables, self.constant or {}
+        variables, constants = parse_formula(self.expr).variables, list(self.constant or ())
         for name in constants:
             if name not in variables:
                 raise InputError(f"constant {name} is not in the expression")
@@ -175,6 +175,9 @@ class Formula(PerChannel[FormulaPlan]):
         if isinstance(self.result, Fixed):
             return f"The formula {self.expr}{channels}, to {self.result.name}, within 1 LSB."
         return f"The formula {self.expr}{channels}, in {self.result.name}, rounded at each step."
+
+    def companion_files(self, name: str) -> dict[str, str]:
+        return cast(NamedRealsOption, self.declared()["constant"]).files(self.constant)
 
     def make_plan(self) -> FormulaPlan:
         return cast(FormulaPlan, self.implementation.make_plan())

@@ -7,13 +7,14 @@ from sspu_hdl.parts.streams import Lanes
 
 from .fixed import FixedGraph
 from .floats import FloatGraph
-from .graph import GraphUnit
 
 __all__ = ["build_engine"]
 
 
 def build_engine(spec: Formula) -> Lanes:
-    kind: type[GraphUnit] = FixedGraph if isinstance(spec.plan, GraphPlan) else FloatGraph
+    kind: type[FixedGraph | FloatGraph] = (
+        FixedGraph if isinstance(spec.plan, GraphPlan) else FloatGraph
+    )
     columns = kind.columns(spec)
     table = ChannelTable(columns, spec.lanes, spec.fpga) if columns else None
     return Lanes.of(spec, lambda: kind(spec), table)

@@ -50,7 +50,7 @@ class _Choice(Datapath):
         if self._kind == "below":
             p.is_less = p.is_less & (a.magnitude | b.magnitude).any()
         p.stage("choose")
-        first, second = {"min": "ab", "max": "ba", "below": "cd"}[self._kind]
+        first, second = {"min": ("a", "b"), "max": ("b", "a"), "below": ("c", "d")}[self._kind]
         p.chosen = Mux(p.nan, self._fmt.quiet_nan, Mux(p.is_less, p[first], p[second]))
         p.stage("chosen")
         return p.chosen

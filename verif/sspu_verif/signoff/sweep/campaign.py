@@ -24,7 +24,7 @@ from sspu_verif import dut, sim, tools
 from sspu_verif.compare import chunks, failure, grading
 from sspu_verif.compare.failure import Failure, failure_of
 from sspu_verif.dut.design import rtl_of, wiring_of
-from sspu_verif.dut.limits import InputLimits
+from sspu_verif.dut.limits import InputLimits, only_inside
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.compiled.disturbance import BRIEF_BEATS, LONG_WATCH, disturb
 from sspu_verif.sim.compiled.simulator import WATCH
@@ -36,8 +36,10 @@ from ..workers import Workers
 from .inputs import (
     MOST_BITS,
     SAMPLE_BITS,
+    count_in_words,
     delayed,
     group_size,
+    input_count,
     numbered_job,
     short_row_jobs,
     sweep_shape,
@@ -98,7 +100,9 @@ class Sweep:
         self.spec = design.spec.for_jobs()
         self.design, self.within = design, within
         self.limits = InputLimits.of(design.spec, wiring_of(design))
-        self.size = 1 << self.bits
+        self.count = input_count(design.spec)
+        """All the inputs that the core has."""
+        self.size = self.count
         if sample is not None:
             self.size = min(whole("sample", sample, 1, 1 << MOST_BITS), self.size)
         self.readings = readings or [RtlReading.of_ours(design, None)]
@@ -112,7 +116,7 @@ class Sweep:
 
     @property
     def exhaustive(self) -> bool:
-        return self.size == 1 << self.bits
+        return self.size == self.count
 
     @cached_property
     def key(self) -> str:
@@ -211,7 +215,7 @@ class Sweep:
         if self.limits is None:
             return job
         inside = self.limits.inside(self.spec, job)
-        return job if inside.all() else self.spec.job(*(array[inside] for array in job.operands))
+        return job if inside.all() else only_inside(self.spec, job, inside)
 
     def _judge(self, simulator: Simulator, job: Job, output: Array, lane: int = 0) -> Tally:
         """`simulator` has just given `output` for the job, delayed by `lane` places."""
@@ -300,8 +304,8 @@ class Sweep:
 
     def _figures(self, tally: Tally) -> str:
         sent = tally.inputs - tally.not_sent
-        everything = sent == 1 << self.bits
-        extent = f"all {sent:,}" if everything else f"{sent:,} of 2^{self.bits}"
+        everything = sent == self.count
+        extent = f"all {sent:,}" if everything else f"{sent:,} of {count_in_words(self.spec)}"
         extent += " inputs" if group_size(self.spec) == 1 else " full rows"
         if (
             everything

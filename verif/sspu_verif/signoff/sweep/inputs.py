@@ -1,5 +1,6 @@
 """Give each input of a core a number, so that any range of them can be made on demand."""
 
+import math
 from collections.abc import Iterator
 from typing import cast
 
@@ -16,6 +17,7 @@ SAMPLE_BITS = 64
 """An input's number must fit a machine word."""
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15  # As a 64-bit fraction.
+_ROOTS = tuple(math.isqrt(prime << 128) % (1 << 64) for prime in (2, 3, 7, 11))
 
 
 def sweep_shape(spec: Spec) -> SweepShape:
@@ -43,9 +45,20 @@ def _operand_bits(spec: Spec) -> int:
     return group_size(spec) * _element_bits(spec.for_jobs())
 
 
+def count_in_words(spec: Spec) -> str:
+    channels = sweep_shape(spec).channels
+    each = f"2^{_operand_bits(spec)}"
+    return f"{channels} × {each}" if channels > 1 else each
+
+
+def can_be_sampled(spec: Spec) -> bool:
+    """Each operand of an element-wise core fits a word, even if all of them do not."""
+    return input_bits(spec) <= SAMPLE_BITS or sweep_shape(spec).row_length is None
+
+
 def sweepable_bits(spec: Spec, most: int) -> int:
     bits = input_bits(spec)
-    if bits > most:
+    if bits > most and not (most == SAMPLE_BITS and can_be_sampled(spec)):
         raise InputError(f"this {spec.kind} has 2^{bits} inputs; a sweep covers at most 2^{most}")
     return bits
 
@@ -65,6 +78,14 @@ def _job(spec: StreamSpec, numbers: Array, row: int | None) -> Job:
     return spec.job(*operands)
 
 
+def _wide_job(spec: StreamSpec, numbers: Array) -> Job:
+    """A sample of inputs that are too long to number. Each operand has a step of its own."""
+    operands = []
+    for fmt, step in zip(spec.operands.values(), _ROOTS, strict=False):
+        operands.append(fmt.from_bits(numbers * np.uint64(step) >> np.uint64(64 - fmt.bits)))
+    return spec.job(*operands)
+
+
 def numbered_job(spec: StreamSpec, start: int, stop: int, *, scatter: bool = False) -> Job:
     """The inputs with these numbers. With `scatter`, any range is a sample of them all."""
     shape, numbers = sweep_shape(spec), np.arange(start, stop, dtype=np.uint64)
@@ -72,10 +93,13 @@ def numbered_job(spec: StreamSpec, start: int, stop: int, *, scatter: bool = Fal
         numbers, channels = np.divmod(numbers, np.uint64(shape.channels))
         if scatter:  # So that a short sample differs from channel to channel.
             numbers += channels * np.uint64(_GOLDEN_RATIO)
-    if scatter:
-        # An odd step reaches every number once, and this one spreads them the most evenly.
-        numbers *= np.uint64(_GOLDEN_RATIO >> (SAMPLE_BITS - _operand_bits(spec)) | 1)
-    job = _job(spec, numbers, shape.row_length)
+    if _operand_bits(spec) > SAMPLE_BITS:
+        job = _wide_job(spec, numbers)
+    else:
+        if scatter:
+            # An odd step reaches every number once, and this one spreads them the most evenly.
+            numbers *= np.uint64(_GOLDEN_RATIO >> (SAMPLE_BITS - _operand_bits(spec)) | 1)
+        job = _job(spec, numbers, shape.row_length)
     return cast(LaneSpec, spec).at_places(job, np.arange(start, stop))
 
 

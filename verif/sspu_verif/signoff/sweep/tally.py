@@ -95,7 +95,10 @@ def judge(spec: StreamSpec, job: Job, output: Array, first_lane: int = 0) -> Tal
         lane = (
             f" in lane {(first_lane + index) % spec.lanes}" if output.ndim == 1 < spec.lanes else ""
         )
-        return " ".join(f"{name}={shown(spec.operands[name], a[at])}" for name, a in named) + lane
+        given = " ".join(f"{name}={shown(spec.operands[name], a[at])}" for name, a in named)
+        if (channel := spec.inputs_at(job, index).get("in channel")) is not None:
+            return f"{given} in channel {channel}"
+        return given + lane
 
     expected = spec.model(job)
     wrong = np.flatnonzero(spec.differs(expected, output))
@@ -107,8 +110,8 @@ def judge(spec: StreamSpec, job: Job, output: Array, first_lane: int = 0) -> Tal
 
     errors = np.abs(spec.error(job, output)).reshape(-1)
     worst, beyond = int(errors.argmax()), 0
-    bound = np.inf if spec.error_bound is None else spec.error_bound
-    if not errors[worst] < bound:  # Written so that a NaN fails.
+    bound = spec.error_bound
+    if bound is not None and not errors[worst] < bound:  # Written so that a NaN fails.
         beyond = int(np.count_nonzero(~(errors < bound)))
         examples.append(f"input {inputs_at(worst)}: {errors[worst]:.4g} LSB from the true value")
     most = np.finfo(np.float64).max  # JSON has no infinity.

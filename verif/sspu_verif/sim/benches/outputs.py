@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sspu_golden.formats import Array
-from sspu_golden.spec import Elementwise, Job, StreamSpec
+from sspu_golden.spec import Elementwise, Job, PerChannel, StreamSpec
 from sspu_verif.compare.grading import Grade, grade, merge
 
 FILE = "outputs.pickle"
@@ -39,14 +39,22 @@ class Graded:
         return [*self.grade.lines(), *([] if self.grade.passed else first)]
 
 
-def _distinct(spec: StreamSpec, runs: list[tuple[Job, Array]]) -> tuple[Job, Array]:
+def _distinct(spec: Elementwise, runs: list[tuple[Job, Array]]) -> tuple[Job, Array]:
     each = ([*job.operands, output] for job, output in runs)
     columns = [np.concatenate([a.ravel() for a in arrays]) for arrays in zip(*each, strict=True)]
     formats = (*spec.operands.values(), spec.result)
     bits = [fmt.to_bits(column) for fmt, column in zip(formats, columns, strict=True)]
-    first = np.unique(np.column_stack(bits), axis=0, return_index=True)[1]
+    channels = np.concatenate([_channels(spec, job) for job, _ in runs])
+    first = np.unique(np.column_stack([*bits, channels]), axis=0, return_index=True)[1]
     *operands, output = (column[first] for column in columns)
-    return Job(tuple(operands), runs[0][0].arguments), output
+    return spec.at_places(Job(tuple(operands)), channels[first]), output
+
+
+def _channels(spec: Elementwise, job: Job) -> Array:
+    flat = job.operands[0].reshape(-1)
+    if isinstance(spec, PerChannel):
+        return spec.channel_of(flat, **job.arguments)
+    return np.zeros(flat.size, np.int64)
 
 
 def take(folder: Path, spec: StreamSpec, within: float) -> Graded | None:

@@ -27,7 +27,7 @@ _FILLING_BEATS = 512  # Enough to fill a pipeline and its buffers.
 def _filling(spec: StreamSpec, job: Job) -> list[bytes]:
     """Packets that keep a core busy for a while, whatever the size of the job."""
     if isinstance(spec, Elementwise):
-        job = Job(tuple(a.reshape(-1)[: 37 * spec.lanes] for a in job.operands), job.arguments)
+        job = spec.picked(job, slice(37 * spec.lanes))
     packets = next(spec.exchange(job), [])[:_FILLING_BEATS]
     beats = sum(-(-packet.size // spec.input.beat_bytes) for packet in packets)
     repeats = -(-_FILLING_BEATS // max(beats, 1)) if isinstance(spec, LaneSpec) else 1
@@ -55,7 +55,7 @@ def disturb(
         np.random.default_rng(1).shuffle(whole_beats)  # Each input keeps its lane.
         if briefly:
             order = order[: BRIEF_BEATS * spec.lanes]
-        job = Job(tuple(array.reshape(-1)[order] for array in job.operands), job.arguments)
+        job = spec.picked(job, order)
         calm, stage = calm.reshape(-1)[order], "with gaps and stalls, and in another order"
     filling = _filling(spec, job)
     size = max(1, calm.size, *(operand.size for operand in job.operands))

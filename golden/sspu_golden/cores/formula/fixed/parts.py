@@ -277,7 +277,7 @@ class _Lowering:
 
     def _sum(self, place: int, *terms: Edge) -> Edge:
         lows, highs = zip(*map(self._range, terms), strict=True)
-        return self._operation(place, "sum", list(terms), Interval(sum(lows), sum(highs)))
+        return self._operation(place, "sum", list(terms), Interval.of(sum(lows), sum(highs)))
 
     def _product(self, place: int, a: Edge, b: Edge) -> Edge:
         for one, other in ((a, b), (b, a)):

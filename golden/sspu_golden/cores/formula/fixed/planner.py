@@ -47,6 +47,11 @@ _CLAMP_SAVES = 4
 """A clamp is worth its logic if it saves so many bits."""
 _UNKNOWN = 0, 0
 _ONE = Fraction(1)
+_ALIGNED: dict[str, type[nodes.Sum | nodes.Min | nodes.Max]] = {
+    "sum": nodes.Sum,
+    "min": nodes.Min,
+    "max": nodes.Max,
+}
 
 
 def _floor_log2(number: Fraction) -> int:
@@ -156,9 +161,8 @@ class _Builder:
                 return self._quotient(place, unit)
             case "root":
                 return self._root(place, unit)
-        kind = {"sum": nodes.Sum, "min": nodes.Min, "max": nodes.Max}[part.kind]
         taps, step = self._aligned(place, unit)
-        return kind(taps, _UNKNOWN, str(step))
+        return _ALIGNED[part.kind](taps, _UNKNOWN, str(step))
 
     def _constant(self, place: int, unit: Fraction) -> tuple[Node, Value]:
         part = self._graph.parts[place]
@@ -267,7 +271,9 @@ class _Builder:
         if value.span[0] >= 0:
             return tap
         highest = value.codes(self._needs.of_inputs[place][0].window).high
-        return replace(tap, bits=max(min(math.ceil(highest), value.span[1]), 1).bit_length(), signed=False)
+        return replace(
+            tap, bits=max(min(math.ceil(highest), value.span[1]), 1).bit_length(), signed=False
+        )
 
     def _precision(self, place: int, unit: Fraction, width: int) -> tuple[Fraction, int, float]:
         """A quotient's or a root's step, its mantissa's bits, and its table's relative error."""

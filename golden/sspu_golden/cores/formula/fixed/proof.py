@@ -164,8 +164,8 @@ class Analysis:
             # To a root, a clamp at the code 0 is one at zero, with the error of taking it so.
             low = max(low, Fraction())
         limits = Fixed(tap.bits or 1, signed=tap.signed)
-        keeps_low = limits.min <= max(low, value.span[0])
-        keeps_high = limits.max >= min(high, value.span[1])
+        keeps_low = limits.min <= max(low, Fraction(value.span[0]))
+        keeps_high = limits.max >= min(high, Fraction(value.span[1]))
         self._require(place, keeps_low and keeps_high, "clamps a value that matters")
         return replace(value, span=kept).tightened()
 
@@ -294,7 +294,7 @@ class Analysis:
         else:
             window = self.needs.of_part[place].window
             saturates = node.pole is not None and 1 << node.pole > max(
-                largest, window.size / abs(step) + 1
+                largest, math.ceil(window.size / abs(step)) + 1
             )
             self._require(place, saturates, "does not saturate where its divisor is zero")
             has_sign = not a.absolute or a.absolute < self.graph.range(edges[0]).gap
