@@ -180,8 +180,11 @@ class Product(Datapath):
         p.limit = p.element.exponent + places.value(p, "room")
         places.multiply(p, "factor", p.element.inverse, "gain")
 
-        a, b = p.element.significand, Signal(plan.factor_bits, name="cut_factor")
-        m.d.comb += b.eq(p.factor.shift_right(plan.factor_cut))
+        p.factor = Cat(p.factor, Const(0, plan.factor_bits))[plan.factor_cut :][: plan.factor_bits]
+        # With one register between two products, synth_ice40 packs it into both, and loses one.
+        p.stage("factor")
+
+        a, b = p.element.significand, p.factor
         p.start("product", Multiplier(a=a.shape(), b=b.shape(), target=self._target), a=a, b=b)
         p.wait("product")
         p.limit = Mux(p.limit[-1], 0, p.limit[:-1])
