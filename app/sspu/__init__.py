@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from sspu_host.transport import RegisterTransport, Transport
 
     from .calibration import calibrate
-    from .cores import Core, Result, core, load
+    from .cores import Core, Result, core, load, share
     from .device import Device, SSPUDevice
 
 __all__ = [
@@ -31,13 +31,14 @@ __all__ = [
     "dequantize",
     "load",
     "quantize",
+    "share",
 ]
 
 _HOMES = {
     **dict.fromkeys(("HardwareError", "InputError", "ToolError"), "sspu_golden.errors"),
     **dict.fromkeys(("dequantize", "quantize"), "sspu_golden.formats.quantize"),
     **dict.fromkeys(("RegisterTransport", "Transport"), "sspu_host.transport"),
-    **dict.fromkeys(("Core", "Result", "core", "load"), "sspu.cores"),
+    **dict.fromkeys(("Core", "Result", "core", "load", "share"), "sspu.cores"),
     **dict.fromkeys(("Device", "SSPUDevice"), "sspu.device"),
     "DeviceError": "sspu_host.status",
     "calibrate": "sspu.calibration",

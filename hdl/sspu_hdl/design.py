@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from amaranth import Fragment
@@ -24,6 +24,7 @@ class Design:
 
     With `own_verilog`, that text is the hardware, and the spec says what it should do.
     `shipped_sha256` is the hash of the Verilog that a manifest recorded, if one was loaded.
+    A member of a shared core gives that core's component, Verilog and manifest.
     """
 
     def __init__(
@@ -42,19 +43,24 @@ class Design:
 
     def engine(self) -> Engine:
         """A new Amaranth component, with the streams `i` and `o`."""
-        engine: Engine = family_export(__package__, self.spec.family, "build_engine")(self.spec)
+        spec = self.spec.hardware
+        engine: Engine = family_export(__package__, spec.family, "build_engine")(spec)
         return engine
 
     def netlist(self, *, sources: bool = False) -> str:
         engine = self.engine()
-        text = export.to_rtlil(Wrapper(self.spec, engine), self.name, sources=sources)
+        text = export.to_rtlil(Wrapper(self.spec.hardware, engine), self.name, sources=sources)
         # Saves whoever asks a second elaboration.
         self.latency, self.buffers = engine.latency, engine.buffers
         return text
 
     @cached_property
     def rtlil(self) -> str:
-        return self.netlist()
+        return self._whole.rtlil if self.spec.membership else self.netlist()
+
+    @property
+    def _whole(self) -> "Design":
+        return design_of(self.spec.hardware, self.name)
 
     def _elaborated(self) -> Engine:
         engine = self.engine()
@@ -63,7 +69,7 @@ class Design:
 
     @cached_property
     def latency(self) -> int | None:
-        return self._elaborated().latency
+        return self._whole.latency if self.spec.membership else self._elaborated().latency
 
     @cached_property
     def buffers(self) -> Sequence[BufferSize]:
@@ -71,19 +77,27 @@ class Design:
 
     def manifest(self) -> str:
         # The hash comes first: the elaboration that it needs gives the latency too.
-        described = Manifest(self.spec, self.name, self.sha256)
+        described = Manifest(self.spec.hardware, self.name, self.sha256)
         return manifest.dumps(described, self.latency)
 
     @property
     def command(self) -> str:
-        return core_file.command(self.spec, self.name)
+        return core_file.command(self.spec.hardware, self.name)
 
     @cached_property
     def verilog(self) -> str:
         if self.own_verilog is not None:
             return self.own_verilog
+        if self.spec.membership:
+            return self._whole.verilog
         return core_file.core_verilog(self.spec, self.name, self.rtlil, self.latency)
 
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.verilog.encode()).hexdigest()
+
+
+@lru_cache(maxsize=32)
+def design_of(spec: Spec, name: str) -> Design:
+    """Kept, so that equal cores share their netlist and their loaded simulator."""
+    return Design(spec, name)

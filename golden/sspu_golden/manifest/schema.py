@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed, Format, Scaled
-from sspu_golden.spec import Spec
+from sspu_golden.sharing import MAX_CONTEXTS, Shared
+from sspu_golden.sharing.family import sharing_for
+from sspu_golden.sharing.spec import require_alike
+from sspu_golden.spec import P, Spec
 from sspu_golden.spec.catalogue import entry
 from sspu_golden.spec.identifiers import module_name
 from sspu_golden.validation import one_of, require_names
@@ -47,6 +51,23 @@ class _Stored(msgspec.Struct):
     checksum: str
 
 
+class _Member(msgspec.Struct):
+    core: str
+    options: dict[str, Any]
+
+
+class _SharedOptions(msgspec.Struct):
+    members: Annotated[list[_Member], msgspec.Meta(min_length=1, max_length=MAX_CONTEXTS)]
+    loadable: bool
+    contexts: int
+
+
+class _SharedPlan(msgspec.Struct):
+    hardware_id: int
+    geometry: dict[str, Any]
+    members: list[dict[str, Any]]
+
+
 def checksum(core: str, options: dict[str, Any], plan: dict[str, Any]) -> str:
     """Of all that the results depend on: an edited option or table still makes a valid plan."""
     return hashlib.sha256(json.dumps([core, options, plan], sort_keys=True).encode()).hexdigest()
@@ -61,7 +82,11 @@ def _describe(fmt: Format) -> dict[str, Any]:
 
 
 def _plan_fields(spec: Spec) -> dict[str, Any]:
-    return {"kind": spec.plan.KIND, **msgspec.to_builtins(spec.plan)}
+    fields = {"kind": spec.plan.KIND, **msgspec.to_builtins(spec.plan)}
+    if isinstance(spec, Shared):
+        members = [_plan_fields(member) for member in spec.members]
+        return {"hardware_id": spec.hardware_id, "geometry": fields, "members": members}
+    return fields
 
 
 def dumps(manifest: Manifest, latency: int | None) -> str:
@@ -116,13 +141,42 @@ def _parse(text: str | bytes) -> _Stored:
     return stored
 
 
+def _plan_of(stored: dict[str, Any], classes: Sequence[type[P]]) -> P:
+    fields, kinds = dict(stored), {plan.KIND: plan for plan in classes}
+    return msgspec.convert(
+        fields, kinds[one_of("the kind of plan", fields.pop("kind", None), kinds)]
+    )
+
+
+def _single_spec(core: str, options: dict[str, Any], plan: dict[str, Any]) -> Spec:
+    make = entry(core).spec
+    require_names(core, make.declared(), make.declared(), options)
+    return make(core, stored_plan=_plan_of(plan, make.PLANS), **options)
+
+
+def _shared_spec(stored: _Stored) -> Shared:
+    options = msgspec.convert(stored.options, _SharedOptions)
+    plan = msgspec.convert(stored.plan, _SharedPlan)
+    pairs = zip(options.members, plan.members, strict=True)
+    specs = [_single_spec(member.core, member.options, own) for member, own in pairs]
+    members = require_alike(specs, [f"member {index}" for index in range(len(specs))])
+    return Shared(
+        members=tuple(members),
+        loadable=options.loadable,
+        contexts=options.contexts,
+        hardware_id=plan.hardware_id,
+        stored_plan=_plan_of(plan.geometry, sharing_for(members[0]).GEOMETRIES),
+    )
+
+
 def _spec_of(stored: _Stored) -> Spec:
     """The stored core. Nothing of it may come from a default, as defaults change."""
-    make, fields = entry(stored.core).spec, dict(stored.plan)
-    require_names(stored.core, make.declared(), make.declared(), stored.options)
-    plans = {plan.KIND: plan for plan in make.PLANS}
-    plan = plans[one_of("the kind of plan", fields.pop("kind", None), plans)]
-    spec = make(stored.core, stored_plan=msgspec.convert(fields, plan), **stored.options)
+    is_shared = stored.core in Shared.KINDS
+    spec = (
+        _shared_spec(stored)
+        if is_shared
+        else _single_spec(stored.core, stored.options, stored.plan)
+    )
     if checksum(spec.kind, spec.options, _plan_fields(spec)) != checksum(
         stored.core, stored.options, stored.plan
     ):

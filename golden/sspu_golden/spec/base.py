@@ -50,6 +50,14 @@ class _Frozen:
         dataclass(cls, frozen=True, kw_only=True, eq=False, repr=False)
 
 
+@dataclass(frozen=True)
+class Membership:
+    """The shared core that is a member's hardware, and the context in which its jobs run."""
+
+    shared: "Spec"
+    context: int
+
+
 class Spec(_Frozen, ABC, Generic[P]):
     """One core with its options chosen: a value, equal to any with the same options and plan.
 
@@ -68,6 +76,7 @@ class Spec(_Frozen, ABC, Generic[P]):
     kind: str = field(default="", kw_only=False)
     """By default the first of `KINDS`."""
     stored_plan: P | None = None
+    membership: Membership | None = None
     target: TargetName = "ecp5"
 
     if TYPE_CHECKING:
@@ -133,7 +142,17 @@ class Spec(_Frozen, ABC, Generic[P]):
     @property
     def stream_ports(self) -> list[Port]:
         """The pins that the core has behind AXI4-Stream ports, which is how benches see it."""
-        return axis_ports(self.input, self.output)
+        return axis_ports(self.input, self.output) + self.context_ports
+
+    @property
+    def hardware(self) -> "Spec":
+        """The core that the Verilog describes: this one, or a member's shared core."""
+        return self.membership.shared if self.membership else self
+
+    @property
+    def context_ports(self) -> list[Port]:
+        """A shared core's load port and fault."""
+        return self.hardware.context_ports if self.membership else []
 
     @property
     def ports(self) -> list[Port]:
@@ -182,6 +201,15 @@ class Spec(_Frozen, ABC, Generic[P]):
     def with_plan(self, plan: P) -> Self:
         return dataclasses.replace(self, stored_plan=plan)
 
+    def in_core(self, membership: Membership | None) -> Self:
+        """As a member of a shared core, or as none. Nothing is checked or planned again."""
+        spec = object.__new__(type(self))
+        kept = {
+            name: value for name, value in vars(self).items() if name not in ("input", "output")
+        }
+        spec._fill(**kept | {"membership": membership})
+        return spec
+
     def as_stream(self) -> Self:
         """The same core behind AXI4-Stream pins."""
         return self
@@ -207,7 +235,7 @@ class Spec(_Frozen, ABC, Generic[P]):
 
     @property
     def _identity(self) -> tuple[Any, ...]:
-        return type(self), self.kind, *self.options.items()
+        return type(self), self.kind, self.membership, *self.options.items()
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Spec) or self._identity != other._identity:
@@ -219,7 +247,8 @@ class Spec(_Frozen, ABC, Generic[P]):
         return hash(self._identity)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), self.kind, stored_plan=self.plan, **self.options), ()
+        stored: dict[str, Any] = {"stored_plan": self.plan, "membership": self.membership}
+        return partial(type(self), self.kind, **stored, **self.options), ()
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self.options.items())

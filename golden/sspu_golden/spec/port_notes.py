@@ -16,6 +16,11 @@ _MEANINGS = {
     "in_ready": "The beat is taken; low in reset",
     "in_user": "Any bits, to travel with the beat",
     "out_user": "The bits that came with the beat's operands",
+    "in_id": "Chooses the context",
+    "out_id": "The context that made the beat",
+    "load_data": "A word of an image",
+    "load_last": "Ends an image",
+    "context_fault": "High from a tid with no context, or a bad image, until reset",
     "last": "Ends a packet",
     "valid": "A beat is offered",
     "ready": "The beat is taken",
@@ -36,6 +41,10 @@ def places(spec: Spec) -> dict[str, tuple[Format, str, int]]:
 
 
 def _data(spec: Spec, role: str, stream: Stream) -> str:
+    if stream.id_bits:
+        fields = " and ".join(f"{8 * stream.field_bytes(fmt)} bits" for fmt in stream.fields)
+        each = f"{stream.lanes} lanes, each of " if stream.lanes > 1 else ""
+        return f"{each}{fields}, in the context's formats"
     if not isinstance(spec, LaneSpec):
         packets = "Requests" if role == "in_data" else "Replies"
         lanes = f"{stream.lanes} lane{'s' * (stream.lanes > 1)}"
@@ -53,7 +62,7 @@ def describe(spec: Spec, port: Port) -> str:
     side, _, signal = port.role.partition("_")
     if port.role in ("in_data", "out_data"):
         return _data(spec, port.role, spec.input if port.is_input else spec.output)
-    if signal == "keep" and isinstance(spec, LaneSpec):
+    if signal == "keep" and (isinstance(spec, LaneSpec) or spec.input.id_bits):
         return "A bit a byte; low for a lane that holds no element"
     if signal == "keep":
         return "A bit a byte; only a packet's last beat may be partial"

@@ -4,7 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sspu_golden.formats import Fixed
+
 from .wire import Stream
+
+LOAD_STREAM = Stream((Fixed(32, signed=False),))
 
 
 class BusKind(StrEnum):
@@ -103,6 +107,12 @@ def control_ports(address_bits: int) -> list[Port]:
     ]
     interrupt = Bus("irq", BusKind.INTERRUPT, is_manager=True)
     return [*pins, Port("irq", False, 1, "irq", interrupt, "INTERRUPT")]
+
+
+def context_ports(*, loadable: bool) -> list[Port]:
+    """What a shared core has beside its two streams."""
+    load = stream_ports("s_axis_load", LOAD_STREAM, is_input=True, side="load") if loadable else []
+    return [*load, Port("fault", False, role="context_fault")]
 
 
 def pipeline_ports(operands: Stream, results: Stream) -> list[Port]:

@@ -46,7 +46,9 @@ class LaneSpec(StreamSpec[P]):
         return self._stream(self.result)
 
     def _stream(self, *fields: Format) -> Stream:
-        return Stream(fields, self.lanes, self.container, user_bits=self.user_bits or 0)
+        id_bits = self.hardware.input.id_bits if self.membership else 0
+        user_bits = self.user_bits or 0
+        return Stream(fields, self.lanes, self.container, user_bits=user_bits, id_bits=id_bits)
 
     @property
     @abstractmethod

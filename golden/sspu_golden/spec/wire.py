@@ -61,6 +61,7 @@ class Stream:
     container: int | None = None
     always_keep: bool = False
     user_bits: int = 0
+    id_bits: int = 0
 
     def __post_init__(self) -> None:
         for fmt in self.fields:
@@ -91,7 +92,8 @@ class Stream:
         """The width of each signal that a beat has, by its AXI name less the t."""
         keep = {"keep": self.beat_bytes} if self.has_keep else {}
         user = {"user": self.user_bits} if self.user_bits else {}
-        return {"data": 8 * self.beat_bytes, **keep, "last": 1, **user}
+        context = {"id": self.id_bits} if self.id_bits else {}
+        return {"data": 8 * self.beat_bytes, **keep, "last": 1, **user, **context}
 
     def encode(self, *arrays: Array) -> Packet:
         """The packet that carries these equally long arrays, one for each field."""

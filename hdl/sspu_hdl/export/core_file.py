@@ -2,6 +2,7 @@
 
 import shlex
 
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import Spec
 from sspu_golden.spec.port_notes import describe, timing
 from sspu_golden.version import VERSION
@@ -17,6 +18,8 @@ def one_line(text: str) -> str:
 
 
 def command(spec: Spec, name: str) -> str:
+    if isinstance(spec, Shared):
+        return f"sspu generate {name}.json"
     return one_line(shlex.join(["sspu", "generate", *spec.flags, "--name", name]))
 
 

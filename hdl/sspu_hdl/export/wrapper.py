@@ -16,7 +16,8 @@ class Wrapper(wiring.Component):
     Parameters:
         spec: Gives each pin's name and role, and the place of each element in a beat's bytes.
         engine: If the spec has a control port, it also has `irq`, and an interface `axil` with
-            the AXI4-Lite signals under their usual names.
+            the AXI4-Lite signals under their usual names. A shared core's has `fault`, and the
+            stream `load` if it is loadable.
 
     Members:
         One for each pin, under the pin's name.
@@ -42,6 +43,8 @@ class Wrapper(wiring.Component):
         for role in self._ports:
             if role == "irq":
                 self._join(m, role, getattr(engine, role))
+            elif role == "context_fault":
+                self._join(m, role, attrgetter("fault")(engine))
             elif role.startswith("control_"):
                 self._join(m, role, attrgetter(role.replace("control_", "axil."))(engine))
         return m
@@ -72,10 +75,16 @@ class Wrapper(wiring.Component):
         self._join(m, "in_ready", engine.i.ready & out_of_reset)
         self._join(m, "out_valid", engine.o.valid)
         self._join(m, "out_ready", engine.o.ready)
+        if "load_data" in self._ports:
+            load = attrgetter("load")(engine)
+            self._join(m, "load_data", load.payload.data)
+            self._join(m, "load_last", load.payload.last)
+            self._join(m, "load_valid", load.valid)
+            self._join(m, "load_ready", load.ready & out_of_reset)
 
     def _join_marks(self, m: Module, side: str, beat: Beat) -> None:
         """The signals of a beat that do not go by bytes."""
-        for signal in ("last", "user"):
+        for signal in ("last", "user", "id"):
             if f"{side}_{signal}" in self._ports:
                 self._join(m, f"{side}_{signal}", beat[signal])
 

@@ -14,6 +14,8 @@ from amaranth.lib.wiring import In, Out
 from .amaranth_private import Scope, fragment_for_later
 from .memory import Rom
 
+CONTEXT = "context"
+"""The value that chooses among a shared core's tables. `start` hands it to a unit that takes it."""
 STAGE_ATTRIBUTE = "ends_stage"
 """On a stage register: the number of the stage that it ends, and the rest of its heading."""
 
@@ -61,10 +63,11 @@ class Pipeline:
     _outermost: Scope
     _stages: list[_Stage]
     _values: dict[str, tuple[int, ValueLike]]
+    _steady: set[str]
     enable: ValueLike
 
     def __init__(self, m: Module, enable: ValueLike = 1) -> None:
-        vars(self).update(_m=m, enable=enable, _stages=[_Stage("input")], _values={})
+        vars(self).update(_m=m, enable=enable, _stages=[_Stage("input")], _values={}, _steady=set())
         # A register is made where its value is first read, and must not inherit a condition there.
         vars(self).update(_outermost=Scope(m))
 
@@ -102,7 +105,13 @@ class Pipeline:
     def __setitem__(self, name: str, value: ValueLike) -> None:
         self._name(name, value)
 
+    def steady(self, name: str, value: ValueLike) -> None:
+        """Name a value that never changes while a beat is inside, and so needs no registers."""
+        self._values[name] = (self.depth, value)
+        self._steady.add(name)
+
     def _name(self, name: str, value: ValueLike) -> None:
+        self._steady.discard(name)
         # Amaranth copies an expression wherever it is used; a signal is built once.
         if not isinstance(Value.cast(value), Signal):
             wire = Signal(_shape_of(value), name=name, src_loc_at=2)
@@ -114,6 +123,8 @@ class Pipeline:
 
     def __getitem__(self, name: str) -> Any:
         depth, value = self._values[name]
+        if name in self._steady:
+            return value
         if depth > self.depth:
             raise ValueError(f"{name} arrives in stage {depth}, but this is stage {self.depth}")
         for later in range(depth + 1, self.depth + 1):
@@ -138,6 +149,8 @@ class Pipeline:
     def start(self, name: str, unit: "Datapath", **operands: ValueLike) -> None:
         """Feed a datapath: its result is the value `name`, `unit.latency` stages on."""
         self._m.submodules[f"{name}_unit"] = unit
+        if CONTEXT in unit.operand_shapes and CONTEXT not in operands:
+            operands[CONTEXT] = self[CONTEXT]
         self._m.d.comb += unit.en.eq(self.enable)
         self._m.d.comb += [getattr(unit, port).eq(value) for port, value in operands.items()]
         self._values[name] = (self.depth + unit.latency, unit.result)

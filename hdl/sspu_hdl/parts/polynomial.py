@@ -2,9 +2,9 @@
 
 from itertools import accumulate
 
-from amaranth import Cat, Module, Shape, Value, signed, unsigned
+from amaranth import Cat, Module, Value, signed, unsigned
 
-from sspu_golden.polynomial.plan import Polynomial, Range, bits_for
+from sspu_golden.polynomial.plan import Polynomial
 from sspu_golden.target import ECP5, Target
 
 from .arithmetic import resized
@@ -12,10 +12,7 @@ from .memory import Rom
 from .multiplier import Multiplier
 from .pipeline import Datapath, Pipeline
 from .segment_finder import find_segment, zones_by_address
-
-
-def shape_of(span: Range) -> Shape:
-    return Shape(bits_for(*span), signed=span[0] < 0)
+from .table import shape_of as shape_of
 
 
 class Evaluator(Datapath):

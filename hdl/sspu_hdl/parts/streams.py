@@ -12,7 +12,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_golden.spec import Elementwise
 
 from .channels import ChannelTable
-from .pipeline import Datapath, Pipeline
+from .pipeline import CONTEXT, Datapath, Pipeline
 
 Payload = TypeVar("Payload", covariant=True)
 
@@ -57,20 +57,22 @@ class Sideband(View):
         keep: A bit for each lane that holds an element. Any lanes may lack one.
         last: The beat ends a packet.
         user: The user's own bits, if the layout has any.
+        id: In a shared core, the beat's context.
     """
 
     keep: Value
     last: Value
     user: Value
+    id: Value
 
 
 class SidebandLayout(StructLayout):
     """The shape of a `Sideband` beside `lanes` lanes."""
 
-    def __init__(self, lanes: int, user_bits: int = 0) -> None:
-        self.lanes, self.user_bits = lanes, user_bits
-        user = {"user": user_bits} if user_bits else {}
-        super().__init__({"keep": lanes, "last": 1, **user})
+    def __init__(self, lanes: int, user_bits: int = 0, id_bits: int = 0) -> None:
+        self.lanes, self.user_bits, self.id_bits = lanes, user_bits, id_bits
+        widths = {"keep": lanes, "last": 1, "user": user_bits, "id": id_bits}
+        super().__init__({name: bits for name, bits in widths.items() if bits})
 
     def __call__(self, target: ValueLike) -> Sideband:
         return Sideband(self, target)
@@ -83,6 +85,7 @@ class Beat(View):
     keep: Value
     last: Value
     user: Value
+    id: Value
 
     @property
     def sideband(self) -> Sideband:
@@ -93,8 +96,8 @@ class Beat(View):
 class BeatLayout(StructLayout):
     """The shape of a `Beat` with `lanes` lanes, each of the shape `lane`."""
 
-    def __init__(self, lane: ShapeLike, lanes: int, user_bits: int = 0) -> None:
-        self.sideband = SidebandLayout(lanes, user_bits)
+    def __init__(self, lane: ShapeLike, lanes: int, user_bits: int = 0, id_bits: int = 0) -> None:
+        self.sideband = SidebandLayout(lanes, user_bits, id_bits)
         super().__init__({"data": ElementsLayout(lane, lanes), **self.sideband.members})
 
     def __call__(self, target: ValueLike) -> Beat:
@@ -134,7 +137,7 @@ class Engine(wiring.Component):
     Parameters:
         i_lane, o_lane: The shape of one lane. Several fields are packed from bit 0 up.
         lanes: Elements in a beat.
-        user_bits: The width of `user` in both side-bands.
+        user_bits, id_bits: The widths of `user` and `id` in both side-bands.
         ports: Any further members.
 
     Members:
@@ -145,6 +148,8 @@ class Engine(wiring.Component):
     o: StreamPort[Beat]
     buffers: Sequence[BufferSize] = ()
     """Known once the engine is elaborated."""
+    ends_row: Value
+    """A row engine of a shared core has this too: the beat on offer at `i` ends its row."""
 
     def __init__(
         self,
@@ -152,13 +157,14 @@ class Engine(wiring.Component):
         o_lane: ShapeLike,
         lanes: int,
         user_bits: int = 0,
+        id_bits: int = 0,
         **ports: wiring.Member,
     ) -> None:
         self.lanes = lanes
         super().__init__(
             {
-                "i": In(stream.Signature(BeatLayout(i_lane, lanes, user_bits))),
-                "o": Out(stream.Signature(BeatLayout(o_lane, lanes, user_bits))),
+                "i": In(stream.Signature(BeatLayout(i_lane, lanes, user_bits, id_bits))),
+                "o": Out(stream.Signature(BeatLayout(o_lane, lanes, user_bits, id_bits))),
                 **ports,
             }
         )
@@ -206,7 +212,7 @@ class Lanes(Engine):
     Parameters:
         make_unit: Gives a new datapath. Its operands are the fields of a lane of `i`.
         lanes: Elements in a beat.
-        user_bits: The width of `user` in the side-band.
+        user_bits, id_bits: The widths of `user` and `id` in the side-band.
         skid: Without the skid buffer, `o.ready` is the pipeline's enable, and `i.ready` follows it.
         table: Gives the datapath's further operands, which are constants for each channel.
         fields: Other names for the fields of a lane, in the order of the datapath's operands.
@@ -218,6 +224,7 @@ class Lanes(Engine):
         *,
         lanes: int = 1,
         user_bits: int = 0,
+        id_bits: int = 0,
         skid: bool = True,
         table: ChannelTable | None = None,
         fields: Sequence[str] = (),
@@ -226,10 +233,11 @@ class Lanes(Engine):
         first = self._units[0]
         if first.latency < 1:
             raise ValueError("a lane needs a register between its input and its output")
-        ports = [port for port in first.operand_shapes if not (table and port in table.columns)]
+        others = [CONTEXT, *(table.columns if table else ())]
+        ports = [port for port in first.operand_shapes if port not in others]
         self._table, self._ports = table, dict(zip(fields or ports, ports, strict=True))
         lane = {field: first.operand_shapes[port] for field, port in self._ports.items()}
-        super().__init__(StructLayout(lane), first.result_shape, lanes, user_bits)
+        super().__init__(StructLayout(lane), first.result_shape, lanes, user_bits, id_bits)
 
     @classmethod
     def of(
@@ -240,6 +248,7 @@ class Lanes(Engine):
             make_unit,
             lanes=spec.lanes,
             user_bits=spec.input.user_bits,
+            id_bits=spec.input.id_bits,
             skid="enable" not in spec.pins,
             table=table,
             fields=list(spec.operands),
@@ -260,6 +269,8 @@ class Lanes(Engine):
 
         p = Pipeline(m, results.ready)
         p.sideband = self.i.payload.sideband
+        if self.i.payload.sideband.shape().id_bits:
+            p[CONTEXT] = self.i.payload.id
         names = lane_names("lane", self.lanes)
         for name, unit, operands in zip(names, self._units, self._operands(m, p), strict=True):
             p.start(name, unit, **operands)

@@ -2,8 +2,19 @@
 
 from .base import Rescaling
 from .convert import Convert
+from .sharing import SHARING
 from .spec import MAX_MUL_BITS, OPERATIONS, AddSub, Alu, Mul
 
-__all__ = ["MAX_MUL_BITS", "OPERATIONS", "SPECS", "AddSub", "Alu", "Convert", "Mul", "Rescaling"]
+__all__ = [
+    "MAX_MUL_BITS",
+    "OPERATIONS",
+    "SHARING",
+    "SPECS",
+    "AddSub",
+    "Alu",
+    "Convert",
+    "Mul",
+    "Rescaling",
+]
 
 SPECS = (AddSub, Mul, Convert)

@@ -90,7 +90,7 @@ class Convert(Rescaling):
         return f"Conversion from {self.operand.name} to {result.name}, {accuracy}{saturated}."
 
     @property
-    def _ratio(self) -> Fraction:
+    def ratio(self) -> Fraction:
         """What a float is multiplied by to give steps, or steps to give a float."""
         return self.fixed.step if isinstance(self.result, Float) else 1 / self.fixed.step
 
@@ -111,12 +111,12 @@ class Convert(Rescaling):
     @cached_property
     def gain(self) -> Gain:
         """Of a conversion with a float at just one end."""
-        return Gain.near(self._ratio, self.plan.terms[0].gain if self.needs_gain else 1)
+        return Gain.near(self.ratio, self.plan.terms[0].gain if self.needs_gain else 1)
 
     def make_plan(self) -> AluPlan:
         if not self.needs_gain:
             return super().make_plan()
-        gain = choose_gain(self._ratio, self._reach, self._operand_bits, self.fpga)
+        gain = choose_gain(self.ratio, self._reach, self._operand_bits, self.fpga)
         return AluPlan((Term(gain.factor),))
 
     def check_plan(self, plan: AluPlan) -> None:
@@ -126,10 +126,10 @@ class Convert(Rescaling):
         factor = plan.terms[0].gain if plan.terms else 0
         if factor < 1 or plan != AluPlan((Term(factor),)):
             raise ValueError("it must have one positive gain, and nothing else")
-        gain = Gain.near(self._ratio, factor)
+        gain = Gain.near(self.ratio, factor)
         if not gain.fits(self._operand_bits):
             raise ValueError("its gain is too wide")
-        if gain.error(self._ratio) * self._reach >= HALF:
+        if gain.error(self.ratio) * self._reach >= HALF:
             raise ValueError("its gain is too far from the step of its fixed format")
 
     def true_values(self, *reals: ArrayLike, **arguments: Any) -> Array:
@@ -142,7 +142,7 @@ class Convert(Rescaling):
         if isinstance(self.operand, Fixed):
             return self.gain.times(x - self.operand.zero)
         if not self.needs_gain:
-            return self.true_values(x) * (float(self._ratio) if self.fixed_ends else 1.0)
+            return self.true_values(x) * (float(self.ratio) if self.fixed_ends else 1.0)
         # An infinity counts as a number that saturates every fixed format.
         fraction, exponent = np.frexp(self.true_values(x).clip(-(2.0**400), 2.0**400))
         significand = (fraction * 2.0**self._operand_bits).astype(np.int64)

@@ -16,7 +16,7 @@ from .plan import GOOD_ERROR, MOST_ERROR
 _DOUBLE_BITS, _PRODUCT_BITS = 53, 63
 
 
-def _floor_log2(number: Fraction) -> int:
+def floor_log2(number: Fraction) -> int:
     guess = number.numerator.bit_length() - number.denominator.bit_length()
     return guess - (number < Fraction(2) ** guess)
 
@@ -31,7 +31,7 @@ class Gain:
     @classmethod
     def near(cls, ratio: Fraction, factor: int = 1) -> Self:
         """This factor, times the power of two that brings it nearest to `ratio`."""
-        return cls(factor, _floor_log2(ratio / factor * Fraction(4, 3)))
+        return cls(factor, floor_log2(ratio / factor * Fraction(4, 3)))
 
     def error(self, ratio: Fraction) -> Fraction:
         """Relative to the true `ratio`."""
@@ -53,7 +53,7 @@ class Gain:
 
 def _finer_and_finer(ratio: Fraction) -> Iterator[Gain]:
     for bits in count():
-        factor = round(ratio * Fraction(2) ** (bits - _floor_log2(ratio)))
+        factor = round(ratio * Fraction(2) ** (bits - floor_log2(ratio)))
         yield Gain.near(ratio, factor // (factor & -factor))
 
 

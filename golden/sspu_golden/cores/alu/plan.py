@@ -83,7 +83,7 @@ class AluPlan(Plan, frozen=True):
         return np.clip(total >> self.shift, *ideal.limits).astype(np.int64)
 
 
-def _sum_error(plan: AluPlan, ideal: Ideal) -> Fraction:
+def sum_error(plan: AluPlan, ideal: Ideal) -> Fraction:
     """A bound on the error before the rounding, in LSB, wherever each term is within its reach.
 
     The sum moves one way with each term, so what saturates at the reach does so beyond it.
@@ -96,23 +96,28 @@ def _sum_error(plan: AluPlan, ideal: Ideal) -> Fraction:
     return error
 
 
-def _bits_to_reach(ideal: Ideal, index: int, cut: int) -> int:
+def bits_to_reach(ideal: Ideal, index: int, cut: int) -> int:
     return ((ideal.reach(index) >> cut) + 1).bit_length() + 1
+
+
+def cut_for(ratio: Fraction) -> int:
+    """The low bits that a term with this ratio can spare."""
+    return int(_CUT_ERROR / abs(ratio) + 1).bit_length() - 1
 
 
 def _term(ideal: Ideal, index: int, shift: int) -> Term:
     ratio = ideal.ratios[index]
     if ideal.sizes[index] <= _CUT_ERROR:
         return Term(0)
-    cut = int(_CUT_ERROR / abs(ratio) + 1).bit_length() - 1
-    gain, bits = round(ratio * (1 << shift + cut)), _bits_to_reach(ideal, index, cut)
+    cut = cut_for(ratio)
+    gain, bits = round(ratio * (1 << shift + cut)), bits_to_reach(ideal, index, cut)
     narrows = bits < (magnitude(ideal.spans[index]) >> cut).bit_length()
     return Term(gain, cut, bits if narrows and not is_power_of_two(gain) else None)
 
 
-def _dsp_blocks(plan: AluPlan, ideal: Ideal, target: Target) -> int:
+def dsp_blocks(plan: AluPlan, spans: Sequence[IntegerSpan], target: Target) -> int:
     blocks = 0
-    for term, span in zip(plan.terms, ideal.spans, strict=True):
+    for term, span in zip(plan.terms, spans, strict=True):
         if term.factor > 1:
             kept = term.kept(span)
             value = Factor(bits_for(*kept), signed=kept[0] < 0)
@@ -128,11 +133,11 @@ def make_plan(true: Ideal, target: Target) -> AluPlan:
     errors: dict[AluPlan, Fraction] = {}
     for shift in itertools.count():
         plan = AluPlan(tuple(_term(ideal, i, shift) for i in range(len(ideal.ratios))), shift)
-        if (error := _sum_error(plan, ideal)) <= MOST_ERROR:
+        if (error := sum_error(plan, ideal)) <= MOST_ERROR:
             errors[plan] = error
         if error <= GOOD_ERROR:
             break
-    return min(errors, key=lambda plan: (_dsp_blocks(plan, ideal, target), errors[plan]))
+    return min(errors, key=lambda plan: (dsp_blocks(plan, ideal.spans, target), errors[plan]))
 
 
 def check_plan(plan: AluPlan, true: Ideal) -> None:
@@ -143,8 +148,8 @@ def check_plan(plan: AluPlan, true: Ideal) -> None:
     for index, (term, ratio) in enumerate(zip(plan.terms, ideal.ratios, strict=True)):
         if term.gain * ratio < 0:
             raise ValueError("a gain has the wrong sign")
-        if term.bits is not None and term.bits < _bits_to_reach(ideal, index, term.cut):
+        if term.bits is not None and term.bits < bits_to_reach(ideal, index, term.cut):
             raise ValueError("it clamps a term that does not saturate the result")
-    error = _sum_error(plan, ideal)
+    error = sum_error(plan, ideal)
     if error >= HALF or (error and true.is_binary):
         raise ValueError("its gains are too far from the ratios of its formats")

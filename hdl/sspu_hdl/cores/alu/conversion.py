@@ -3,10 +3,11 @@
 from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.cores.alu.gain import Gain
-from sspu_golden.cores.alu.ideal import magnitude, span_about_zero
+from sspu_golden.cores.alu.ideal import magnitude
 from sspu_golden.formats import Fixed, Float
 from sspu_golden.target import ECP5, Target
-from sspu_hdl.parts.arithmetic import at_least, clamped, code_shape
+from sspu_hdl.parts.arithmetic import at_least, clamped
+from sspu_hdl.parts.codes import Codes
 from sspu_hdl.parts.float_fields import Fields, packed, rounded
 from sspu_hdl.parts.float_stages import (
     Normaliser,
@@ -16,24 +17,23 @@ from sspu_hdl.parts.float_stages import (
 )
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-
-from .rescaling import about_zero
+from sspu_hdl.parts.table import Table
 
 _FINE_STEPS = 3
 
 
-def _multiply(p: Pipeline, name: str, gain: Gain, target: Target) -> None:
+def _settings(gain: Gain | Table) -> Table:
+    if isinstance(gain, Table):
+        return gain
+    return Table.of("settings", {"factor": [gain.factor], "exponent": [gain.exponent]})
+
+
+def _multiply(p: Pipeline, name: str, target: Target) -> None:
     """Multiply an unsigned value, which is in a register, by the gain's factor."""
-    factor = Const(gain.factor)
-    unit = Multiplier(a=p[name].shape(), b=factor.shape(), target=target)
-    p.start("product", unit, a=p[name], b=factor)
+    unit = Multiplier(a=p[name].shape(), b=p.factor.shape(), target=target)
+    p.start("product", unit, a=p[name], b=p.factor)
     p.wait("product")
     p[name] = p.product
-
-
-def _size_bits(fmt: Fixed) -> int:
-    """Enough for any code's distance from the zero point."""
-    return magnitude(span_about_zero(fmt)).bit_length()
 
 
 class FloatToFixed(Datapath):
@@ -43,40 +43,54 @@ class FloatToFixed(Datapath):
 
     Parameters:
         gain: Stands for 1 / step, where that is no power of two. Its multiplier adds latency.
+            A shared core gives the table of each context's gain and format.
         target: Gives the size of a multiplier block.
     """
 
     def __init__(
-        self, *, operand: Float, result: Fixed, gain: Gain | None = None, target: Target = ECP5
+        self,
+        *,
+        operand: Float,
+        result: Fixed,
+        gain: Gain | Table | None = None,
+        target: Target = ECP5,
     ) -> None:
-        self._gain, self._target = gain or Gain.near(1 / result.step), target
-        self._operand, self._fixed, self._bits = operand, result, _size_bits(result)
-        # The significand, as an integer, moves left by its exponent plus this.
-        self._offset = self._gain.exponent - operand.bias - operand.mantissa
-        super().__init__({"x": operand.bits}, code_shape(result))
+        self._settings, self._target = _settings(gain or Gain.near(1 / result.step)), target
+        self._operand, self._codes = operand, Codes(result, self._settings, "result")
+        self._bits = magnitude(self._codes.span).bit_length()
+        # The significand, as an integer, moves left by its exponent and the gain's, less this.
+        self._point = operand.bias + operand.mantissa
+        super().__init__({"x": operand.bits, **self._settings.operands}, self._codes.shape)
 
     @property
     def _leftmost(self) -> int:
         """The longest move to the left that is needed: after a longer one, only zero fits."""
-        subnormal, longest = self._offset + 1, self._offset + self._operand.top_exponent
+        least, most = (exponent - self._point for exponent in self._settings.span("exponent"))
         # The least bits that a subnormal's significand has after the gain, and a normal number's.
-        fewest = self._gain.factor.bit_length()
+        fewest = self._settings.span("factor")[0].bit_length()
         usual = fewest + self._operand.mantissa
-        normal = min(self._bits - usual, max(longest, -usual))
-        return max(normal, subnormal) if subnormal + fewest <= self._bits else normal
+        normal = min(self._bits - usual, max(most + self._operand.top_exponent, -usual))
+        if least + 1 + fewest > self._bits:
+            return normal
+        return max(normal, min(most + 1, self._bits - fewest))
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        self._settings.read(m, p)
         fields, leftmost = Fields(self._operand, p.x), self._leftmost
+        if (exponent := self._settings.constant("exponent")) is None:
+            p.furthest = leftmost + self._point - p.exponent
+        else:
+            p.steady("furthest", Const(leftmost + self._point - exponent))
         p.negative = p.x[-1]
         p.significand = Cat(fields.mantissa, fields.hidden_bit)
         p.scale = fields.scale(p.significand[-1])
         p.special, p.fraction = fields.is_special, fields.mantissa.any()
 
         p.stage("distance")
-        p.right = leftmost - self._offset - p.scale
+        p.right = p.furthest - p.scale
         p.nan, p.nonzero = p.special & p.fraction, p.significand[-1] | p.fraction
-        if self._gain.factor > 1:
-            _multiply(p, "significand", self._gain, self._target)
+        if self._settings.constant("factor") != 1:
+            _multiply(p, "significand", self._target)
 
         p.stage("shift_coarse")
         p.huge = p.special | (p.right[-1] & p.nonzero)
@@ -99,11 +113,12 @@ class FloatToFixed(Datapath):
         p.carry = up ^ p.negative
 
         p.stage("round")
-        p.code = p.steps + p.carry + self._fixed.zero if self._fixed.zero else p.steps + p.carry
+        p.code = self._codes.plus_zero(p, p.steps + p.carry)
 
         p.stage("clamp")
-        shape = code_shape(self._fixed)
-        p.y = Mux(p.nan, Const(self._fixed.zero, shape), clamped(p.code, shape))
+        codes = self._codes
+        code = Mux(p.nan, codes.zero(p), clamped(p.code, codes.shape))
+        p.y = codes.flipped(p, code)
         p.stage("output")
         return p.y
 
@@ -114,43 +129,67 @@ class FixedToFloat(Datapath):
     The latency grows with the logarithm of the code's width.
 
     Parameters:
-        gain: Stands for the step, where that is no power of two.
+        gain: Stands for the step, where that is no power of two. A shared core gives the table of
+            each context's gain and format.
         target: Gives the size of a multiplier block.
     """
 
     def __init__(
-        self, *, operand: Fixed, result: Float, gain: Gain | None = None, target: Target = ECP5
+        self,
+        *,
+        operand: Fixed,
+        result: Float,
+        gain: Gain | Table | None = None,
+        target: Target = ECP5,
     ) -> None:
-        self._gain, self._target = gain or Gain.near(operand.step), target
-        self._fixed, self._float = operand, result
-        super().__init__({"x": code_shape(operand)}, result.bits)
+        self._settings, self._target = _settings(gain or Gain.near(operand.step)), target
+        self._codes, self._float = Codes(operand, self._settings, "x"), result
+        super().__init__({"x": self._codes.shape, **self._settings.operands}, result.bits)
+
+    def _place_top_bit(self, p: Pipeline, bits: int) -> int:
+        """Name `top`, the exponent of the top bit of `size`. Gives the most that it can be."""
+        fmt, bias = self._float, bits - 1 + self._float.bias
+        least, most = (bias + exponent for exponent in self._settings.span("exponent"))
+        # Zeros above the top bit bring it up to the least normal exponent, or it rounds to zero.
+        zeros = min(max(1 - least, 0), fmt.mantissa + 2)
+        p.size = Cat(p.size[:bits], Const(0, zeros))
+        highest, steps = max(most + zeros, 1), (len(p.size) - 1).bit_length()
+        if least == most:
+            p.steady("top", Const(highest))
+            p.stage("normalise")
+            p.limit = Const(min(highest - 1, 1 << steps), steps + 1)
+            return highest
+        p.below_top = p.exponent + (bias + zeros - 1)
+        p.stage("top")
+        p.below_top = Mux(at_least(p.below_top, 0), p.below_top, 0).as_unsigned()
+        p.top = (p.below_top + 1)[: highest.bit_length()]
+        low = Cat(p.below_top, Const(0, steps))[:steps]
+        p.limit = Mux(p.below_top[steps:].any(), 1 << steps, low)
+        p.stage("normalise")
+        return highest
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        fmt, bits = self._float, _size_bits(self._fixed)
-        p.steps = about_zero(p.x, self._fixed)
-        if self._fixed.zero:
+        self._settings.read(m, p)
+        fmt, largest = self._float, magnitude(self._codes.span)
+        p.steps = self._codes.steps(p, p.x)
+        if self._codes.has_zero:
             p.stage("magnitude")
         p.negative = p.steps[-1] if p.steps.shape().signed else Const(0)
-        p.size = abs(p.steps)[:bits]
-        if self._gain.factor > 1:
+        p.size = abs(p.steps)[: largest.bit_length()]
+        if self._settings.constant("factor") != 1:
             p.stage("gain")
-            _multiply(p, "size", self._gain, self._target)
-            bits = (magnitude(span_about_zero(self._fixed)) * self._gain.factor).bit_length()
-        # The exponent of the top bit. Zeros above it bring that up to the least normal one.
-        top = bits - 1 + self._gain.exponent + fmt.bias
-        p.size = Cat(p.size[:bits], Const(0, min(max(1 - top, 0), fmt.mantissa + 2)))
-        top = max(top, 1)
+            _multiply(p, "size", self._target)
+            largest *= self._settings.span("factor")[1]
+        top = self._place_top_bit(p, largest.bit_length())
 
-        p.stage("normalise")
         steps = (len(p.size) - 1).bit_length()
-        p.limit = Const(min(top - 1, 1 << steps), steps + 1)
         normaliser = Normaliser(p, "size", "limit")
         for bit in reversed(range(steps)):
             normaliser.step(bit)
             if bit % 2 == 0 or bit > 2:
                 p.stage(f"left{bit}_done")
 
-        p.exponent = Cat((top - normaliser.distance)[: top.bit_length()], Const(0, fmt.exponent))
+        p.exponent = Cat((p.top - normaliser.distance)[: top.bit_length()], Const(0, fmt.exponent))
         padded = Cat(Const(0, fmt.mantissa + 2), p.size)
         guard = len(padded) - fmt.mantissa - 2
         p.significand, p.guard, p.sticky = padded[guard + 1 :], padded[guard], padded[:guard].any()

@@ -1,60 +1,64 @@
 """Arithmetic between fixed formats: zero points off, a gain for each term, round and clamp."""
 
-from amaranth import Const, Module, Shape, Value, signed
+from amaranth import Const, Module, Value, signed
 
 from sspu_golden.cores.alu import Rescaling
-from sspu_golden.cores.alu.ideal import IntegerSpan, span_about_zero
-from sspu_golden.formats import Fixed
-from sspu_hdl.parts.arithmetic import clamped, code_shape, resized
+from sspu_golden.cores.alu.plan import AluPlan
+from sspu_golden.cores.alu.sharing import SETTINGS, term_spans
+from sspu_hdl.parts.arithmetic import clamped
+from sspu_hdl.parts.codes import Codes, within
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-
-
-def within(value: Value, span: IntegerSpan) -> Value:
-    """`value`, which is known to lie in `span`, without its spare bits."""
-    low, high = span
-    size_bits = max(high, ~low, 1).bit_length()
-    return resized(value, Shape(size_bits + (low < 0), signed=low < 0))
-
-
-def about_zero(code: Value, fmt: Fixed) -> Value:
-    return within(code - fmt.zero, span_about_zero(fmt)) if fmt.zero else code
+from sspu_hdl.parts.table import Table
 
 
 class Rescaler(Datapath):
     """The `add`, `sub`, `mul` or `convert` that `spec` describes. One result a cycle.
 
     A stage is there only if the formats give it work, so the latency depends on them.
+
+    Parameters:
+        plan: The gains; or with `settings`, the largest that any context has.
+        settings: In a shared core, each context's formats and factors.
     """
 
-    def __init__(self, spec: Rescaling) -> None:
-        self._spec, self._plan, self._spans = spec, spec.plan, spec.ideal.spans
-        self._formats = dict(spec.fixed_ends)
-        self._result = self._formats.pop("result")
-        operands = {name: code_shape(fmt) for name, fmt in self._formats.items()}
-        super().__init__(operands, code_shape(self._result))
+    def __init__(self, spec: Rescaling, plan: AluPlan, settings: Table | None = None) -> None:
+        factors = {f"factor{index}": [term.factor] for index, term in enumerate(plan.terms)}
+        self._spec, self._plan = spec, plan
+        self._settings = settings or Table.of(SETTINGS, factors)
+        self._operands = {name: Codes(fmt, settings, name) for name, fmt in spec.fixed_ends.items()}
+        self._result = self._operands.pop("result")
+        self._spans = term_spans(spec, [codes.span for codes in self._operands.values()])
+        shapes = {name: codes.shape for name, codes in self._operands.items()}
+        super().__init__({**shapes, **self._settings.operands}, self._result.shape)
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        self._settings.read(m, p)
         if any(term.gain for term in self._plan.terms):
             names = self._terms(p)
             self._narrow(p, names)
             self._sum(p, names)
             self._round(p)
-            p.y = clamped(p.code, code_shape(self._result))
+            code = clamped(p.code, self._result.shape)
         else:
-            p.y = Const(self._result.zero, code_shape(self._result))
+            code = self._result.zero(p)
+        p.y = self._result.flipped(p, code)
         p.stage("output")
         return p.y
 
+    def _needs_multiplier(self, term: int) -> bool:
+        return self._settings.constant(f"factor{term}") not in (0, 1)
+
     def _terms(self, p: Pipeline) -> list[str]:
         """Name each term, in a register if a multiplier or an adder made it or will take it."""
-        for name, fmt in self._formats.items():
-            p[f"{name}_steps"] = about_zero(p[name], fmt)
-        has_zero = any(fmt.zero for fmt in self._formats.values())
-        if has_zero or self._spec.multiplies or any(t.factor > 1 for t in self._plan.terms):
+        for name, codes in self._operands.items():
+            p[f"{name}_steps"] = codes.steps(p, p[name])
+        has_zero = any(codes.has_zero for codes in self._operands.values())
+        has_gain = any(map(self._needs_multiplier, range(len(self._plan.terms))))
+        if has_zero or has_gain or self._spec.multiplies:
             p.stage("terms")
         if not self._spec.multiplies:
-            return [f"{name}_steps" for name in self._formats]
+            return [f"{name}_steps" for name in self._operands]
         unit = Multiplier(a=p.a_steps.shape(), b=p.b_steps.shape(), target=self._spec.fpga)
         p.start("product", unit, a=p.a_steps, b=p.b_steps)
         p.wait("product")
@@ -70,9 +74,9 @@ class Rescaler(Datapath):
 
     def _sum(self, p: Pipeline, names: list[str]) -> None:
         terms = {name: t for name, t in zip(names, self._plan.terms, strict=True) if t.gain}
-        for name, term in terms.items():
-            if term.factor > 1:
-                factor = Const(term.factor)
+        for name in terms:
+            if self._needs_multiplier(index := names.index(name)):
+                factor = p[f"factor{index}"]
                 unit = Multiplier(a=p[name].shape(), b=factor.shape(), target=self._spec.fpga)
                 p.start(f"{name}_scaled", unit, a=p[name], b=factor)
             else:
@@ -92,7 +96,7 @@ class Rescaler(Datapath):
             p.stage("round")
 
     def _round(self, p: Pipeline) -> None:
-        shift, zero = self._plan.shift, self._result.zero
+        shift, (least_zero, most_zero) = self._plan.shift, self._result.zeros
         low, high = self._plan.total_span(self._spans)
         code = p.total
         if shift:
@@ -101,9 +105,9 @@ class Rescaler(Datapath):
             p.up = _low_bit(halves) & (p.total[: shift - 1].any() | _low_bit(p.floor))
             p.stage("increment")
             code = p.floor + p.up
-        span = (low >> shift) + zero, -(-high >> shift) + zero
-        p.code = within(code + zero if zero else code, span)
-        if shift or zero:
+        span = (low >> shift) + least_zero, -(-high >> shift) + most_zero
+        p.code = within(self._result.plus_zero(p, code), span)
+        if shift or self._result.has_zero:
             p.stage("clamp")
 
 

@@ -127,7 +127,7 @@ class Passes(Engine, ABC):
         **ports: wiring.Member,
     ) -> None:
         self._arithmetic, self._beats = arithmetic, length // lanes
-        super().__init__(i_lane, o_lane, lanes, user_bits, **ports)
+        super().__init__(i_lane, o_lane, lanes, user_bits, 0, **ports)
 
     @abstractmethod
     def rank(self, code: Value) -> Value:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from sspu_golden.cache import cached_folder, source_digest
 from sspu_golden.errors import InputError, ToolError
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import LaneSpec, RegisterMapped
 from sspu_golden.validation import one_of
 from sspu_hdl.export import verilog as export
@@ -76,7 +77,7 @@ def _config(dut: Dut, backend: str, waves: bool) -> str:
             "OUT_KEEP": int("out_keep" in pins),
             "CONTROL": int(isinstance(spec, RegisterMapped)),
             "USER_BITS": spec.input.user_bits,
-            "BEAT_FOR_BEAT": int(isinstance(spec, LaneSpec)),
+            "BEAT_FOR_BEAT": int(isinstance(spec, LaneSpec | Shared)),
             "OTHERS_VERILOG": int(backend == "verilator" and not dut.is_generated),
             "ISOLATED": int(_is_isolated(dut, backend, waves)),
             "WAVES": int(waves),

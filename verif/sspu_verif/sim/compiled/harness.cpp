@@ -128,7 +128,7 @@ constexpr uint8_t JUNK = 0xA5;
 enum Status : int { DONE, MORE, HUNG, FAULTY };
 enum Fault : int {
   NONE, BAD_KEEP, UNASKED, UNSTEADY, WRONG_USER, UNKNOWN_HANDSHAKE, UNKNOWN_RESULT, OUT_OF_TIME,
-  FROM_ADAPTER
+  WRONG_ID, RAISED_FAULT, FROM_ADAPTER
 };
 
 // The tuser of the beat with this number. Every bit changes often.
@@ -145,6 +145,25 @@ struct User {
 };
 constexpr int USER_BYTES = (USER_BITS + 7) / 8;
 
+// Values that are noted one at a time, and handed over as one packet.
+struct Log : Packets {
+  size_t size = 0;
+
+  template <class Value> void add(Value value) {
+    if (size + sizeof value > draft_size) resize_draft(2 * size + 64);
+    std::memcpy(&draft[size], &value, sizeof value);
+    size += sizeof value;
+  }
+
+  void close() {
+    push_draft(size);
+    size = 0;
+  }
+};
+
+// What sim_send and sim_pop work on. These are as in simulator.py.
+enum Queue : int { DATA, IDS, IMAGES };
+
 struct Harness : Core {
   Packets to_send;
   size_t sent = 0;
@@ -155,6 +174,17 @@ struct Harness : Core {
   // With `sparse`, each beat in both queues is whole, and a flag for each byte follows it.
   bool sparse = false;
 
+  // A shared core's beats all have `context`. With none, `ids` has a byte for each beat in to_send.
+  int64_t context = -1, queue = DATA;
+  Packets ids, images;
+  // The tid of each beat out; and for each image, the beats in by the end of its first cycle.
+  Log ids_out, image_starts;
+  size_t image_sent = 0;
+  bool offering_word = false, context_fault = false;
+
+  Packets &sending() { return queue == IDS ? ids : queue == IMAGES ? images : to_send; }
+  Packets &popping() { return queue == IDS ? ids_out : queue == IMAGES ? image_starts : received; }
+
   uint64_t beats_in = 0, beats_out = 0;
   int64_t fault = NONE, fault_cycle = 0, fault_beat = 0;
   const int64_t last_cycle = WAVES ? setting("SSPU_WAVES_TO", INT64_MAX) : INT64_MAX;
@@ -164,7 +194,7 @@ struct Harness : Core {
   bool timing = false;
   bool was_in_reset = false, ready_in_reset = false;
   bool stalled = false;
-  uint8_t stalled_beat[2 * OUT_BYTES + USER_BYTES + 1];
+  uint8_t stalled_beat[2 * OUT_BYTES + USER_BYTES + 2];
   size_t wanted = 0;
 
   uint32_t gap_chance = 0, stall_chance = 0;
@@ -216,6 +246,9 @@ struct Harness : Core {
 #if USER_BITS
     std::memcpy(raw(PORT(in_user)), User(beats_in).words, USER_BYTES);
 #endif
+#ifdef PIN_in_id
+    set(PORT(in_id), context < 0 ? ids.front[sent / queued_beat_bytes()] : context);
+#endif
     set(PORT(in_last), left <= queued_beat_bytes());
     offering = true;
   }
@@ -228,6 +261,7 @@ struct Harness : Core {
     sent += queued_beat_bytes();
     if (sent >= to_send.front_size) {
       to_send.pop();
+      if (ids.count) ids.pop();
       sent = 0;
     }
   }
@@ -253,6 +287,11 @@ struct Harness : Core {
 #if USER_BITS
     if (std::memcmp(raw(PORT(out_user)), User(beats_out).words, USER_BYTES)) note(WRONG_USER);
 #endif
+#ifdef PIN_out_id
+    const uint8_t id = *static_cast<uint8_t *>(raw(PORT(out_id)));
+    if (context < 0) ids_out.add(id);
+    else if (id != context) note(WRONG_ID);
+#endif
     if (timing) time_beat();
     beats_out++;
     arrived += kept;
@@ -274,6 +313,9 @@ struct Harness : Core {
 #if USER_BITS
     std::memcpy(&beat[1 + 2 * OUT_BYTES], raw(PORT(out_user)), USER_BYTES);
 #endif
+#ifdef PIN_out_id
+    std::memcpy(&beat[sizeof beat - 1], raw(PORT(out_id)), 1);
+#endif
     if (stalled && (!valid || std::memcmp(beat, stalled_beat, sizeof beat))) note(UNSTEADY);
     std::memcpy(stalled_beat, beat, sizeof beat);
     stalled = valid && !ready;
@@ -287,6 +329,13 @@ struct Harness : Core {
 #endif
 #if USER_BITS
     result |= valid && unknown(PORT(out_user));
+#endif
+#ifdef PIN_out_id
+    result |= valid && unknown(PORT(out_id));
+    handshake |= unknown(PORT(context_fault));
+#endif
+#ifdef PIN_load_data
+    handshake |= unknown(PORT(load_ready));
 #endif
 #ifdef PIN_fault
     handshake |= unknown(PORT(handshake));
@@ -308,7 +357,40 @@ struct Harness : Core {
     // A command may abort a device's transfer, and so take a beat back.
     if (!CONTROL && (stalled || (valid && !ready))) watch_stall(valid, ready);
     if (ready && valid) take_beat();
+#ifdef PIN_context_fault
+    context_fault = high(PORT(context_fault));
+    if (context_fault && context >= 0) note(RAISED_FAULT);
+#endif
+    sample_load();
   }
+
+#ifdef PIN_load_data
+  void drive_load() {
+    if (!offering_word && images.count && !chance(gap_chance)) {
+      std::memcpy(raw(PORT(load_data)), &images.front[image_sent], 4);
+      set(PORT(load_last), image_sent + 4 == images.front_size);
+      offering_word = true;
+    }
+    set(PORT(load_valid), offering_word);
+  }
+
+  void sample_load() {
+    const bool taking = high(PORT(load_ready));
+    ready_in_reset |= was_in_reset && taking;
+    if (!(offering_word && taking)) return;
+    if (!image_sent) image_starts.add(beats_in);
+    offering_word = false;
+    last_progress = now;
+    image_sent += 4;
+    if (image_sent == images.front_size) {
+      images.pop();
+      image_sent = 0;
+    }
+  }
+#else
+  void drive_load() {}
+  void sample_load() {}
+#endif
 
 #if CONTROL
   // The one AXI4-Lite access in flight.
@@ -348,6 +430,7 @@ struct Harness : Core {
     set(PORT(reset_n), running);
     set(PORT(in_valid), offering);
     set(PORT(out_ready), ready);
+    drive_load();
     cycle([&] {
       if (running) sample_streams(ready);
       sample_control();
@@ -360,7 +443,10 @@ struct Harness : Core {
   void discard() {
     to_send.clear();
     received.clear();
-    sent = arrived = 0;
+    ids.clear();
+    images.clear();
+    sent = arrived = image_sent = ids_out.size = image_starts.size = 0;
+    offering_word = false;
     beats_in = beats_out = 0;
     offering = stalled = sparse = timing = false;
     fault = NONE;
@@ -370,7 +456,7 @@ struct Harness : Core {
     discard();
     retire_requests(true);
     tick(false);
-    irq = false;
+    irq = context_fault = false;
   }
 };
 
@@ -407,6 +493,11 @@ API int64_t sim_fault(Harness *h) { return h->fault; }
 API int64_t sim_fault_cycle(Harness *h) { return h->fault_cycle; }
 API int64_t sim_fault_beat(Harness *h) { return h->fault_beat; }
 API int64_t sim_ready_in_reset(Harness *h) { return h->ready_in_reset; }
+API int64_t sim_context_fault(Harness *h) { return h->context_fault; }
+API int64_t sim_images_unsent(Harness *h) { return h->images.count; }
+API void sim_use_context(Harness *h, int64_t context) { h->context = context; }
+API void sim_use_queue(Harness *h, int64_t queue) { h->queue = queue; }
+API void sim_close_log(Harness *h) { static_cast<Log &>(h->popping()).close(); }
 API void sim_go_sparse(Harness *h) { h->sparse = true; }
 
 API void sim_stall(Harness *h, int64_t gap_chance, int64_t stall_chance, int64_t seed) {
@@ -437,9 +528,9 @@ API int64_t sim_cycle_of(Harness *h, int64_t beat) {
 }
 
 API void sim_send(Harness *h, const uint8_t *data, int64_t size) {
-  h->to_send.resize_draft(size);
-  std::memcpy(h->to_send.draft, data, size);
-  h->to_send.push_draft(size);
+  h->sending().resize_draft(size);
+  std::memcpy(h->sending().draft, data, size);
+  h->sending().push_draft(size);
 }
 
 API void sim_discard(Harness *h) { h->discard(); }
@@ -456,7 +547,7 @@ API int64_t sim_run(Harness *h, int64_t packets, int64_t flush, int64_t patience
                     int64_t resume) {
   if (!resume) h->last_progress = h->now;
   h->wanted = packets;
-  while (!h->fault && (h->received.count < h->wanted || (flush && h->to_send.count))) {
+  while (!h->fault && (h->received.count < h->wanted || (flush && (h->to_send.count || h->images.count)))) {
     if (h->now - h->last_progress > patience) return HUNG;
     if (budget-- == 0) return MORE;
     h->tick();
@@ -464,11 +555,11 @@ API int64_t sim_run(Harness *h, int64_t packets, int64_t flush, int64_t patience
   return h->fault ? FAULTY : DONE;
 }
 
-API int64_t sim_next_size(Harness *h) { return h->received.front_size; }
+API int64_t sim_next_size(Harness *h) { return h->popping().front_size; }
 
 API void sim_pop(Harness *h, uint8_t *data) {
-  std::copy_n(h->received.front, h->received.front_size, data);
-  h->received.pop();
+  std::copy_n(h->popping().front, h->popping().front_size, data);
+  h->popping().pop();
 }
 
 #if CONTROL

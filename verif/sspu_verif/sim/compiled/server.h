@@ -58,15 +58,15 @@ API void sim_serve() {
   for (Request request; std::fread(&request, sizeof request, 1, stdin); requests = requests + 1) {
     const int64_t *given = request.arguments;
     if (!std::strcmp(request.name, "sim_send")) {
-      h->to_send.resize_draft(given[0]);
-      if (!std::fread(h->to_send.draft, given[0], 1, stdin)) break;
-      h->to_send.push_draft(given[0]);
+      h->sending().resize_draft(given[0]);
+      if (!std::fread(h->sending().draft, given[0], 1, stdin)) break;
+      h->sending().push_draft(given[0]);
       continue;
     }
     if (!std::strcmp(request.name, "sim_pop")) {
-      for (int64_t left = given[0]; left > 0; left--, h->received.pop()) {
-        answer(h->received.front_size);
-        std::fwrite(h->received.front, 1, h->received.front_size, replies);
+      for (int64_t left = given[0]; left > 0; left--, h->popping().pop()) {
+        answer(h->popping().front_size);
+        std::fwrite(h->popping().front, 1, h->popping().front_size, replies);
       }
     } else {
       using Call = int64_t (*)(Harness *, int64_t, int64_t, int64_t, int64_t, int64_t);

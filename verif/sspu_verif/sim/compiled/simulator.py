@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import Array
-from sspu_golden.spec import Job, RegisterMapped
+from sspu_golden.sharing import Shared
+from sspu_golden.spec import Job, LaneSpec, RegisterMapped
 from sspu_golden.spec.wire import Exchange, Packet, carry_out
 from sspu_hdl.design import Design
 from sspu_verif.compare.failure import RtlError, beats_of, input_of_beat
@@ -28,6 +30,7 @@ CYCLE_NS = 10
 """In a waveform, cycle N starts at N times this."""
 WATCH = 256
 """Cycles after a job's last beat in which any further beat fails it."""
+_LAST_WORD_CYCLES = 1  # From taking the last word of an image to writing it.
 _SLICE = 1 << 16  # Cycles between returns to Python, for Ctrl-C and progress.
 _DONE, _MORE, _HUNG, _FAULTY = range(4)
 _FAULTS = (
@@ -38,7 +41,10 @@ _FAULTS = (
     "a handshake signal is X",
     UNKNOWN_RESULT := "a result, or its last, keep or user signal, is X",
     "the waveform is complete",
+    "the RTL sent a beat whose tid is not that of its input",
+    "the RTL raised fault, although its tid and its image were good",
 )
+_DATA, _IDS, _IMAGES = range(3)  # The harness's queues.
 
 _libraries: weakref.WeakKeyDictionary[Design, dict[Hashable, Library]] = weakref.WeakKeyDictionary()
 
@@ -68,6 +74,9 @@ class Simulator:
     `backend`, the quickest that is faithful to the design is taken. `switch` names one more input
     of its Verilog. `from_verilog` is as for `build_library`, and `fill` is one of Verilator's
     `FILLS`. A `recording` is written once the simulator is closed.
+
+    A member of a shared core behaves as a core of its own: its beats get its `tid`, and in a
+    loadable core its image follows every reset. A whole shared core takes `ids` and `load`.
     """
 
     def __init__(
@@ -132,6 +141,54 @@ class Simulator:
         # The packets of the latest `run`, and how many beats had come out before it.
         self._requests: list[Packet] = []
         self._earlier_beats = 0
+        member, shared = self._spec, self._spec.hardware
+        if member.membership and isinstance(shared, Shared) and isinstance(member, LaneSpec):
+            self._call("use_context", member.membership.context)
+            if shared.loadable:
+                self.load(shared.image(member, member.membership.context))
+                self._load_at_once()
+
+    def _load_at_once(self) -> None:
+        """A fault is left for the job to meet, as is one of an ordinary core's first cycles."""
+        resume = False
+        while self._call("run", 0, True, PATIENCE, _SLICE, resume) == _MORE:
+            resume = True
+        self.tick(_LAST_WORD_CYCLES)
+
+    def _send_to(self, queue: int, data: Array) -> None:
+        self._call("use_queue", queue)
+        self._harness.send(np.ascontiguousarray(data, np.uint8).data)
+        self._call("use_queue", _DATA)
+
+    def _take_log(self, queue: int) -> bytearray:
+        self._call("use_queue", queue)
+        self._call("close_log")
+        (log,) = self._harness.pop(1)
+        self._call("use_queue", _DATA)
+        return log
+
+    def load(self, image: bytes) -> None:
+        """Queue a packet for the load port. The clock does not run."""
+        if "load_data" not in self._spec.pins or not image or len(image) % 4:
+            raise InputError("an image is one or more 32-bit words, for a loadable core")
+        self._send_to(_IMAGES, np.frombuffer(image, np.uint8))
+
+    @property
+    def images_unsent(self) -> int:
+        return self._call("images_unsent")
+
+    @property
+    def context_fault(self) -> bool:
+        """A shared core's output `fault`."""
+        return bool(self._call("context_fault"))
+
+    def take_ids(self) -> Array:
+        """The `tid` of each beat that has come out since this was last asked, or since reset."""
+        return np.frombuffer(self._take_log(_IDS), np.uint8)
+
+    def take_image_starts(self) -> Array:
+        """Likewise for each image begun: the beats since reset taken no later than its header."""
+        return np.frombuffer(self._take_log(_IMAGES), np.int64)
 
     def stall(self, source: float = 0.3, sink: float = 0.3, seed: int = 1) -> None:
         """From now on, leave gaps and refuse beats at random, with these chances a cycle."""
@@ -146,23 +203,27 @@ class Simulator:
             if until_irq and self.irq:
                 return
 
-    def send(self, packet: Packet | bytes, keep: Array | None = None) -> None:
+    def send(self, packet: Packet | bytes, keep: Array | None = None, ids: ArrayLike = 0) -> None:
         """Queue a packet. The clock does not run.
 
         With `keep`, a flag for each byte, the packet is whole beats and any lane may be null. The
-        first such packet after a reset must find nothing on its way.
+        first such packet after a reset must find nothing on its way. A whole shared core takes
+        `ids`: one `tid` for all the beats, or one for each.
         """
         data = np.frombuffer(packet, np.uint8) if isinstance(packet, bytes) else packet
         if data.dtype != np.uint8 or not data.size:
             raise InputError("a packet is one or more bytes")
+        if isinstance(self._spec, Shared):
+            beats = -(-data.size // self._spec.input.beat_bytes)
+            self._send_to(_IDS, np.broadcast_to(ids, beats))
         if keep is not None and not self._sparse and self._spec.input.has_keep:
             self._call("go_sparse")
             self._sparse = True
         if self._sparse:
             size = self._spec.input.beat_bytes
             flags = np.ones_like(data) if keep is None else np.asarray(keep, np.uint8)
-            beats = (np.pad(part, (0, -data.size % size)) for part in (data, flags))
-            data = np.hstack([part.reshape(-1, size) for part in beats])
+            padded = (np.pad(part, (0, -data.size % size)) for part in (data, flags))
+            data = np.hstack([part.reshape(-1, size) for part in padded])
         self._harness.send(np.ascontiguousarray(data).reshape(-1).data)
 
     def discard(self) -> None:
@@ -213,7 +274,7 @@ class Simulator:
             self.require_no_fault()
 
     def flush(self, patience: int = PATIENCE) -> None:
-        """Run until the core has taken every queued packet."""
+        """Run until the core has taken every queued packet and image."""
         self._run(0, True, patience)
 
     def receive(self, count: int = 1, patience: int = PATIENCE) -> list[Packet]:
