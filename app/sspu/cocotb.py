@@ -17,7 +17,7 @@ from sspu_golden.spec import LaneSpec
 from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
-from sspu_verif.dut.roles import parse_pin, require_role
+from sspu_verif.dut.roles import OPERANDS, by_role, parse_pin
 from sspu_verif.sim.monitor import InstancePins, PinValues, StreamMonitor
 
 from .captures.beats import cycles_to_hang
@@ -62,7 +62,7 @@ class Scoreboard(StreamMonitor):
             raise InputError(
                 f"a Scoreboard needs streams of bare elements, which {spec.kind} lacks"
             )
-        named = {require_role(role): parse_pin(name) for role, name in (ports or {}).items()}
+        named = {role: parse_pin(name) for role, name in by_role(spec, ports or {}).items()}
         wanted = default_pins({port.role: port.name for port in spec.ports}, named) | named
         self._spec, self._pins = spec.for_jobs(), InstancePins(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")
@@ -89,7 +89,7 @@ class Scoreboard(StreamMonitor):
         pins, stream = self._pins, self._spec.input
         sources: dict[str, tuple[Format, ...]] = {"in_data": stream.fields}
         if "a" in pins:
-            sources = {role: (fmt,) for role, fmt in zip("ab", stream.fields, strict=False)}
+            sources = {role: (fmt,) for role, fmt in zip(OPERANDS, stream.fields, strict=False)}
         pins.require("clock")
         pins.require("in_valid", "start", "a_valid")
         pins.require("out_valid", "done")

@@ -9,7 +9,7 @@ from sspu_golden.formats import BF16, FP16, Float
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.formula import build_engine
 from sspu_verif.testplan.stimulus import floats
-from support.formulas import EXAMPLES, jobs_for, random_formula
+from support.formulas import EXAMPLES, WIDE, jobs_for, random_formula
 
 
 def assert_engine_matches(spec, operands):
@@ -42,9 +42,9 @@ def assert_matches_on_some(spec, count=60):
     assert_engine_matches(spec, [np.concatenate([x[:count] for x in arrays]) for arrays in each])
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_the_examples(name):
-    assert_matches_on_some(make_spec("formula", **EXAMPLES[name]))
+@pytest.mark.parametrize("name", EXAMPLES | WIDE)
+def test_the_examples_and_wide_graphs(name):
+    assert_matches_on_some(make_spec("formula", **(EXAMPLES | WIDE)[name]))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Formulas for the tests: the manual's, random ones, and a truth that shares no code with SSPU."""
 
+import ast
 import itertools
 from fractions import Fraction
 
@@ -31,6 +32,12 @@ EXAMPLES = {
     "quotient": {"expr": "a / b", "in_format": "24/12", "out_format": "24/12"},
     "magnitude": {"expr": "sqrt(i*i + q*q)", "in_format": "24/0", "out_format": "u24/0"},
 }
+WIDE = {
+    "a product": {"expr": "a*b*c*d", "in_format": "32/31", "out_format": "32/31"},
+    "a quotient": {"expr": "a / b", "in_format": "32/16", "out_format": "32/16"},
+    "a root": {"expr": "sqrt(a*a + b*b)", "in_format": "32/0", "out_format": "u32/0"},
+}
+"""Their graphs have values of more than 64 bits."""
 
 _MP = mpmath.MPContext()
 _MP.prec = 200
@@ -64,8 +71,6 @@ def _precise(number):
 
 def errors_by_mpmath(spec, job, output, count):
     """In LSB, for the first `count` elements. Python itself evaluates the expression."""
-    import ast
-
     class Divisions(ast.NodeTransformer):
         def visit_BinOp(self, node):
             self.generic_visit(node)

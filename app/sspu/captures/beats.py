@@ -6,6 +6,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
+from sspu_verif.dut.roles import OPERANDS
 
 from .recording import RoleSignals
 
@@ -72,7 +73,7 @@ class RecordedBeats:
         return taken[: max(taken.size - (self._latency or 0), 0)]
 
     def inputs(self, side: str = "in") -> Array:
-        """The side "a" or "b" is an operand, which may have a handshake of its own."""
+        """A side other than "in" is an operand's role, which may have a handshake of its own."""
         if side != "in" and f"{side}_valid" in self.probes:
             return np.flatnonzero(self._handshake(side)[1])
         return self._taken_in
@@ -122,7 +123,7 @@ class RecordedBeats:
         `owed` flags the cycles in which a result is due, when a stalled sink is an excuse.
         """
         probes = self.probes
-        sides = [side for side in ("in", "a", "b") if f"{side}_valid" in probes]
+        sides = [side for side in ("in", *OPERANDS) if f"{side}_valid" in probes]
         if not any(f"{side}_ready" in probes for side in sides):
             return
         offered = np.all([self._level(f"{side}_valid") for side in sides], axis=0)

@@ -9,6 +9,7 @@ from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import Array, Format
 from sspu_golden.spec import Elementwise, Job, LaneSpec, StreamSpec
 from sspu_golden.spec.wire import Packet, Stream, carry_out
+from sspu_verif.dut.roles import OPERANDS
 
 from ..files.contents import Contents
 from .beats import RecordedBeats
@@ -60,12 +61,13 @@ def _input(spec: LaneSpec, beats: RecordedBeats) -> _Side:
             raise InputError(f"{beats.probes.missing('in_data')}. Or give the INPUT file")
         found = _data(beats, "in_data", beats.inputs(), stream, *stream.fields)
         return _side(beats, "in", beats.inputs(), found, stream)
-    roles = "ab"[: len(stream.fields)]
+    roles = OPERANDS[: len(stream.fields)]
     taken = [beats.inputs(role) for role in roles]
-    # Operands pair up in order, and a reset drops one that still waits for the other.
+    # Operands pair up in order, and a reset drops one that still waits for another.
     epochs = [beats.resets[cycles] for cycles in taken]
-    for place, (own, other) in enumerate(zip(epochs, epochs[::-1], strict=True)):
-        partners = np.searchsorted(other, own, "right") - np.searchsorted(other, own)
+    for place, own in enumerate(epochs):
+        counts = [np.searchsorted(e, own, "right") - np.searchsorted(e, own) for e in epochs]
+        partners = np.min(counts, axis=0)
         taken[place] = taken[place][np.arange(own.size) - np.searchsorted(own, own) < partners]
     found = [
         _data(beats, role, cycles, stream, fmt)[0]

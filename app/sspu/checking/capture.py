@@ -8,7 +8,7 @@ from typing import Any
 
 from sspu_golden.errors import InputError
 from sspu_golden.spec import Job, StreamSpec
-from sspu_verif.dut.roles import Pin, parse_pins
+from sspu_verif.dut.roles import Pin, by_role, parse_pins
 
 from .. import files
 from ..captures import ila
@@ -50,7 +50,7 @@ def _recorded(
     probing: Probing,
     column: str | None,
 ) -> tuple[Job, Contents]:
-    ours, pins = {port.role: port.name for port in spec.ports}, dict(probing.pins)
+    ours, pins = {port.role: port.name for port in spec.ports}, by_role(spec, probing.pins)
     if column:
         pins.setdefault("out_data", parse_pins(column))
     probes = RoleSignals(recording, ours, pins)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from sspu_golden.errors import InputError
-from sspu_verif.dut.roles import parse_pins, parse_ports, require_role
+from sspu_verif.dut.roles import parse_pins, parse_ports
 
 from ..checking.capture import Probing, read_capture
 from ..checking.comparison import Comparison
@@ -22,7 +22,7 @@ from .common.selection import Selection
 
 def _probing(port: tuple[str, ...], latency: int | None) -> Probing:
     named = parse_ports(port).items()
-    return Probing({require_role(role): parse_pins(name) for role, name in named}, latency)
+    return Probing({role: parse_pins(name) for role, name in named}, latency)
 
 
 _probing_options = option_group(

@@ -9,7 +9,7 @@ from sspu_golden.formats import Fixed
 from sspu_golden.spec import Elementwise, LaneSpec, RegisterMapped, Rowwise, Spec
 from sspu_golden.spec.ports import Port
 
-from .roles import DRIVEN_ROLES, parse_pin, require_role
+from .roles import DRIVEN_ROLES, OPERANDS, by_role, parse_pin, role_words
 from .wiring import Wiring, require_sense
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def own_binding(spec: Spec) -> Binding:
 def _data_widths(spec: Spec, role: str) -> list[int]:
     """A data port's width with its elements packed tight, in whole bytes, or as wide as inputs."""
     stream = spec.output if role == "out_data" else spec.input
-    fields = stream.fields if role.endswith("_data") else stream.fields["ab".index(role) :][:1]
+    fields = stream.fields if role.endswith("_data") else stream.fields[OPERANDS.index(role) :][:1]
     tight, padded = sum(fmt.bits for fmt in fields), 8 * sum(map(stream.field_bytes, fields))
     widths = {tight, padded, max(tight, spec.input.fields[0].bits) if role == "out_data" else tight}
     return sorted(stream.lanes * width for width in widths)
@@ -56,9 +56,7 @@ def _data_widths(spec: Spec, role: str) -> list[int]:
 def _widths(spec: Spec, role: str, described: bool) -> list[int]:
     """The widths that a port with this role may have."""
     ours = {port.role: port.width for port in spec.stream_ports}
-    if role in ("a", "b") and len(spec.input.fields) != 2:
-        raise InputError(f"{spec.kind} has no operands a and b: the role is in_data")
-    if role in ("a", "b", "in_data", "out_data") and described and isinstance(spec, LaneSpec):
+    if role in (*OPERANDS, "in_data", "out_data") and described and isinstance(spec, LaneSpec):
         return _data_widths(spec, role)
     if role not in ours and role.endswith(("_keep", "_user")):
         raise InputError(f"these options give the streams no signal for the role {role}")
@@ -85,19 +83,20 @@ def _select(text: str, module: Mapping[str, "ModulePort"], direction: str, use: 
 
 
 def _bind_roles(spec: Spec, wiring: Wiring, module: Mapping[str, "ModulePort"]) -> dict[str, Bits]:
-    for role in wiring.ports:
-        require_role(role)
+    given = by_role(spec, wiring.ports)
+    words = dict(zip(given, wiring.ports, strict=True))
     driven = {*DRIVEN_ROLES, *(port.role for port in spec.ports if port.is_input)}
     advice = ": check the options" if wiring.ports else ": check the options, or use --port"
     roles = {}
-    for role, text in (wiring.ports or {port.role: port.name for port in spec.ports}).items():
+    for role, text in (given or {port.role: port.name for port in spec.ports}).items():
         if not wiring.ports and text not in module:
             raise InputError(f"there is no port {text}{advice}")
-        bits = _select(text, module, "input" if role in driven else "output", f"the role {role}")
+        use = f"the role {words.get(role, role)}"
+        bits = _select(text, module, "input" if role in driven else "output", use)
         if bits.width not in (due := _widths(spec, role, wiring.describes)):
             raise InputError(
                 f"{text} has {bits.width} {'bits' if bits.width > 1 else 'bit'}, "
-                f"but these options give the role {role} {' or '.join(map(str, due))}"
+                f"but these options give {use} {' or '.join(map(str, due))}"
             )
         roles[role] = bits
     return roles
@@ -172,7 +171,7 @@ def bind(
         _require_driven_once(module, used)
         if wiring.describes:
             _require_shape(spec, wiring, roles)
-            require_sense(roles, wiring.latency, wiring.hold)
+            require_sense(roles, wiring.latency, wiring.hold, role_words(spec))
     except InputError as error:
         listed = ", ".join(map(str, module.values())) or "none"
         raise InputError(f"module {name}: {error}; its ports are {listed}") from None

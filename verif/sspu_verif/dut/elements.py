@@ -10,6 +10,7 @@ from sspu_golden.formats import Fixed, Format
 from sspu_golden.spec.wire import Stream
 
 from .limits import InputLimits, of_rank
+from .roles import OPERANDS
 
 
 def _is_signed(fmt: Format) -> bool:
@@ -51,9 +52,10 @@ def fillers(stream: Stream, limits: InputLimits | None, noise: Value) -> list[Va
 def for_ports(
     stream: Stream, lanes: list[list[Value]], widths: Mapping[str, int], sign_magnitude: bool
 ) -> dict[str, Value]:
-    """The value of each of the roles in_data, a and b that has a width."""
+    """The value of in_data, or of each operand's role, whichever have a width."""
     found: dict[str, Value] = {}
-    for role, fields in (("in_data", slice(None)), ("a", slice(1)), ("b", slice(1, 2))):
+    each = ((role, slice(place, place + 1)) for place, role in enumerate(OPERANDS))
+    for role, fields in (("in_data", slice(None)), *each):
         if role in widths:
             parts = [
                 pair

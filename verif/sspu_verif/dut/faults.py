@@ -2,6 +2,8 @@
 
 from sspu_golden.spec.ports import Port
 
+from .roles import READIES
+
 FAULTS = {
     "extra": "the module gave a result that no input asked for",
     "mistimed": "a result did not follow its input by the stated latency",
@@ -11,7 +13,7 @@ FAULTS = {
 FAULT_PORT = Port("sspu_fault", False, len(FAULTS), "fault")
 """A bit for each of `FAULTS`, high in the cycle that shows it."""
 
-HANDSHAKE_ROLES = ("in_ready", "a_ready", "b_ready", "out_valid", "done")
+HANDSHAKE_ROLES = ("in_ready", *READIES, "out_valid", "done")
 HANDSHAKE_PORT = Port("sspu_handshake", False, len(HANDSHAKE_ROLES), "handshake")
 """The module's own handshake outputs, so that a bench can see an X on them."""
 

@@ -1,19 +1,25 @@
 """The roles that a module's ports may play, and how `--port ROLE=NAME` names them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from sspu_golden.errors import InputError
+from sspu_golden.spec import LaneSpec, Spec
 
-DRIVEN_ROLES = (
-    *("clock", "reset", "reset_n", "enable", "start", "in_data", "a", "b", "in_valid"),
-    *("a_valid", "b_valid", "in_last", "in_keep", "in_user", "out_ready"),
+T = TypeVar("T")
+
+OPERANDS = ("a", "b", "c", "d")
+"""The roles of operands that have ports of their own, by their order. Users write their names."""
+VALIDS = tuple(f"{operand}_valid" for operand in OPERANDS)
+READIES = tuple(f"{operand}_ready" for operand in OPERANDS)
+_DRIVEN = (
+    *("clock", "reset", "reset_n", "enable", "start", "in_data", "in_valid"),
+    *("in_last", "in_keep", "in_user", "out_ready"),
 )
-WATCHED_ROLES = (
-    *("in_ready", "a_ready", "b_ready", "out_data", "out_valid", "done"),
-    *("out_last", "out_keep", "out_user"),
-)
+_WATCHED = ("in_ready", "out_data", "out_valid", "done", "out_last", "out_keep", "out_user")
+DRIVEN_ROLES = (*_DRIVEN, *OPERANDS, *VALIDS)
 _SLICE = re.compile(r"(.+?) *\[ *(\d{1,6}) *(?:: *(\d{1,6}) *)?\]")
 
 
@@ -41,11 +47,34 @@ def parse_pins(text: str) -> tuple[Pin, ...]:
     return tuple(pins)
 
 
-def require_role(role: str) -> str:
-    if role not in (*DRIVEN_ROLES, *WATCHED_ROLES):
-        known = ", ".join((*DRIVEN_ROLES, *WATCHED_ROLES))
-        raise InputError(f"there is no role {role!r}: the roles are {known}")
-    return role
+def role_words(spec: Spec) -> dict[str, str]:
+    """Each word that a user may write for a role of this core, and the role that it stands for.
+
+    An operand's word is its name. If that is another role's word, it is `operand_` and the name.
+    """
+    words = {role: role for role in (*_DRIVEN, *_WATCHED)}
+    names = list(spec.operands) if isinstance(spec, LaneSpec) else []
+    names = [f"operand_{name}" if name in words else name for name in names]
+    if len(names) == 1:
+        return words | {names[0]: "in_data"}
+    places = dict(zip(names, OPERANDS, strict=False))
+    for signal in ("", "_valid", "_ready"):
+        for name, role in places.items():
+            word = name + signal
+            words[f"operand_{word}" if word in words else word] = role + signal
+    return words
+
+
+def by_role(spec: Spec, ports: Mapping[str, T]) -> dict[str, T]:
+    """`ports`, whose keys are a user's words, by the roles that those stand for."""
+    words, found = role_words(spec), dict[str, T]()
+    for word, port in ports.items():
+        if word not in words:
+            raise InputError(f"there is no role {word!r}: the roles are {', '.join(words)}")
+        if words[word] in found:
+            raise InputError(f"{word} and {words[word]} cannot both be given")
+        found[words[word]] = port
+    return found
 
 
 def parse_ports(words: Iterable[str]) -> dict[str, str]:

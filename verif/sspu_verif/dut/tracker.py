@@ -15,11 +15,14 @@ from sspu_golden.spec import Elementwise, StreamSpec
 from . import elements
 from .faults import FAULTS
 from .limits import InputLimits
+from .roles import OPERANDS
 from .wiring import Wiring
 
 _BEATS_IN_FLIGHT = 256
 _BEATS_IN_FLIGHT_FOR_ROWS = 1 << 14
 _HIGH = Const(1)
+_PROMPT_BITS = dict(zip(OPERANDS, (8, 13, 4, 10), strict=True))
+"""The bit of the noise that lets each operand's valid rise."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Tracker:
         limits: InputLimits | None,
     ) -> None:
         self.m, self.pins, self.spec = m, pins, spec
+        self.operands = OPERANDS[: len(spec.input.fields)]
         self.wiring, self.latency, self.limits = wiring, latency, limits
         most = _BEATS_IN_FLIGHT if latency is None else latency + 1
         self.ring_bits = (
@@ -103,8 +107,11 @@ class Tracker:
         offer = free & outer["in_valid"]
         taken: list[Value] = [Const(0)] * len(self.spec.input.fields)
         if pins.has("a_valid"):
-            taken = [Signal(name=f"{operand}_taken") for operand in "ab"]
-            takes = [self._offer(operand, offer, t) for operand, t in zip("ab", taken, strict=True)]
+            taken = [Signal(name=f"{operand}_taken") for operand in self.operands]
+            takes = [
+                self._offer(operand, offer, t)
+                for operand, t in zip(self.operands, taken, strict=True)
+            ]
         else:
             pins.drive(in_valid=offer, start=offer)
             takes = [pins.inner.get("in_ready", _HIGH)]
@@ -129,8 +136,8 @@ class Tracker:
         """One operand's own handshake. Gives whether it is done by the end of this cycle."""
         m, pins = self.m, self.pins
         shown = Signal(name=f"{operand}_shown")
-        prompt = pins.outer["out_ready"] | self.noise[8 if operand == "a" else 13] | shown
-        if not (pins.has("a_ready") and pins.has("b_ready")):
+        prompt = pins.outer["out_ready"] | self.noise[_PROMPT_BITS[operand]] | shown
+        if not all(pins.has(f"{other}_ready") for other in self.operands):
             prompt = _HIGH
         pins.drive(**{f"{operand}_valid": offer & prompt & ~taken})
         done = taken | prompt & pins.inner.get(f"{operand}_ready", _HIGH)

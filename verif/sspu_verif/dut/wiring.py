@@ -1,27 +1,26 @@
 """A user's description of a module: its sources, its ports by role, and its timing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import permutations
 from pathlib import Path
 
 import msgspec
 
 from sspu_golden.errors import InputError
 
+from .roles import OPERANDS, READIES, VALIDS
+
 MOST_CYCLES = 1024
 """The longest latency or hold that can be described."""
 
 _OFFERS = ("in_valid", "start", "a_valid")
-_READIES = ("in_ready", "a_ready", "b_ready")
+_READIES = ("in_ready", *READIES)
 # The first of a row makes no sense without one of the second.
 _NEEDS = (
-    ("a", ("b",)),
-    ("b", ("a",)),
-    ("a_valid", ("b_valid",)),
-    ("b_valid", ("a_valid",)),
+    *((role, (other,)) for roles in (OPERANDS, VALIDS) for role, other in permutations(roles, 2)),
     ("a_valid", ("a",)),
-    ("a_ready", ("a_valid",)),
-    ("b_ready", ("b_valid",)),
+    *((ready, (valid,)) for ready, valid in zip(READIES, VALIDS, strict=True)),
     ("in_ready", ("in_valid", "start")),
     ("done", _OFFERS),
     ("out_ready", ("out_valid",)),
@@ -106,23 +105,31 @@ class Wiring(msgspec.Struct, frozen=True):
         return words + ([f"--range={self.range[0]!r},{self.range[1]!r}"] if self.range else [])
 
 
-def require_sense(roles: Collection[str], latency: int | None, hold: int | None) -> None:
-    """Refuse roles that leave it open when an input is taken or a result is given."""
+def require_sense(
+    roles: Collection[str], latency: int | None, hold: int | None, words: Mapping[str, str]
+) -> None:
+    """Refuse roles that leave it open when an input is taken or a result is given.
+
+    `words` are the core's `role_words`.
+    """
     given = set(roles)
+    word_for = {role: word for word, role in reversed(list(words.items()))}
+    word_for |= {flag: flag for flag in ("--latency", "--hold")}
     if latency is not None:
         given.add("--latency")
     if hold:
         given.add("--hold")
-    if not given & {"in_data", "a", "b"}:
+    if not given & {"in_data", *OPERANDS}:
         raise InputError("no port has the role in_data")
     if "out_data" not in given:
         raise InputError("no port has the role out_data")
     for one, other in _CLASHES:
         if {one, other} <= given:
-            raise InputError(f"{one} and {other} cannot both be given")
+            raise InputError(f"{word_for[one]} and {word_for[other]} cannot both be given")
     for role, partners in _NEEDS:
-        if role in given and given.isdisjoint(partners):
-            raise InputError(f"{role} needs the role {' or '.join(partners)}")
+        offered = [word_for[partner] for partner in partners if partner in word_for]
+        if role in given and offered and given.isdisjoint(partners):
+            raise InputError(f"{word_for[role]} needs the role {' or '.join(offered)}")
     if latency and "clock" not in given:
         raise InputError("a latency above 0 needs the role clock")
     if latency is None and given.isdisjoint(("out_valid", "done")):

@@ -9,7 +9,7 @@ import cocotb
 from cocotb.triggers import RisingEdge
 
 from sspu_golden.errors import InputError
-from sspu_verif.dut.roles import Pin
+from sspu_verif.dut.roles import OPERANDS, Pin
 
 PinValues = dict[str, str]
 """The bits of an output beat's pins, by role."""
@@ -35,7 +35,7 @@ class InstancePins:
             elif role in required:
                 raise self._refusal(f"no signal {pin.name} for {role}")
         for role in self._found:
-            wide = role in ("a", "b") or role.endswith(("_data", "_keep", "_user"))
+            wide = role in OPERANDS or role.endswith(("_data", "_keep", "_user"))
             if not wide and self.width(role) != 1:
                 raise self._refusal(f"{self.width(role)} bits in {self.name(role)}, for {role}")
 

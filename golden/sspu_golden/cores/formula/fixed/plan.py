@@ -6,6 +6,7 @@ of one unit of a node, as a ratio in text. Only the proof reads steps, and they 
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from sspu_golden.cores.alu.ideal import IntegerSpan, magnitude, product_span
 from sspu_golden.cores.function import ActivationPlan
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
+from sspu_golden.polynomial.plan import wide_product
 from sspu_golden.spec import Plan
 
 MAX_BITS = 128
@@ -25,6 +27,25 @@ _LONGEST_SHIFT = 4096
 def _held(values: Array, largest: int) -> Array:
     """In a type in which numbers up to this size cannot wrap."""
     return values.astype(np.int64 if largest < 1 << 63 else object, copy=False)
+
+
+class _Factors(NamedTuple):
+    """A product that is left undone, as its top bits are quicker to find than all of a wide one."""
+
+    a: Array
+    b: Array
+    largest: int
+
+    def shifted(self, places: int) -> Array:
+        if self.largest < 1 << 63:
+            return np.asarray(self.a * self.b >> places)
+        is_narrow = self.a.dtype == self.b.dtype == np.int64 and places <= 60
+        if is_narrow and self.largest.bit_length() <= min(60 + places, 110):
+            return wide_product(self.a, self.b, places)
+        return np.asarray(self.a.astype(object) * self.b >> places)
+
+
+Values = Array | _Factors
 
 
 def _require_shifts(*shifts: int) -> None:
@@ -66,10 +87,16 @@ class Tap(Plan, frozen=True):
     def span(self, span: IntegerSpan) -> IntegerSpan:
         return product_span(self.kept(span), (self.gain, self.gain))
 
-    def read(self, values: Array, span: IntegerSpan) -> Array:
-        if self.offset or self.cut:
-            largest = max(magnitude(span) + abs(self.offset), 1 << self.cut)
-            values = _held(values, largest) + self.offset >> self.cut
+    def read(self, values: Values, span: IntegerSpan) -> Array:
+        early = 0
+        if isinstance(values, _Factors):
+            # The offset's low zeros let that much of the cut come first.
+            bits = self.offset | 1 << self.cut
+            early = (bits & -bits).bit_length() - 1
+            values = values.shifted(early)
+        if self.offset or self.cut > early:
+            largest = max(magnitude(span) + abs(self.offset), 1 << self.cut) >> early
+            values = _held(values, largest + 1) + (self.offset >> early) >> self.cut - early
         kept = self.kept(span)
         if kept != self.shifted(span):
             values = values.clip(*kept)
@@ -174,8 +201,11 @@ class _Normalised(_Node, frozen=True):
         top = sizes << self.width - 1 - exponents >> self.width - 1 - self.mantissa_bits
         return top.astype(np.int64) - (1 << self.mantissa_bits), exponents
 
-    def shifted(self, values: Array, places: Array) -> Array:
-        return (values << self.lift if self.lift > 0 else values >> -self.lift) >> places
+    def scaled(self, a: Array, b: Array, largest: int, places: Array) -> Array:
+        """`a * b`, which is at most `largest` in size, lifted and then shifted right."""
+        lifted = _Factors(a, b, largest).shifted(max(-self.lift, 0))
+        lifted = _held(lifted, max(shifted_left(largest, self.lift) + 1, magnitude(self.span)))
+        return np.asarray(lifted << max(self.lift, 0) >> places)
 
 
 class Quotient(_Normalised, frozen=True):
@@ -242,22 +272,22 @@ class GraphPlan(Plan, frozen=True, dict=True):
 
     def _quotient(self, place: int, node: Quotient, a: Array, b: Array, largest: int) -> Array:
         mantissas, exponents = node.split(np.abs(b))
-        largest = largest * node.table.result.max << max(node.lift, 0)
-        a = _held(a, max(largest, magnitude(node.span)))
-        product = np.where(b < 0, -a, a) * self._looked_up(place, node, mantissas)
-        quotient = node.shifted(product, exponents)
+        reciprocals = self._looked_up(place, node, mantissas)
+        largest *= node.table.result.max
+        quotient = node.scaled(np.where(b < 0, -a, a), reciprocals, largest, exponents)
         if node.pole is not None and (poles := b == 0).any():
-            quotient[poles] = np.sign(a[poles]) << node.pole
+            quotient[poles] = np.sign(a[poles]).astype(quotient.dtype) << node.pole
         return quotient
 
     def _root(self, place: int, node: Root, a: Array) -> Array:
         mantissas, exponents = node.split(a)
         root = self._looked_up(place, node, mantissas | (exponents & 1) << node.mantissa_bits)
-        root = _held(root * (a != 0), node.table.result.max << max(node.lift, 0))
-        return node.shifted(root, node.width - 1 - exponents >> 1)
+        return node.scaled(root, a != 0, node.table.result.max, node.width - 1 - exponents >> 1)
 
-    def _operation(self, place: int, values: Sequence[Array]) -> Array:
+    def _operation(self, place: int, values: Sequence[Values]) -> Values:
         node = self.nodes[place]
+        if isinstance(node, Sum) and node.taps == (Tap(node.taps[0].node),):
+            return values[node.taps[0].node]
         taps = [tap.read(values[tap.node], self.nodes[tap.node].span) for tap in node.taps]
         sizes = [magnitude(tap.span(self.nodes[tap.node].span)) for tap in node.taps]
         match node:
@@ -270,7 +300,7 @@ class GraphPlan(Plan, frozen=True, dict=True):
             case Abs():
                 return np.asarray(np.abs(taps[0]))
             case Product():
-                return np.asarray(_held(taps[0], max(sizes[0] * sizes[1], *sizes)) * taps[1])
+                return _Factors(taps[0], taps[1], sizes[0] * sizes[1])
             case Function():
                 return self._looked_up(place, node, taps[0])
             case Quotient():
@@ -278,9 +308,9 @@ class GraphPlan(Plan, frozen=True, dict=True):
         assert isinstance(node, Root)
         return self._root(place, node, taps[0])
 
-    def values(self, channels: Array, *operands: Array) -> list[Array]:
-        """Each node's, for flat arrays of channels and of codes."""
-        values: list[Array] = []
+    def results(self, channels: Array, *operands: Array) -> Array:
+        """For flat arrays of channels and of codes."""
+        values: list[Values] = []
         for place, node in enumerate(self.nodes):
             if isinstance(node, Operand):
                 values.append(operands[node.index])
@@ -290,7 +320,4 @@ class GraphPlan(Plan, frozen=True, dict=True):
                 values.append(self._listed[place].take(channels))
             else:
                 values.append(self._operation(place, values))
-        return values
-
-    def results(self, channels: Array, *operands: Array) -> Array:
-        return self.result.read(self.values(channels, *operands)[-1], self.nodes[-1].span)
+        return self.result.read(values[-1], self.nodes[-1].span)
