@@ -136,6 +136,19 @@ ON_ECP5 = [
         {"in_format": "bf16", "length": 768, **_WEIGHTS},
         Limits(1900, 8, 5, 160),
     ),
+    Case(
+        "formula silu(g) * u bf16",
+        {"expr": "silu(g) * u", "in_format": "bf16"},
+        Limits(330, 2, 2, 170),
+    ),
+    Case(
+        "formula silu(g) * u 16/9 to 16/5",
+        {"expr": "silu(g) * u", **_formats("16/9", "16/5")},
+        Limits(260, 4, 2, 165),
+    ),
+    Case(
+        "formula a / b 16/8", {"expr": "a / b", **_formats("16/8", "16/8")}, Limits(450, 4, 1, 165)
+    ),
     Case("fadd fp32", {"dtype": "fp32"}, _near(602, 0, 0, 193)),
     Case(
         "fmul fp32",

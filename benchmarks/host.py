@@ -36,6 +36,16 @@ _EXPRESSIONS = (
     "sin(20 * x)",
 )
 
+_FORMULAS = (
+    ("silu(gate) * up", "16/9", "16/5"),
+    ("silu(gate) * up", "bf16", "bf16"),
+    ("gelu((x + bias) * scale)", "32/0", "int8:0.03:-110"),
+    ("x*c - y*s", "x=16/9,c=16/14,y=16/9,s=16/14", "16/9"),
+    ("sigmoid(f) * c + sigmoid(i) * tanh(g)", "16/11", "16/11"),
+    ("a / b", "24/12", "24/12"),
+    ("sqrt(i*i + q*q)", "24/0", "u24/0"),
+)
+
 
 def _best_of_three(work: Callable[[], object]) -> float:
     return min(timeit.repeat(work, number=1, repeat=3))
@@ -129,6 +139,25 @@ def _float_rows(kind: str, name: str) -> list[Figure]:
     ]
 
 
+def _formulas() -> list[Figure]:
+    rng, seconds, rates = np.random.default_rng(1), [], []
+    constant = {"bias": rng.normal(0, 3000, 4096), "scale": rng.uniform(1e-4, 9e-4, 4096)}
+    for expr, operands, result in _FORMULAS:
+        options = {"expr": expr, "in_format": operands, "out_format": result}
+        options |= {"constant": constant} if "bias" in expr else {}
+        with _empty_cache():
+            start = time.process_time()
+            core = sspu.core("formula", **options)
+            seconds.append(time.process_time() - start)
+        formats = core._spec.for_jobs().operands.values()
+        codes = [fmt.from_bits(rng.integers(1 << fmt.bits, size=1 << 20)) for fmt in formats]
+        rates.append(codes[0].size / 1e6 / _best_of_three(partial(core.model, *codes)))
+    return [
+        Figure("Planning, worst CPU s", max(seconds), 20),
+        Figure("Slowest model, million elements a second", min(rates), at_least=10),
+    ]
+
+
 def _tests() -> list[Figure]:
     start = time.perf_counter()
     subprocess.run(["make", "test"], cwd=Path(__file__).parent.parent, check=True)
@@ -150,6 +179,7 @@ def rows() -> Iterator[Row]:
     for kind in ("softmax", "rmsnorm", "layernorm"):
         for name in ("bf16", "fp32"):
             yield Row("host", f"model and RTL, {kind} {name}", partial(_float_rows, kind, name))
+    yield Row("host", "formula, the seven in the manual", _formulas)
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
     yield Row("host", "run, gelu 16/12: memory for a large .npy", files.run_memory)

@@ -215,9 +215,13 @@ def test_loading_proves_the_bound_again(name, damage):
 
 @pytest.mark.parametrize(
     ("call", "truth"),
-    [("log2(x + 9)", lambda x: np.log2(x + 9)), ("log10(x + 9)", lambda x: np.log10(x + 9)),
-     ("exp2(x / 4)", lambda x: 2 ** (x / 4)), ("2 * silu(x - 1) / 3", lambda x: 2 / 3 * (x - 1) / (1 + np.exp(1 - x)))],
-)  # fmt: skip
+    [
+        ("log2(x + 9)", lambda x: np.log2(x + 9)),
+        ("log10(x + 9)", lambda x: np.log10(x + 9)),
+        ("exp2(x / 4)", lambda x: 2 ** (x / 4)),
+        ("2 * silu(x - 1) / 3", lambda x: 2 / 3 * (x - 1) / (1 + np.exp(1 - x))),
+    ],
+)
 def test_the_function_core_calls_them_too(call, truth):
     core, codes = sspu.core("function", expr=call, n=8, b=4), np.arange(-128, 128)
     assert np.abs(core.model(codes) - 16 * truth(codes / 16)).max() <= 0.5 + 1e-9

@@ -71,6 +71,7 @@ def _precise(number):
 
 def errors_by_mpmath(spec, job, output, count):
     """In LSB, for the first `count` elements. Python itself evaluates the expression."""
+
     class Divisions(ast.NodeTransformer):
         def visit_BinOp(self, node):
             self.generic_visit(node)

@@ -26,7 +26,7 @@ T = TypeVar("T")
 _SPEC, _WIRING = spec_under_test().for_jobs(), settings().wiring
 _FOR_ANY_MODULE = (
     *("random_data", "corner_data", "sink_waits_for_valid"),
-    *("thorough_data", "malformed_packets"),
+    *("thorough_data", "every_channel", "malformed_packets"),
 )
 _FOR_ANY_RESET = ("reset_mid_packet", "reset_when_backed_up")
 _EVERY_INPUT_BITS, _EVERY_INPUT_BITS_IF_QUICK = 16, 8
