@@ -57,6 +57,12 @@ def test_the_error_is_that_of_the_whole():
     assert spec.error(job, spec.model(job)).tolist() == [-128]
 
 
+def test_a_named_function_s_limit_is_no_error():
+    spec = make_spec("formula", expr="silu(g) * u", in_format="bf16")
+    job = spec.job(*np.array([[-np.inf, np.inf, np.inf], [2, 2, 0]], BF16.dtype))
+    assert spec.error(job, spec.model(job)).tolist() == [0, 0, 0]
+
+
 @pytest.mark.parametrize(
     ("expr", "message"),
     [("a * 1e6", "'1e6' has no finite fp16 value"), ("a ** b", "'a \\*\\* b' needs a number")],

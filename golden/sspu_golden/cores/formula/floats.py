@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, cast
 
 import numpy as np
@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from sspu_golden.cores.function import FUNCTIONS, Activation, ExpressionFunction
 from sspu_golden.cores.function.floats import FloatPlan
+from sspu_golden.cores.function.inputs import fill_in_limits
 from sspu_golden.errors import InputError
 from sspu_golden.expression import parse
-from sspu_golden.expression.ieee import ieee_values
+from sspu_golden.expression.definitions import DEFINITIONS
+from sspu_golden.expression.ieee import IEEE_RULES, ieee_values
 from sspu_golden.formats import Array, Float
 from sspu_golden.formats.ieee import canonical, nearest, ulp_error
 from sspu_golden.formats.quantize import round_to
@@ -89,6 +91,16 @@ def _operation(kind: str, fmt: Float, inputs: list[Array]) -> Array:
         is_less = (a < b) | ((a == b) & np.signbit(a))
         chosen = np.where(is_less == (kind == "min"), *patterns)
     return fmt.from_bits(np.where(np.isnan(a) | np.isnan(b), fmt.quiet_nan, chosen))
+
+
+def _with_limits(name: str, x: Array) -> Array:
+    expression, x = parse(DEFINITIONS[name]), np.atleast_1d(x)
+    values = ieee_values(expression, x)
+    fill_in_limits(expression, x, values)
+    return values
+
+
+_WITH_LIMITS = IEEE_RULES | {name: partial(_with_limits, name) for name in DEFINITIONS}
 
 
 class _Lowering:
@@ -245,7 +257,13 @@ class FloatFormula(Implementation):
         least = 2.0 ** (1 - self._fmt.bias - self._fmt.mantissa)
         with np.errstate(invalid="ignore"):
             doubles = [np.asarray(values, np.float64) for values in reals]
-        return self._truth(channels, doubles, absolute=least * 2.0**-12, relative=2.0**-24)
+        values = self._truth(channels, doubles, absolute=least * 2.0**-12, relative=2.0**-24)
+        # At ±∞ a named function has its limit, where its definition may have no value.
+        if (lost := np.isnan(values) & np.isinf(doubles).any(axis=0)).any():
+            variables = self._variables(channels[lost], [x[lost] for x in doubles])
+            with np.errstate(all="ignore"):
+                values[lost] = self.statement.written.value(_WITH_LIMITS, *variables)
+        return values
 
     def error(self, output: Array, channels: Array, *operands: Array) -> Array:
         return ulp_error(self._fmt, output, self.true_values(channels, *operands))

@@ -52,6 +52,12 @@ class Implementation(ABC):
     def _constants(self) -> dict[str, Array]:
         return {name: np.array(values) for name, values in self.statement.constants.items()}
 
+    def _variables(self, channels: Array, operands: Sequence[Array]) -> list[Array]:
+        """The operands and each element's constants, in the order that the expression takes."""
+        values = dict(zip(self.statement.operands, operands, strict=True))
+        values |= {name: c.take(channels, mode="clip") for name, c in self._constants.items()}
+        return [values[name] for name in self.expression.variables]
+
     def _truth(
         self,
         channels: Array,
@@ -63,14 +69,11 @@ class Implementation(ABC):
         limits: tuple[float, float] = (-np.inf, np.inf),
     ) -> Array:
         """Of the operands times any `steps`. It owes nothing to the planner's arithmetic."""
-        names = self.statement.operands
-        values = dict(zip(names, operands, strict=True))
-        values |= {name: c.take(channels, mode="clip") for name, c in self._constants.items()}
-        units, variables = dict(zip(names, steps, strict=False)), self.expression.variables
+        units = dict(zip(self.statement.operands, steps, strict=False))
         return true_values_of(
             self.expression,
-            [values[name] for name in variables],
-            [units.get(name, Fraction(1)) for name in variables],
+            self._variables(channels, operands),
+            [units.get(name, Fraction(1)) for name in self.expression.variables],
             absolute=absolute,
             relative=relative,
             limits=limits,

@@ -315,7 +315,9 @@ class Sweep:
             extent += " and every shorter one"
         if self._shape.placings > 1:
             extent += f" in each of {self._shape.placings} lanes"
-        if self.within is None:
+        if self.within is None and self.spec.error_bound is None:
+            found = f"{tally.mismatches:,} mismatches, with no error bound to keep"
+        elif self.within is None:
             found = (
                 f"{tally.mismatches:,} mismatches, {tally.beyond_bound:,} beyond the error bound"
             )
@@ -323,7 +325,9 @@ class Sweep:
             found = f"{tally.beyond_bound:,} not within {self.within:g} LSB of the true function"
         faults = ", cut short by a fault" if tally.faults else ""
         limits = f"; {self.limits.text}" if self.limits else ""
-        return f"{extent}: {found}, worst error {tally.worst_error:.6g} LSB{faults}{limits}"
+        # A record holds the largest double in place of infinity.
+        worst = np.inf if tally.worst_error == np.finfo(np.float64).max else tally.worst_error
+        return f"{extent}: {found}, worst error {worst:.6g} LSB{faults}{limits}"
 
 
 def run_sweep(
