@@ -1,4 +1,4 @@
-"""cocotb tests of a generated row core of two 8-bit lanes, run by test_scoreboard.py."""
+"""cocotb tests of a core with rows or channels, on two 8-bit lanes, for test_scoreboard.py."""
 
 import random
 
@@ -33,7 +33,7 @@ async def play(dut, core):
 @cocotb.test
 async def sound(dut):
     core = sspu.load("rows.json")
-    assert (await play(dut, core)).checked == (12 if core.kind == "softmax" else 8)
+    assert (await play(dut, core)).checked == (8 if core.kind == "rmsnorm" else 12)
 
 
 @cocotb.test

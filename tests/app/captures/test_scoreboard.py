@@ -62,6 +62,14 @@ def test_rows_that_are_full_short_or_have_null_lanes(simulate, tmp_path, kind):
     assert "differ from the model" in log and ("only counted" in log) == (kind == "rmsnorm")
 
 
+def test_channels_keep_their_places_beside_null_lanes_and_begin_again(simulate, tmp_path):
+    options = {"n": 8, "b": 0, "out_format": "8/0", "constant": {"k": [9, -5, 30, 2, -17, 0]}}
+    core = sspu.core("formula", expr="x / 2 + k", lanes=2, name="rows", **options)
+    (tmp_path / "rows.v").write_text(core.verilog())
+    (tmp_path / "rows.json").write_text(core.manifest())
+    assert "differ from the model" in simulate(tmp_path / "rows.v", "scoreboard_row_cases", 2)
+
+
 def test_sound_modules_pass_and_each_fault_fails_by_its_cause(simulate):
     log = simulate(HERE / "adder.v", "scoreboard_cases", 5 + len(CAUSES))
     logged = re.findall(r"ERROR .* adder at [\d.]+ ns: (.*)", log)
