@@ -173,7 +173,7 @@ class BlockSegments:
         self._last = self._known[self.input_bits]
 
     def level(self, bits: int, places: Array) -> list[Pieces]:
-        """These segments at each degree. They are halves of some that the last call asked for."""
+        """These segments at each degree. They are the whole, or halves of the last call's."""
         if bits < self.input_bits:
             pieces = self._last[1][np.searchsorted(self._last[0], places[::2] >> 1)].halves()
             if known := self._known.get(bits):
@@ -182,6 +182,8 @@ class BlockSegments:
                 rows[here] = len(places) + there
                 pieces = Pieces.join([pieces, known[1]])[rows]
             self._last = places, pieces
+        else:
+            self._last = self._known[bits]
         pieces = self._last[1]
         (least, most), (low, high) = pieces.ranges, self._clamps
         return pieces.levelled(least >= high, high).levelled(most <= low, low).by_degree()

@@ -13,11 +13,12 @@ REGISTER_COST = 1 / 16
 
 @dataclass(frozen=True)
 class Resources:
-    """The hard blocks that a design may use."""
+    """The hard blocks that a design may use, and the `contexts` that its table must hold."""
 
     dsp: bool = True
     block_ram: bool = True
     target: Target = ECP5
+    contexts: int = 1
 
 
 def _blocks(amount: int, size: int) -> int:
@@ -60,7 +61,7 @@ def evaluator_cost(
     resources: Resources,
 ) -> float:
     """The cost from the widths of the columns, totals and offsets, each in Horner's order."""
-    cost = table_cost(rows, sum(columns), resources)[0]
+    cost = table_cost(rows * resources.contexts, sum(columns), resources)[0]
     sizes, offset = len(set(cut.zones)), max(offsets, default=0)
     if cut.spans and sizes > 1:
         # A decoder, and a shifter in place of a multiplexer.

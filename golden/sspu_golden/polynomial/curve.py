@@ -16,6 +16,7 @@ from ..expression.series import Enclosure, enclose
 
 EXP, EXP2, RECIPROCAL = parse("exp(x)"), parse("2 ** x"), parse("1 / x")
 
+USUAL_EFFORT = 10_000_000
 _OPERATION_WORK = {"erf": 10, "softplus": 3, "pow": 3, "sigmoid": 2, "number": 0, "x": 0}
 _SERIES_WORK = 12
 """Beside a simple operation at one point, which takes a few microseconds."""
@@ -24,7 +25,7 @@ _SERIES_WORK = 12
 class Effort:
     """A limit on ball arithmetic. It counts work and not time, so every machine stops alike."""
 
-    def __init__(self, limit: int = 10_000_000) -> None:
+    def __init__(self, limit: int = USUAL_EFFORT) -> None:
         self._left = limit
 
     def spend(self, work: int) -> None:

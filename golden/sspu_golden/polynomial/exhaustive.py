@@ -4,7 +4,7 @@ A function's order is then kept by moving each row's lowest coefficients a littl
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from .budget import Widths
 from .cost import Resources, table_cost
 from .cuts import Tree
 from .plan import Polynomial, bits_for, evaluate
-from .search import Architecture, cost_of, designs
+from .search import Architecture, PolynomialDesign, cost_of, designs
 
 MAX_EXHAUSTIVE_BITS = 16
 _HOPEFUL_BUDGETS = (1.0, 1.25, 1.6)
@@ -26,6 +26,7 @@ _NARROWED = 0.92
 """About the least share of its cost that is left of a design once its bits are dropped."""
 _SLOPE_NUDGES = (0, -1, 1)
 _ORDER_NUDGES = (0, -1, 1, -2, 2, -3, 3)
+_TILTS = (1, 0, 0.25, 0.5, 0.75, 1.5)
 _CONSTANT_CHOICES = 6
 _FEW_ROWS = 128
 _WIDENING = 1 << 20
@@ -85,6 +86,16 @@ def _with_error(plan: Polynomial, band: ToleranceBand) -> Polynomial:
     return replace(plan, error=float(np.abs(results - band.ideal)[band.is_closed].max(initial=0)))
 
 
+def promising_designs(tree: Tree, error: float, resources: Resources) -> Iterator[PolynomialDesign]:
+    """Those that are worth a trial, in the order in which to try them."""
+    hopeful = [d for more in _HOPEFUL_BUDGETS for d in designs(tree, error * more, resources)]
+    # Wider designs are in reserve for those that cannot be put in order.
+    for reserve in (1.0, 0.5, 0.15):
+        if reserve < 1:
+            hopeful = designs(tree, 0.5 + (error - 0.5) * reserve, resources)
+        yield from sorted(hopeful, key=cost_of)[:_ATTEMPTS]
+
+
 def fit_band(
     band: ToleranceBand, *, error: float, resources: Resources, cheaper_than: float = math.inf
 ) -> Polynomial | None:
@@ -93,17 +104,20 @@ def fit_band(
     The band's length is a power of two. There is no plan if it is too rough for any but a `table`.
     """
     tree = Tree(BandSegments(band, error), error - 0.5)
-    hopeful = [d for more in _HOPEFUL_BUDGETS for d in designs(tree, error * more, resources)]
-    # Wider designs are in reserve for those that cannot be put in order.
-    for reserve in (1.0, 0.5, 0.15):
-        if reserve < 1:
-            hopeful = designs(tree, 0.5 + (error - 0.5) * reserve, resources)
-        for design in sorted(hopeful, key=cost_of)[:_ATTEMPTS]:
-            if _NARROWED * cost_of(design) > cheaper_than:
-                return None
-            if plan := _settled(*design, band):
-                return _with_error(plan, band)
+    for design in promising_designs(tree, error, resources):
+        if _NARROWED * cost_of(design) > cheaper_than:
+            return None
+        if plan := _settled(*design, band):
+            return _with_error(plan, band)
     return None
+
+
+def kept_to_band(plan: Polynomial, band: ToleranceBand) -> Polynomial | None:
+    """The plan with its coefficients moved so that it keeps to the band, if they can be."""
+    trial = Trial(plan, band)
+    ranged = _in_range(plan, trial)
+    ordered = ranged and (in_order(ranged, trial) or _tilted_into_order(ranged, trial))
+    return ordered and _with_error(ordered, band)
 
 
 def table(results: Array, resources: Resources) -> Polynomial:
@@ -198,3 +212,24 @@ def in_order(plan: Polynomial, trial: Trial) -> Polynomial | None:
             constants = moves[np.arange(len(chosen)), chosen].astype(np.int64)
             return plan.moved([constants, *np.array(nudges)[chosen // (_CONSTANT_CHOICES + 1)].T])
     return None
+
+
+def _tilted_into_order(plan: Polynomial, trial: Trial) -> Polynomial | None:
+    """For straight lines. One on which the function turns may have to be level, or nearly."""
+    if len(plan.steps) != 1:
+        return None
+    slopes = plan.columns[0]
+    tilts = [
+        np.rint(slopes * tilt).astype(np.int64) - slopes + nudge
+        for tilt in _TILTS
+        for nudge in _SLOPE_NUDGES
+    ]
+    found = [_choices(plan.moved((0, tilt)), trial, ()) for tilt in tilts]
+    for choices, tilt in zip(found, tilts, strict=True):
+        choices[1] += np.abs(tilt)[:, None]
+    moves, *rest = np.dstack(found)
+    if (chosen := _cheapest_path(trial, *rest)) is None:
+        return None
+    rows = np.arange(len(chosen))
+    tilt = np.array(tilts)[chosen // (_CONSTANT_CHOICES + 1), rows]
+    return plan.moved([moves[rows, chosen].astype(np.int64), tilt])

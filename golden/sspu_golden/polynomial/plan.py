@@ -1,9 +1,10 @@
 """The plan of a piecewise polynomial: its segments, table and rounding, and its bit-exact model."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
+from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -42,25 +43,18 @@ class HornerStep(Plan, frozen=True):
     dsp: bool
 
 
-class Polynomial(Plan, frozen=True, dict=True):
-    """A function of an unsigned `input_bits`-wide code.
+class _Segmented:
+    """What follows from a polynomial's segments and steps."""
 
-    The inputs are cut into zones, and zone z into segments of `2**zones[z]` inputs. The zones are
-    equal, or else zone z has `2**spans[z]` inputs and starts at a multiple of that. Each
-    column of `coefficients` has a row for each segment, in input order; the highest power comes
-    first. The result is the last total without its `guard_bits`, within `error` of the curve.
-    """
+    __slots__ = ()
 
     input_bits: int
     zones: tuple[int, ...]
-    coefficients: tuple[tuple[int, ...], ...]
+    spans: tuple[int, ...]
     steps: tuple[HornerStep, ...]
     guard_bits: int
-    block_ram: bool
-    error: float
-    spans: tuple[int, ...] = ()
 
-    def __post_init__(self) -> None:
+    def _check_zones(self) -> None:
         _require(1 <= self.input_bits <= MAX_INPUT_BITS, "input_bits are out of range")
         if self.spans:
             self._check_spans()
@@ -70,18 +64,10 @@ class Polynomial(Plan, frozen=True, dict=True):
             0 <= bits <= span for bits, span in zip(self.zones, self.zone_spans, strict=True)
         )
         _require(all(fitting), "zones exceed its input")
-        _require(len(self.coefficients) == len(self.steps) + 1, "steps do not match its columns")
-        rows = sum(self.zone_rows)
-        _require(all(len(c) == rows for c in self.coefficients), f"columns need {rows} rows each")
         for step in self.steps:
             _require(1 <= step.offset_bits <= self.offset_bits, "offset_bits are out of range")
         shifts = [self.guard_bits, *(step.shift for step in self.steps)]
         _require(all(0 <= shift <= MAX_VALUE_BITS for shift in shifts), "shifts are out of range")
-        widest = max(bits_for(*span) for span in self.column_ranges)
-        _require(widest <= MAX_VALUE_BITS, "coefficients are too wide")
-        for step, span in zip(self.steps, self.total_ranges, strict=False):
-            product_bits = bits_for(*span) + step.offset_bits
-            _require(product_bits <= min(MAX_VALUE_BITS + step.shift, 110), "products are too wide")
 
     def _check_spans(self) -> None:
         _require(len(self.spans) == len(self.zones), "spans do not match its zones")
@@ -114,13 +100,6 @@ class Polynomial(Plan, frozen=True, dict=True):
         ends = np.cumsum(sizes)
         return ends - sizes, ends - 1
 
-    def moved(self, moves: Iterable[Array | int]) -> "Polynomial":
-        """With these added to the constants, the slopes and so on, as far as it has them."""
-        columns = list(self.coefficients)
-        for place, move in zip(range(len(columns) - 1, -1, -1), moves, strict=False):
-            columns[place] = tuple((self.columns[place] + move).tolist())
-        return replace(self, coefficients=tuple(columns))
-
     @property
     def offset_bits(self) -> int:
         """The width of the offset. That of a shorter segment is shifted up to fill it."""
@@ -129,6 +108,96 @@ class Polynomial(Plan, frozen=True, dict=True):
     @property
     def is_uniform(self) -> bool:
         return min(self.zones) == max(self.zones)
+
+    @property
+    def zones_by_address(self) -> list[int]:
+        """Zones with the most rows come first, so that each starts at a multiple of its length."""
+        rows, zones = self.zone_rows, range(len(self.zones))
+        return list(zones) if self.is_uniform else sorted(zones, key=lambda zone: -rows[zone])
+
+
+class PolynomialGeometry(Plan, _Segmented, frozen=True):
+    """All of a `Polynomial` that its evaluator follows from, beside the shape of its table.
+
+    `total_ranges` are what the total cannot leave, before the first step and after each.
+    """
+
+    input_bits: int
+    zones: tuple[int, ...]
+    spans: tuple[int, ...]
+    steps: tuple[HornerStep, ...]
+    guard_bits: int
+    total_ranges: tuple[Range, ...]
+
+    def __post_init__(self) -> None:
+        self._check_zones()
+        _require(len(self.total_ranges) == len(self.steps) + 1, "steps do not match its totals")
+
+    @staticmethod
+    def covering(plans: Sequence["Polynomial"]) -> "PolynomialGeometry":
+        """Of plans that differ only in their coefficients."""
+        alike = zip(*(plan.geometry.total_ranges for plan in plans), strict=True)
+        totals = tuple((min(map(min, each)), max(map(max, each))) for each in alike)
+        return replace(plans[0].geometry, total_ranges=totals)
+
+    def for_columns(self, columns: Sequence[Range]) -> Self:
+        """With totals that hold whatever coefficients these ranges have."""
+        totals = [columns[0]]
+        for step, (low, high) in zip(self.steps, columns[1:], strict=True):
+            half = 1 << (step.offset_bits - 1)
+            ends = [total * t >> step.shift for total in totals[-1] for t in (-half, half - 1)]
+            totals.append((low + min(ends), high + max(ends)))
+        return replace(self, total_ranges=tuple(totals))
+
+    def holds(self, plan: "Polynomial") -> bool:
+        """Whether its evaluator gives this plan's bits, if the table holds the coefficients."""
+        own = plan.geometry
+        if own.steps != self.steps or replace(own, total_ranges=self.total_ranges) != self:
+            return False
+        pairs = zip(own.total_ranges, self.total_ranges, strict=True)
+        return all(low <= least and most <= high for (least, most), (low, high) in pairs)
+
+    @property
+    def result_range(self) -> Range:
+        low, high = self.total_ranges[-1]
+        return low >> self.guard_bits, high >> self.guard_bits
+
+
+class Polynomial(Plan, _Segmented, frozen=True, dict=True):
+    """A function of an unsigned `input_bits`-wide code.
+
+    The inputs are cut into zones, and zone z into segments of `2**zones[z]` inputs. The zones are
+    equal, or else zone z has `2**spans[z]` inputs and starts at a multiple of that. Each
+    column of `coefficients` has a row for each segment, in input order; the highest power comes
+    first. The result is the last total without its `guard_bits`, within `error` of the curve.
+    """
+
+    input_bits: int
+    zones: tuple[int, ...]
+    coefficients: tuple[tuple[int, ...], ...]
+    steps: tuple[HornerStep, ...]
+    guard_bits: int
+    block_ram: bool
+    error: float
+    spans: tuple[int, ...] = ()
+
+    def __post_init__(self) -> None:
+        self._check_zones()
+        _require(len(self.coefficients) == len(self.steps) + 1, "steps do not match its columns")
+        rows = sum(self.zone_rows)
+        _require(all(len(c) == rows for c in self.coefficients), f"columns need {rows} rows each")
+        widest = max(bits_for(*span) for span in self.column_ranges)
+        _require(widest <= MAX_VALUE_BITS, "coefficients are too wide")
+        for step, span in zip(self.steps, self.total_ranges, strict=False):
+            product_bits = bits_for(*span) + step.offset_bits
+            _require(product_bits <= min(MAX_VALUE_BITS + step.shift, 110), "products are too wide")
+
+    def moved(self, moves: Iterable[Array | int]) -> "Polynomial":
+        """With these added to the constants, the slopes and so on, as far as it has them."""
+        columns = list(self.coefficients)
+        for place, move in zip(range(len(columns) - 1, -1, -1), moves, strict=False):
+            columns[place] = tuple((self.columns[place] + move).tolist())
+        return replace(self, coefficients=tuple(columns))
 
     @cached_property
     def columns(self) -> list[Array]:
@@ -153,8 +222,12 @@ class Polynomial(Plan, frozen=True, dict=True):
 
     @property
     def result_range(self) -> Range:
-        low, high = self.total_ranges[-1]
-        return low >> self.guard_bits, high >> self.guard_bits
+        return self.geometry.result_range
+
+    @cached_property
+    def geometry(self) -> PolynomialGeometry:
+        shape = self.input_bits, self.zones, self.spans, self.steps, self.guard_bits
+        return PolynomialGeometry(*shape, tuple((int(a), int(b)) for a, b in self.total_ranges))
 
 
 def wide_product(a: Array, b: Array, shift: int) -> Array:

@@ -157,11 +157,13 @@ class Shared(Spec[Geometry]):
             fitted = spec.with_plan(self.sharing.fit(self.plan, spec))
             if cause := self.plan.misfit(self.sharing.contents(self.plan, fitted)):
                 raise MisfitError(cause)
-        except MisfitError as cause:
+            self.sharing.check(self.plan, fitted)
+        except ValueError as cause:
+            if isinstance(cause, InputError) and not isinstance(cause, MisfitError):
+                raise
             raise MisfitError(
                 f"{label} does not fit the loadable core: {cause}; make it a member"
             ) from None
-        self.sharing.check(self.plan, fitted)
         return fitted.in_core(Membership(self, 0))
 
     def image(self, member: LaneSpec, context: int) -> bytes:

@@ -69,6 +69,15 @@ class TableShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         rows = max((len(column) for c in contexts for column in c.values()), default=1)
         return cls(name, columns, rows, block_ram)
 
+    @classmethod
+    def covering(cls, tables: Sequence["TableShape"]) -> Self:
+        """The smallest table that holds whatever any of these does. They have the same columns."""
+        columns = tuple(
+            Column(alike[0].name, min(c.low for c in alike), max(c.high for c in alike))
+            for alike in zip(*(table.columns for table in tables), strict=True)
+        )
+        return cls(tables[0].name, columns, max(table.rows for table in tables))
+
     def placed(self, contexts: int, resources: Resources) -> Self:
         """In block RAM or in logic, whichever is cheaper for so many contexts."""
         in_blocks = self.rows > 1 and table_cost(self.rows * contexts, self.bits, resources)[1]

@@ -2,27 +2,21 @@
 
 from amaranth import Cat, Const, Module, Signal, Value
 
-from sspu_golden.polynomial.plan import Polynomial
+from sspu_golden.polynomial.plan import PolynomialGeometry
 
 from .pipeline import Pipeline
 
 _SHIFT_BITS_A_STAGE = 3
 
 
-def zones_by_address(plan: Polynomial) -> list[int]:
-    """Zones with the most rows come first, so that each starts at a multiple of its length."""
-    rows = plan.zone_rows
-    return sorted(range(len(rows)), key=lambda zone: -rows[zone])
-
-
-def _first_rows(plan: Polynomial) -> dict[int, int]:
+def _first_rows(plan: PolynomialGeometry) -> dict[int, int]:
     firsts, rows, first = {}, plan.zone_rows, 0
-    for zone in zones_by_address(plan):
+    for zone in plan.zones_by_address:
         firsts[zone], first = first, first + rows[zone]
     return firsts
 
 
-def _among_equal_zones(m: Module, p: Pipeline, plan: Polynomial) -> None:
+def _among_equal_zones(m: Module, p: Pipeline, plan: PolynomialGeometry) -> None:
     span, x = plan.zone_spans[0], p.x
     row = Signal(range(sum(plan.zone_rows)))
     offset = Signal(plan.offset_bits)
@@ -43,7 +37,7 @@ def _chosen(one_hot: Value, constants: list[int]) -> Value:
     )
 
 
-def _among_unequal_zones(p: Pipeline, plan: Polynomial) -> None:
+def _among_unequal_zones(p: Pipeline, plan: PolynomialGeometry) -> None:
     """Match each zone's leading bits, then shift the input until its segment's bits are a fraction.
 
     The whole part then counts the zone's rows, under some of the zone's own leading bits. One
@@ -71,7 +65,7 @@ def _among_unequal_zones(p: Pipeline, plan: Polynomial) -> None:
     p.row, p.offset = p.shifted[fraction_bits:] ^ p.key, p.shifted[:fraction_bits]
 
 
-def find_segment(m: Module, p: Pipeline, plan: Polynomial) -> None:
+def find_segment(m: Module, p: Pipeline, plan: PolynomialGeometry) -> None:
     """Name the `row` of `p.x`, ready to address a table, and the leading bits of its `offset`."""
     if plan.is_uniform:
         p.row, p.offset = p.x[plan.offset_bits :], p.x[: plan.offset_bits]

@@ -2,11 +2,13 @@
 
 from .functions import ACTIVATIONS, FUNCTIONS, Function
 from .plan import ActivationPlan
+from .sharing import SHARING
 from .spec import Activation, ExpressionFunction
 
 __all__ = [
     "ACTIVATIONS",
     "FUNCTIONS",
+    "SHARING",
     "SPECS",
     "Activation",
     "ActivationPlan",

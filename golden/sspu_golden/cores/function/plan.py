@@ -12,6 +12,9 @@ from sspu_golden.spec import Plan
 
 MAX_GAIN_BITS, MAX_OFFSET_BITS = 24, 60
 """These keep a line's value within an int64."""
+ROUND_UPS = "round_ups"
+ROUND_UP_ADDRESS_BITS = 4
+"""Round-up bits lie 16 to a word, as tools are slow to read a table of very many rows."""
 
 
 class LinearMap(Plan, frozen=True):
@@ -146,3 +149,10 @@ class ActivationPlan(Plan, frozen=True, dict=True):
             y = np.where(x < layout.origin, y, mirror.line.at(x) + mirror.sign * y)
         y = np.maximum(y, result.min) if layout.clamp_low else y
         return np.minimum(y, result.max) if layout.clamp_high else y
+
+
+def round_up_columns(plan: ActivationPlan) -> dict[str, list[int]]:
+    """The contents of the table `ROUND_UPS`."""
+    size = 1 << min(ROUND_UP_ADDRESS_BITS, plan.layout.bits)
+    words = plan.round_up_bits.reshape(-1, size) << np.arange(size)
+    return {ROUND_UPS: words.sum(axis=1).tolist()}

@@ -29,6 +29,20 @@ _SMALL_RESULT_BITS = 12
 """A table of such results for an 8-bit input is faster in logic, and hardly larger."""
 
 
+def below_nearest(band: ToleranceBand) -> ToleranceBand:
+    """The nearest code or the one below, which is as easy to hit as any two."""
+    nearest = np.rint(band.ideal).astype(np.int64).clip(band.low, band.high)
+    low = np.where(band.is_closed, nearest, band.low)
+    high = np.where(band.is_closed, nearest, band.high)
+    return ToleranceBand.between(band.ideal - NEAREST, low - 1, high)
+
+
+def round_ups_for(polynomial: Polynomial, pair: ToleranceBand) -> str:
+    """Those that lift a polynomial within `below_nearest` to the nearest codes."""
+    short = evaluate(polynomial, np.arange(len(pair))) <= pair.low
+    return np.packbits(short, bitorder="little").tobytes().hex()
+
+
 class Planner:
     def __init__(self, goal: Goal, resources: Resources, effort: Effort | None = None) -> None:
         self._goal, self._effort = goal, effort or Effort()
@@ -84,14 +98,10 @@ class Planner:
                 yield ActivationPlan(layout, polynomial, shift)
                 break
         if goal.max_error < 1 and not self._is_table and len(band) >= 8:
-            # The nearest code or the one below is as easy to hit as any two.
-            low = np.where(band.is_closed, nearest, band.low)
-            high = np.where(band.is_closed, nearest, band.high)
-            pair = ToleranceBand.between(band.ideal - NEAREST, low - 1, high)
+            pair = below_nearest(band)
             bits_cost, in_ram = table_cost(len(band), 1, self._resources)
             if polynomial := self._fit_band(layout, pair, aim(1), bits_cost):
-                short = evaluate(polynomial, np.arange(len(band))) < low
-                round_ups = np.packbits(short, bitorder="little").tobytes().hex()
+                round_ups = round_ups_for(polynomial, pair)
                 yield ActivationPlan(layout, polynomial, 0, round_ups, in_ram)
         word = bits_for(int(nearest.min()), int(nearest.max()))
         if table_cost(len(band), word, self._resources)[0] < self._best_cost:

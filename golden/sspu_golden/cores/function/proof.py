@@ -15,13 +15,14 @@ from flint import arb, arb_poly
 from sspu_golden.expression.exact import HALF, TERMS, Ball, ball_arithmetic
 from sspu_golden.formats import Array
 from sspu_golden.polynomial.blocks import sample
-from sspu_golden.polynomial.curve import Effort
+from sspu_golden.polynomial.curve import USUAL_EFFORT, Effort
 from sspu_golden.polynomial.exhaustive import MAX_EXHAUSTIVE_BITS
 from sspu_golden.polynomial.rounding import real_rows, spread
 
 from .goal import Goal
 from .plan import ActivationPlan, LinearMap
 
+_EFFORT_A_ROW = 1000
 _FEW_INPUTS = 16
 _TOO_MANY_TO_TRY = 1 << 12
 
@@ -162,7 +163,12 @@ class _Proof:
         return max(tails, *map(self._proved, self._segments()))
 
 
+def _effort_for(plan: ActivationPlan) -> Effort:
+    """A loadable core's table may have far more rows than a search would choose."""
+    return Effort(max(USUAL_EFFORT, _EFFORT_A_ROW * sum(plan.polynomial.zone_rows)))
+
+
 def prove(goal: Goal, plan: ActivationPlan, effort: Effort | None = None) -> float:
     """A bound on every input's error that is less than the goal's. Otherwise UnprovedError."""
     with ball_arithmetic():
-        return _Proof(goal, plan, effort or Effort()).worst()
+        return _Proof(goal, plan, effort or _effort_for(plan)).worst()

@@ -129,6 +129,7 @@ class Activation(Elementwise[FunctionPlan]):
     KINDS: ClassVar[dict[str, Examples]] = {kind: _examples(kind) for kind in FUNCTIONS}
     PLANS = (ActivationPlan, FloatPlan)
     SHORTHANDS = N_AND_B
+    PLANNER_SOURCES: ClassVar[tuple[Path, ...]] = (Path(__file__).parent, Path(ieee.__file__))
 
     in_format: InFormat
     out_format: Result = DERIVED
@@ -235,11 +236,15 @@ class Activation(Elementwise[FunctionPlan]):
             f"{self.function.title}{domain}, {self.operand.name} to {self.result.name}, {accuracy}."
         )
 
+    @property
+    def planning_key(self) -> tuple[object, ...]:
+        """All that a plan depends on, beside the `PLANNER_SOURCES`."""
+        ends = self.operand, self.result
+        return self.kind, self.expression, *ends, self.max_error, self._resources
+
     def make_plan(self) -> FunctionPlan:
-        key = self.expression, self.operand, self.result, self.max_error, self._resources
-        sources = Path(__file__).parent, Path(ieee.__file__)
         plan_type, make = self.implementation.plan_type, self.implementation.make_plan
-        return cached_plan(plan_type, repr((self.kind, *key)), make, sources)
+        return cached_plan(plan_type, repr(self.planning_key), make, self.PLANNER_SOURCES)
 
     def require_feasible(self) -> None:
         """Only planning finds an input with no value, or a function that is too rough."""

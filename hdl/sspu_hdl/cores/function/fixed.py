@@ -1,19 +1,22 @@
 """The function cores: the polynomial evaluator, with the fold, tails and clamps of a plan."""
 
-import numpy as np
-from amaranth import Cat, Const, Module, Mux, Shape, Value
+from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.cores.function import ActivationPlan
-from sspu_golden.cores.function.plan import LinearMap
+from sspu_golden.cores.function.plan import (
+    ROUND_UP_ADDRESS_BITS,
+    ROUND_UPS,
+    LinearMap,
+    round_up_columns,
+)
+from sspu_golden.cores.function.sharing import PolynomialFunctionGeometry
 from sspu_golden.formats import Fixed
+from sspu_golden.sharing.polynomials import COEFFICIENTS
 from sspu_golden.target import ECP5, Target
-from sspu_hdl.parts.arithmetic import at_least, resized
-from sspu_hdl.parts.memory import Rom
+from sspu_hdl.parts.arithmetic import at_least, code_shape, resized
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator, shape_of
-
-_ROUND_UP_ADDRESS_BITS = 4
-"""Round-up bits lie 16 to a word, as tools are slow to read a table of very many rows."""
+from sspu_hdl.parts.table import Table, Tables, context_operand
 
 
 def less(x: Value, constant: int) -> Value:
@@ -54,15 +57,24 @@ class FixedUnit(Datapath):
         plan: The polynomial and its layout.
         operand, result: The formats.
         target: Gives the size of a multiplier block.
+        tables: A shared core's, whose `plan` is a geometry.
     """
 
     def __init__(
-        self, plan: ActivationPlan, operand: Fixed, result: Fixed, target: Target = ECP5
+        self,
+        plan: ActivationPlan | PolynomialFunctionGeometry,
+        operand: Fixed,
+        result: Fixed,
+        target: Target = ECP5,
+        tables: Tables | None = None,
     ) -> None:
-        self._target = target
+        self._target, self._tables = target, dict(tables or {})
         self._plan, self._layout, self._operand, self._result = plan, plan.layout, operand, result
-        shapes = (Shape(fmt.bits, fmt.signed) for fmt in (operand, result))
-        super().__init__({"x": next(shapes)}, next(shapes))
+        if isinstance(plan, ActivationPlan) and plan.round_ups:
+            columns = round_up_columns(plan)
+            self._tables[ROUND_UPS] = Table.of(ROUND_UPS, columns, block_ram=plan.round_ups_in_ram)
+        operands = {"x": code_shape(operand), **context_operand(*self._tables.values())}
+        super().__init__(operands, code_shape(result))
 
     def build(self, m: Module, p: Pipeline) -> Value:
         first, last = self._layout.served
@@ -97,7 +109,8 @@ class FixedUnit(Datapath):
         """Name the polynomial's `value`, and meanwhile each sloping tail."""
         plan = self._plan
         p.index = index
-        p.start("value", Evaluator(plan.polynomial, self._target), x=p.index)
+        evaluator = Evaluator(plan.polynomial, self._target, self._tables.get(COEFFICIENTS))
+        p.start("value", evaluator, x=p.index)
         if plan.round_ups:
             self._look_up_rounding(m, p)
         if not self._layout.mirror:
@@ -110,14 +123,10 @@ class FixedUnit(Datapath):
             p.stage("rounded")
 
     def _look_up_rounding(self, m: Module, p: Pipeline) -> None:
-        plan = self._plan
-        low_bits = min(_ROUND_UP_ADDRESS_BITS, len(p.index))
-        words = plan.round_up_bits.reshape(-1, 1 << low_bits) << np.arange(1 << low_bits)
-        table = Rom(1 << low_bits, words.sum(axis=1), block_ram=plan.round_ups_in_ram)
-        m.submodules.round_ups = table
-        p.lookup("round_ups", table, p.index[low_bits:])
-        p.stage("round_ups")
-        p.stage("round_up_word")
+        table, low_bits = self._tables[ROUND_UPS], min(ROUND_UP_ADDRESS_BITS, len(p.index))
+        table.read(m, p, p.index[low_bits:])
+        for stage in ("round_up_row", "round_up_word")[table.latency :]:
+            p.stage(stage)
         p.round_up = p.round_ups.bit_select(p.index[:low_bits], 1)
         p.stage("round_up")
 

@@ -1,54 +1,47 @@
 """A function with a float result: the zone's entry, the segment's row, a line, and the packing."""
 
-from amaranth import Cat, Const, Module, Mux, Shape, Value
+from amaranth import Cat, Const, Module, Mux, Value
 
 from sspu_golden.cores.function.floats import FloatPlan
-from sspu_golden.cores.function.floats.plan import Column
+from sspu_golden.cores.function.floats.plan import ROWS, ZONES
+from sspu_golden.cores.function.sharing import FloatGeometry
 from sspu_golden.formats import Float, Format
 from sspu_golden.target import Target
 from sspu_hdl.parts.arithmetic import code_shape
 from sspu_hdl.parts.float_fields import Fields
-from sspu_hdl.parts.memory import Rom
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
+from sspu_hdl.parts.table import Table, Tables, context_operand
 
 
-def _read(
-    m: Module, p: Pipeline, table: str, address: Value, block_ram: bool, **columns: Column
-) -> None:
-    """Name a row's fields, each in a register. A column of one value stays out of the table."""
-    words, places, width = [0] * len(next(iter(columns.values()))), {}, 0
-    for name, column in columns.items():
-        if min(column) < max(column):
-            shape = Shape.cast(range(min(column), max(column) + 1))
-            for row, number in enumerate(column):
-                words[row] |= number % (1 << shape.width) << width
-            places[name] = width, shape
-            width += shape.width
-    if places:
-        m.submodules[f"{table}_table"] = rom = Rom(width, words, block_ram=block_ram)
-        p.lookup(f"{table}_word", rom, address)
-        p.stage(f"read_{table}")
-    for name, (low, shape) in places.items():
-        field = p[f"{table}_word"][low : low + shape.width]
-        p[name] = field.as_signed() if shape.signed else field
-    if places and block_ram:
-        p.stage(table)  # A block RAM's output is slow: nothing else fits its cycle.
-    for name, column in columns.items():
-        if name not in places:
-            p[name] = Const(column[0])
+def _tables_of(plan: FloatPlan) -> Tables:
+    in_blocks = {ZONES: plan.zones.block_ram, ROWS: plan.rows.block_ram}
+    return {
+        name: Table.of(name, columns, block_ram=in_blocks[name])
+        for name, columns in plan.contents.items()
+    }
 
 
 class FloatUnit(Datapath):
     """The function that `plan` describes, of the code or bit pattern `x`. One result a cycle.
 
-    Every NaN gives the positive quiet NaN.
+    Every NaN gives the positive quiet NaN. A shared core gives a geometry and its `tables`.
     """
 
-    def __init__(self, plan: FloatPlan, operand: Format, result: Float, target: Target) -> None:
+    def __init__(
+        self,
+        plan: FloatPlan | FloatGeometry,
+        operand: Format,
+        result: Float,
+        target: Target,
+        tables: Tables | None = None,
+    ) -> None:
         self._operand, self._fmt, self._plan, self._target = operand, result, plan, target
+        tables = _tables_of(plan) if isinstance(plan, FloatPlan) else tables
+        assert tables is not None
+        self._zones, self._rows = tables[ZONES], tables[ROWS]
         shape = operand.bits if isinstance(operand, Float) else code_shape(operand)
-        super().__init__({"x": shape}, result.bits)
+        super().__init__({"x": shape, **context_operand(self._zones, self._rows)}, result.bits)
 
     def build(self, m: Module, p: Pipeline) -> Value:
         if isinstance(self._operand, Float):
@@ -62,33 +55,21 @@ class FloatUnit(Datapath):
         return p.pattern
 
     def _find_segment(self, m: Module, p: Pipeline) -> None:
-        zones, bits = self._plan.zones, self._plan.zone_bits
+        bits = self._plan.zone_bits
         p.offset = p.x[:bits]
-        columns = {
-            "first": zones.first,
-            "split": zones.depth,
-            "zone_negative": zones.negative,
-            "zone_exponent": zones.exponent,
-        }
-        _read(m, p, "zone", p.x[bits:], zones.block_ram, **columns)
+        self._zones.read(m, p, p.x[bits:])
         # The offset's top bits choose the segment, and the others are the place within it.
-        p.spread = (p.offset << p.split)[: bits + max(zones.depth)]
+        p.spread = (p.offset << p.split)[: bits + self._zones.span("split")[1]]
         p.row, p.t = p.first | p.spread[bits:], p.spread[:bits]
         p.stage("segment")
 
     def _follow_line(self, m: Module, p: Pipeline) -> None:
-        plan, rows = self._plan, self._plan.rows
-        columns = {
-            "row_negative": rows.negative,
-            "row_exponent": rows.exponent,
-            "intercept": rows.start,
-            "rise": rows.rise,
-        }
-        _read(m, p, "row", p.row, rows.block_ram, **columns)
+        plan = self._plan
+        self._rows.read(m, p, p.row)
         p.negative = p.zone_negative ^ p.row_negative
         p.exponent = (p.zone_exponent + p.row_exponent)[: self._fmt.exponent]
         line, width = p.intercept, self._fmt.mantissa + 2
-        if any(rows.rise):
+        if self._rows.constant("rise") != 0:
             unit = Multiplier(a=p.rise.shape(), b=p.t.shape(), dsp=plan.dsp, target=self._target)
             p.start("product", unit, a=p.rise, b=p.t)
             p.wait("product")

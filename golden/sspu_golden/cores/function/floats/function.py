@@ -17,7 +17,7 @@ from ..goal import NEAREST, asks_for_nearest
 from ..implementation import Implementation
 from ..inputs import address_of, every_input, fill_in_limits, in_steps, input_at, step_of
 from ..values import every_value
-from .allowed import allowed_results
+from .allowed import AllowedResults, allowed_results
 from .plan import FloatPlan, evaluate
 from .search import cheapest_plan
 
@@ -38,13 +38,18 @@ class FloatFunction(Implementation[FloatPlan]):
     resources: Resources = field(default_factory=Resources)
     plan_type = FloatPlan
 
-    def make_plan(self) -> FloatPlan:
-        operand, fmt = self.operand, self.fmt
-        values = every_value(self.expression, operand, fmt, named=self.named)
-        error = NEAREST if asks_for_nearest(operand, self.max_error) else self.max_error
-        allowed = allowed_results(operand, fmt, values, error)
-        plan = cheapest_plan(operand, fmt, allowed, self.resources)
+    @cached_property
+    def allowed(self) -> AllowedResults:
+        values = every_value(self.expression, self.operand, self.fmt, named=self.named)
+        error = NEAREST if asks_for_nearest(self.operand, self.max_error) else self.max_error
+        return allowed_results(self.operand, self.fmt, values, error)
 
+    def make_plan(self) -> FloatPlan:
+        return self.checked(cheapest_plan(self.operand, self.fmt, self.allowed, self.resources))
+
+    def checked(self, plan: FloatPlan) -> FloatPlan:
+        """A new plan, once every input has been tried."""
+        operand, fmt, allowed = self.operand, self.fmt, self.allowed
         x = every_input(operand)
         results = np.divmod(fmt.to_bits(self.model(plan, x)).astype(np.int64), 1 << fmt.bits - 1)
         if (allowed.breaches(*results) & ~np.isnan(in_steps(operand, x))).any():

@@ -8,6 +8,12 @@ from sspu_golden.spec import Plan
 
 MAX_INPUT_BITS = 16
 Column = tuple[int, ...]
+ZONES, ROWS = "zone", "row"
+COLUMN_NAMES = {
+    ZONES: ("first", "split", "zone_negative", "zone_exponent"),
+    ROWS: ("row_negative", "row_exponent", "intercept", "rise"),
+}
+"""What the hardware calls the tables, and the fields of `ZoneTable` and `SegmentTable`."""
 
 
 def _require(name: str, column: Column, length: int, low: int, high: int) -> None:
@@ -71,6 +77,14 @@ class FloatPlan(Plan, frozen=True):
         for first, depth in zip(zones.first, zones.depth, strict=True):
             if first % (1 << depth) or first + (1 << depth) > length:
                 raise ValueError("a zone's rows are not within the table, or not aligned")
+
+    @property
+    def contents(self) -> dict[str, dict[str, Column]]:
+        tables = map(msgspec.structs.astuple, (self.zones, self.rows))
+        return {
+            table: dict(zip(names, fields, strict=False))
+            for (table, names), fields in zip(COLUMN_NAMES.items(), tables, strict=True)
+        }
 
     @property
     def segment_starts(self) -> Array:

@@ -9,7 +9,7 @@ from sspu_golden.formats import Array, Float, Format
 from sspu_golden.polynomial.cost import Resources, product_cost, table_cost
 
 from .allowed import AllowedResults
-from .plan import FloatPlan, SegmentTable, ZoneTable, magnitude_of
+from .plan import COLUMN_NAMES, FloatPlan, SegmentTable, ZoneTable, magnitude_of
 
 _MOST_ZONES_BITS = 11
 _GUARD_BITS = (0, 1, 3)
@@ -85,13 +85,22 @@ def _width(column: Array) -> int:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class Candidate:
     """The tables as arrays, whose columns are the fields of `ZoneTable` and of `SegmentTable`."""
 
     zone_bits: int
     guard_bits: int
     zones: Array
     rows: Array
+
+    @property
+    def columns(self) -> dict[str, dict[str, Array]]:
+        return {
+            table: dict(zip(names, array.T, strict=True))
+            for (table, names), array in zip(
+                COLUMN_NAMES.items(), (self.zones, self.rows), strict=True
+            )
+        }
 
     def prices(self, resources: Resources) -> list[tuple[float, bool]]:
         """The cost of the zones, the rows and the line, and whether each takes hard blocks."""
@@ -135,25 +144,27 @@ def _tables(by_size: Sequence[Lines], zone_bits: int) -> tuple[Array, Array]:
     return zones, np.concatenate(runs)
 
 
-def _candidates(operand: Format, fmt: Float, allowed: AllowedResults) -> Iterator[_Candidate]:
+def candidates(
+    operand: Format, fmt: Float, allowed: AllowedResults, guards: Sequence[int] = _GUARD_BITS
+) -> Iterator[Candidate]:
     # No line runs on through the binades of a float, but a short one may be best as one table.
     longest = operand.bits
     if isinstance(operand, Float) and operand.bits > _MOST_ZONES_BITS:
         longest = operand.mantissa
     shortest = max(operand.bits - _MOST_ZONES_BITS, 1)
-    for guard_bits in _GUARD_BITS:
+    for guard_bits in guards:
         by_size = [
             fit_lines(fmt, allowed, 1 << bits, guard_bits, sloped=guard_bits > 0)
             for bits in range(longest + 1)
         ]
         for zone_bits in range(longest, shortest - 1, -1):
-            yield _Candidate(zone_bits, guard_bits, *_tables(by_size, zone_bits))
+            yield Candidate(zone_bits, guard_bits, *_tables(by_size, zone_bits))
 
 
 def cheapest_plan(
     operand: Format, fmt: Float, allowed: AllowedResults, resources: Resources
 ) -> FloatPlan:
-    def cost(candidate: _Candidate) -> float:
+    def cost(candidate: Candidate) -> float:
         return sum(price for price, _ in candidate.prices(resources))
 
-    return min(_candidates(operand, fmt, allowed), key=cost).plan(resources)
+    return min(candidates(operand, fmt, allowed), key=cost).plan(resources)
