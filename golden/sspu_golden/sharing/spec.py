@@ -110,8 +110,12 @@ class Shared(Spec[Geometry]):
         return {"members": members, "loadable": self.loadable, "contexts": self.contexts}
 
     @property
-    def flags(self) -> NoReturn:
-        raise InputError("only its manifest describes a shared core")
+    def flags(self) -> list[str]:
+        """For titles. Only its manifest chooses a shared core."""
+        return [
+            self.kind,
+            *(["--loadable", "--contexts", str(self.contexts)] if self.loadable else []),
+        ]
 
     def companion_files(self, name: str) -> dict[str, str]:
         return {}

@@ -47,10 +47,10 @@ class Evaluator(Datapath):
         if plan.steps:
             p.t = Cat(p.offset[:-1], ~p.offset[-1])
         self._table.read(m, p, p.row)
+        p.total = p[f"c{len(plan.steps)}"]
         if not self._table.latency:
             p.stage("read")
 
-        p.total = p[f"c{len(plan.steps)}"]
         powers = reversed(range(len(plan.steps)))
         for power, step, span in zip(powers, plan.steps, plan.total_ranges[1:], strict=True):
             product = f"product{power}"

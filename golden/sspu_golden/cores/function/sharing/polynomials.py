@@ -26,7 +26,7 @@ from sspu_golden.sharing import Column, Contents, MisfitError, TableShape, shape
 from sspu_golden.sharing.polynomials import COEFFICIENTS, coefficient_columns, column_names
 
 from ..fixed import FixedFunction
-from ..goal import aim
+from ..goal import NEAREST, aim
 from ..layouts import polynomial_band
 from ..plan import ROUND_UP_ADDRESS_BITS, ROUND_UPS, ActivationPlan, Layout, round_up_columns
 from ..planner import MAX_BLOCK_RAMS, below_nearest, round_ups_for
@@ -47,8 +47,9 @@ def _function(spec: Activation) -> FixedFunction:
     return spec.implementation
 
 
-def _survey(spec: Activation) -> Survey:
+def _survey(spec: Activation, *, nearest: bool) -> Survey:
     goal = _function(spec).goal
+    goal = changed(goal, max_error=NEAREST) if nearest else goal
     return (NarrowSurvey if goal.is_narrow else WideSurvey)(goal, Effort())
 
 
@@ -144,7 +145,9 @@ class PolynomialFunctionGeometry(FunctionGeometry, frozen=True):
             )
 
     def fit(self, spec: Activation) -> ActivationPlan:
-        member = _Member(_survey(spec), self._clamps, rounds_up=self.round_ups)
+        member = _Member(
+            _survey(spec, nearest=self.round_ups), self._clamps, rounds_up=self.round_ups
+        )
         polynomial = fit_into(self.polynomial, member.subject, _function(spec).resources)
         if polynomial and (plan := member.plan(polynomial)):
             return plan
@@ -214,11 +217,12 @@ def _signed_span(size: float) -> Range:
 class _Search:
     def __init__(self, specs: Sequence[Activation], resources: Resources, *, roomy: bool) -> None:
         self._specs, self._resources, self._roomy = specs, resources, roomy
-        surveys = [_survey(spec) for spec in specs]
+        is_narrow = _function(specs[0]).goal.is_narrow
+        self._rounds_up = is_narrow and any(spec.max_error < 1 for spec in specs)
+        surveys = [_survey(spec, nearest=self._rounds_up) for spec in specs]
         passes = [s.passes(s.goal.operand.min, s.goal.operand.max) for s in surveys]
         low, high = (roomy or any(side) for side in zip(*passes, strict=True))
         self._clamps, self._goal = (low, high), surveys[0].goal
-        self._rounds_up = self._goal.is_narrow and any(spec.max_error < 1 for spec in specs)
         self._members = [_Member(s, self._clamps, rounds_up=self._rounds_up) for s in surveys]
         self._subjects = [member.subject for member in self._members]
 
