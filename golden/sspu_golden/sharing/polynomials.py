@@ -6,7 +6,7 @@ from sspu_golden.polynomial import Polynomial
 
 from .tables import Columns
 
-COEFFICIENTS = "table"
+COEFFICIENTS = "coefficients"
 """The name of that table."""
 
 

@@ -136,7 +136,7 @@ class Table:
             memory = self._ram(m, self._write)
         else:
             memory = Rom(self.shape.bits, self._rom_words(), block_ram=self.shape.block_ram)
-        m.submodules[self.name] = memory
+        m.submodules[f"{self.name}_table"] = memory
         p.lookup(word, memory, self._address(self._context(p), Value.cast(row)))
 
     def read(self, m: Module, p: Pipeline, row: ValueLike = 0) -> None:
