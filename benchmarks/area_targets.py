@@ -1,6 +1,7 @@
 """The cores whose area and clock are measured, each with its limits and the best peer's figures."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,12 +20,16 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """The name starts with the core's. A peer's figures are in the order of `Limits`."""
+    """The name starts with the core's. A peer's figures are in the order of `Limits`.
+
+    A shared core has the kind and options of its `members`, and its own options are `share`'s.
+    """
 
     name: str
     options: dict[str, Any]
     limits: Limits
     peer: str = ""
+    members: Sequence[tuple[str, dict[str, Any]]] = ()
 
 
 def _near(cells: int, dsp: int, bram: int, mhz: int) -> Limits:
@@ -42,6 +47,7 @@ _EXAMPLES = Path(__file__).parent.parent / "examples"
 _WEIGHTS = {name: np.load(_EXAMPLES / f"layernorm_{name}.npy") for name in ("weight", "bias")}
 
 _ACTIVATIONS = ("sigmoid", "tanh", "silu", "gelu")
+_MEMBERS = [(kind, _formats("16/12", "16/12")) for kind in _ACTIVATIONS]
 _RELEASED_ACTIVATIONS = (
     ("16/12", _16_12, [(42, 1, 1, 180), (39, 1, 1, 180), (46, 1, 1, 180), (46, 1, 1, 175)]),
     (
@@ -148,6 +154,14 @@ ON_ECP5 = [
     ),
     Case(
         "formula a / b 16/8", {"expr": "a / b", **_formats("16/8", "16/8")}, Limits(450, 4, 1, 165)
+    ),
+    Case("shared: four activations 16/12", {}, Limits(130, 1, 4, 170), members=_MEMBERS),
+    Case(
+        "loadable: four activations 16/12, one context",
+        {"loadable": True, "contexts": 1},
+        Limits(200, 1, 2, 170),
+        "969 / 0 / 1 / 102 (FINN's thresholds, which are monotone and to 8 bits only)",
+        members=_MEMBERS,
     ),
     Case("fadd fp32", {"dtype": "fp32"}, _near(602, 0, 0, 193)),
     Case(

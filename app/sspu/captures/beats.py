@@ -10,7 +10,7 @@ from sspu_verif.dut.roles import OPERANDS
 
 from .recording import RoleSignals
 
-PAYLOAD = ("data", "keep", "last", "user")
+PAYLOAD = ("data", "keep", "last", "user", "id")
 
 
 def cycles_to_hang(longest_wait: int) -> int:

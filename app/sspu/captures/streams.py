@@ -7,6 +7,7 @@ import numpy as np
 
 from sspu_golden.errors import HardwareError, InputError
 from sspu_golden.formats import Array, Format
+from sspu_golden.sharing import ContextSpan, Shared
 from sspu_golden.spec import Elementwise, Job, LaneSpec, StreamSpec
 from sspu_golden.spec.wire import Packet, Stream, carry_out
 from sspu_verif.dut.roles import OPERANDS
@@ -91,6 +92,7 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
     last = np.zeros(given.cycles.size, bool) if given.last is None else given.last
     use_in, ends = np.zeros((2, given.cycles.size), bool)
     use_out = np.ones(output.cycles.size, bool)
+    choosers = np.zeros(given.cycles.size, int)
     longest_wait, unanswered = 0, []
     owed = np.zeros(beats.resets.size, bool)
     for epoch in np.union1d(epochs_in, epochs_out):
@@ -98,6 +100,7 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
             slice(*np.searchsorted(e, [epoch, epoch + 1])) for e in (epochs_in, epochs_out)
         )
         ends[ins] = row_ends(spec, last[ins])
+        choosers[ins] = ins.start + _choosers(spec, last[ins], ends[ins])
         whole = np.append(0, np.flatnonzero(ends[ins]) + 1)
         due, came = int(whole[-1]), outs.stop - outs.start
         count = min(due, came)
@@ -117,7 +120,7 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
             beats.notes.append(f"{cause} {left} input beats, whose results are not judged")
         use_in[ins][:due] = True
         came_in, went_out = ins.start + np.arange(count), outs.start + np.arange(count)
-        _check_marks(beats, given, output, came_in, went_out)
+        _check_marks(beats, given, output, came_in, went_out, choosers)
         waits = beats.unstalled[output.cycles[went_out]] - beats.unstalled[given.cycles[came_in]]
         longest_wait = int(waits.max(initial=longest_wait))
     inside = cycles_inside(spec, longest_wait)
@@ -128,9 +131,9 @@ def _pair(spec: LaneSpec, beats: RecordedBeats, given: _Side, output: _Side) -> 
 
 
 def _check_marks(
-    beats: RecordedBeats, given: _Side, output: _Side, ins: Array, outs: Array
+    beats: RecordedBeats, given: _Side, output: _Side, ins: Array, outs: Array, choosers: Array
 ) -> None:
-    """Each beat comes out with the tkeep, tlast and tuser that it went in with."""
+    """Each beat comes out with the tkeep, tlast and tuser that it went in with, and its tid."""
     probes, cycles = beats.probes, output.cycles[outs]
     beats.fault(cycles[cycles < given.cycles[ins]], "a result comes out before its input goes in")
     wrong = {}
@@ -141,8 +144,34 @@ def _check_marks(
     sent, returned = probes.get("in_user"), probes.get("out_user")
     if sent is not None and returned is not None and sent.width == returned.width:
         wrong["out_user"] = sent[given.cycles[ins]].differs(returned[cycles])
+    sent, returned = probes.get("in_id"), probes.get("out_id")
+    if sent is not None and returned is not None and sent.width == returned.width:
+        wrong["out_id"] = sent[given.cycles[choosers[ins]]].differs(returned[cycles])
     for role, flags in wrong.items():
         beats.fault(cycles[flags], f"{probes.name(role)} is not that of the input beat")
+
+
+def _choosers(spec: LaneSpec, last: Array, ends: Array) -> Array:
+    """For each input beat since a reset, the one whose tid chose its context."""
+    shared, place = spec.hardware, np.arange(last.size)
+    span = shared.span if isinstance(shared, Shared) else ContextSpan.BEAT
+    closes = last if span == ContextSpan.PACKET else ends
+    return np.maximum.accumulate(np.where(np.roll(closes, 1), place, 0))
+
+
+def _of_member(spec: LaneSpec, beats: RecordedBeats, output: _Side) -> Array:
+    """Which output beats to judge: in a ROM, those of the member's context.
+
+    A capture does not say what a loadable context holds, so there every beat counts.
+    """
+    shared, ids = spec.hardware, beats.probes.get("out_id")
+    if not (spec.membership and isinstance(shared, Shared)) or shared.loadable or ids is None:
+        return np.ones(output.cycles.size, bool)
+    ids = ids[output.cycles]
+    own = np.asarray((ids.value[:, 0] == spec.membership.context) | ids.unknown.any(axis=1))
+    if not own.all():
+        beats.notes.append(f"{np.count_nonzero(~own)} beats are other members', and are not judged")
+    return own
 
 
 def both_streams(spec: StreamSpec, beats: RecordedBeats) -> tuple[Job, Contents]:
@@ -151,7 +180,12 @@ def both_streams(spec: StreamSpec, beats: RecordedBeats) -> tuple[Job, Contents]
         raise InputError(f"{spec.kind}'s job is not taken from a capture; give its INPUT files")
     given, output = _input(spec, beats), _output(spec, beats)
     use_in, ends, use_out = _pair(spec, beats, given, output)
-    kept_in, kept_out = given.kept & use_in[:, None], output.kept & use_out[:, None]
+    own = _of_member(spec, beats, output)
+    own_in = np.ones_like(use_in)
+    paired = min(np.count_nonzero(use_in), np.count_nonzero(use_out))
+    own_in[np.flatnonzero(use_in)[:paired]] = own[use_out][:paired]
+    kept_in = given.kept & (use_in & own_in)[:, None]
+    kept_out = output.kept & (use_out & own)[:, None]
     lengths = np.diff(np.cumsum(kept_in.sum(axis=1))[ends & use_in], prepend=0)
     if (broken := lengths[(lengths < spec.shortest_row) & (lengths > 0)]).size:
         beats.notes.append(f"{broken.size} rows are short or have null lanes: only counted")
@@ -194,7 +228,7 @@ def output_stream(spec: StreamSpec, beats: RecordedBeats, job: Job) -> Contents:
             _pair(spec, beats, given, output)
         else:
             beats.notes.append("holds only part of the input, so tlast and tkeep are not checked")
-    kept = output.kept.copy()
+    kept = output.kept & _of_member(spec, beats, output)[:, None]
     if "out_keep" not in beats.probes and isinstance(spec, Elementwise):
         # With no tkeep, nothing marks the lanes that fill up the last beat.
         size = job.operands[0].size

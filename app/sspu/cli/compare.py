@@ -17,7 +17,7 @@ from .common.core_command import JobCommand
 from .common.data import FILES_HELP, reading_options, within_option
 from .common.groups import option_group
 from .common.reporting import json_option, print_json, warn_of
-from .common.selection import Selection
+from .common.selection import Selection, member_option
 
 
 def _probing(port: tuple[str, ...], latency: int | None) -> Probing:
@@ -45,6 +45,7 @@ _probing_options = option_group(
 
 @click.command(cls=JobCommand, epilog=FILES_HELP)
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=Path)
+@member_option
 @reading_options
 @click.option(
     "--actual",

@@ -1,10 +1,12 @@
 """sspu generate"""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from sspu_golden.spec.identifiers import new_module_name
+from sspu_hdl.design import Design
 
 from ..deliverables import bundle
 from ..files.folder import fill
@@ -12,6 +14,35 @@ from .common.core_command import CoreCommand
 from .common.output import folder_option, force_option
 from .common.reporting import json_option, print_json, progress
 from .common.selection import Selection, name_option
+
+
+def write_bundle(
+    report: str,
+    design: Design,
+    output: Path,
+    *,
+    force: bool,
+    sources: Iterable[Path],
+    as_json: bool,
+) -> None:
+    """Fill the folder, and say so. `report` names the command in its JSON."""
+    with progress(f"generating {design.name}"):
+        texts = bundle(design)
+    files = fill(output, texts, force=force, sources=sources)
+    if as_json:
+        fields = {
+            "name": design.name,
+            "core": design.spec.kind,
+            "options": design.spec.options,
+            "latency": design.latency,
+            "verilog_sha256": design.sha256,
+            "files": list(map(str, files)),
+        }
+        print_json(report, fields)
+        return
+    click.echo(f"{design.name}: {design.spec.summary}")
+    for path in files:
+        click.echo(f"  wrote {path}")
 
 
 @click.command(cls=CoreCommand)
@@ -26,21 +57,6 @@ def command(selection: Selection, output: Path, force: bool, as_json: bool) -> N
     """
     design = selection.design
     new_module_name(design.spec, design.name)
-    with progress(f"generating {design.name}"):
-        texts = bundle(design)
     # A manifest may be written again in its place, as it keeps its core.
-    files = fill(output, texts, force=force, sources=selection.option_files)
-    if as_json:
-        fields = {
-            "name": design.name,
-            "core": design.spec.kind,
-            "options": design.spec.options,
-            "latency": design.latency,
-            "verilog_sha256": design.sha256,
-            "files": list(map(str, files)),
-        }
-        print_json("generate", fields)
-        return
-    click.echo(f"{design.name}: {design.spec.summary}")
-    for path in files:
-        click.echo(f"  wrote {path}")
+    sources = selection.option_files
+    write_bundle("generate", design, output, force=force, sources=sources, as_json=as_json)

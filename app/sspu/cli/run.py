@@ -17,7 +17,7 @@ from ..checking.rtl import RtlCheck
 from .common.data import FILES_HELP, inputs_argument, reading_options, within_option
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress, warn_of
-from .common.selection import Selection, compiler_option, name_option
+from .common.selection import Selection, compiler_option, member_option, name_option
 from .common.verdicts import (
     CheckCommand,
     coverage_lines,
@@ -48,6 +48,7 @@ class _RunCommand(CheckCommand):
 
 @click.command(cls=_RunCommand, epilog=FILES_HELP)
 @inputs_argument
+@member_option
 @reading_options
 @click.option("-o", "--output", metavar="FILE", type=Path, help="Write the result, if it passes.")
 @click.option("--plot", metavar="FILE", type=Path, help="Draw it, and its error: .png, .svg, .pdf.")

@@ -21,7 +21,7 @@ from .common.data import plot_option, within_option
 from .common.groups import fresh_option, worker_options
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress
-from .common.selection import Selection, compiler_option, name_option
+from .common.selection import Selection, compiler_option, member_option, name_option
 from .common.verdicts import (
     CheckCommand,
     coverage_lines,
@@ -60,6 +60,7 @@ def _details(tally: Tally) -> list[str]:
 
 
 @click.command(cls=CheckCommand)
+@member_option
 @compiler_option
 @rtl_reading_option
 @waves_option

@@ -9,6 +9,7 @@ import numpy as np
 
 from sspu_golden.formats import Float, Format
 from sspu_golden.formats.ieee import largest_finite
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import Spec
 from sspu_golden.spec.port_notes import describe, places, timing
 from sspu_golden.spec.ports import Port
@@ -89,7 +90,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(span=span, markdown=as_markdown)
+    environment.filters.update(span=span, markdown=as_markdown, one_line=one_line)
     return environment
 
 
@@ -121,6 +122,7 @@ def bundle(design: Design) -> dict[str, str]:
         "timing": timing(spec, design.latency),
         "instance": partial(instance, spec),
         "elements": elements(spec),
+        "shared": spec if isinstance(spec, Shared) else None,
         "in_lanes": not isinstance(lanes, NotApplicable),
         "layout": lanes.reason if isinstance(lanes, NotApplicable) else lanes,
         "vectors": steps,

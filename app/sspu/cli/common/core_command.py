@@ -75,8 +75,9 @@ class CoreCommand(click.Command):
 
         core, name = ctx.params.pop("core"), ctx.params.pop("name", None)
         options, arguments = given(self._options), given(self._arguments)
+        runs_member, member = "member" in ctx.params, ctx.params.pop("member", None)
         ctx.params["selection"] = Selection(
-            core, options, arguments, name, take_hardware(ctx.params)
+            core, options, arguments, name, take_hardware(ctx.params), runs_member, member
         )
         return super().invoke(ctx)
 

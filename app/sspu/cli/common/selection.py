@@ -14,7 +14,8 @@ import click
 
 from sspu_golden import manifest
 from sspu_golden.errors import InputError, ToolError
-from sspu_golden.spec import Spec
+from sspu_golden.sharing import Shared
+from sspu_golden.spec import LaneSpec, Spec
 from sspu_golden.spec.catalogue import catalogue, entry, make_spec
 from sspu_golden.spec.options import NamedRealsOption, Option, RealsOption, by_name, flag_of
 from sspu_verif import tools
@@ -31,6 +32,9 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII | re.IGNORECASE)
 
 name_option = click.option("--name", metavar="TOP", help="The Verilog module's name.")
+member_option = click.option(
+    "--member", metavar="I", type=int, help="Of a shared core, the member with this number."
+)
 compiler_option = click.option(
     "--sim",
     type=click.Choice(BACKENDS),
@@ -38,11 +42,21 @@ compiler_option = click.option(
 )
 
 
+def member_of(shared: Shared, member: int | None) -> LaneSpec:
+    """The one that --member names, which a core of one member does not need."""
+    if member is None and len(shared.members) > 1:
+        raise InputError(
+            f"choose a member of the shared core: --member 0 to {len(shared.members) - 1}"
+        )
+    return shared.member(member or 0)
+
+
 @dataclass(frozen=True)
 class Selection:
     """What the user typed to select a core: CORE, its options, --name and any --rtl.
 
-    `arguments` are the settings that the core takes at run time.
+    `arguments` are the settings that the core takes at run time. With `runs_member`, a shared core
+    stands for the one of its members that `member` names.
     """
 
     core: str
@@ -50,6 +64,8 @@ class Selection:
     arguments: dict[str, Any]
     name: str | None
     hardware: Hardware = field(default_factory=Hardware)
+    runs_member: bool = False
+    member: int | None = None
 
     @cached_property
     def stored(self) -> manifest.Manifest | None:
@@ -71,6 +87,10 @@ class Selection:
     @cached_property
     def spec(self) -> Spec:
         spec = self.stored.spec if self.stored else make_spec(self.core, **self.chosen_options)
+        if isinstance(spec, Shared) and self.runs_member:
+            spec = member_of(spec, self.member)
+        elif self.member is not None:
+            raise InputError(f"--member is for the manifest of a shared core, not for {self.core}")
         _require_among(spec.kind, self.arguments, [option.name for option in spec.ARGUMENTS])
         return spec
 
@@ -175,6 +195,8 @@ class Selection:
     def words(self) -> list[str]:
         """The words that would choose the same design again."""
         words = [self.core] if self.stored else _flags_as_given(self.spec, self.options)
+        if self.member is not None:
+            words += ["--member", str(self.member)]
         return words + self.hardware.words + (["--name", self.name] if self.name else [])
 
 

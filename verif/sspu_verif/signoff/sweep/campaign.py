@@ -134,6 +134,7 @@ class Sweep:
             [STATE_VERSION, VERSION, design.sha256, design.name, readings, self.within],
             [rtl_of(design).text, wiring_of(design), design.own_verilog is None],
             [spec.kind, spec.options, spec.plan, self.size, self._shard_size, self._shape],
+            spec.membership and spec.membership.context,
             [source_digest(code) for code in (*packages, *modules)],
             [readers, truth],
         )
