@@ -52,7 +52,7 @@ def random_format(rng, width, reach):
 
 def random_member(rng, kind, operand, result, **options):
     if kind == "function":
-        kind, reach = str(rng.choice(SMOOTH + ("softplus", "mish"))), 4
+        kind, reach = str(rng.choice((*SMOOTH, "softplus", "mish"))), 4
     else:
         reach = 16 if kind == "mul" else 6
     inputs = [random_format(rng, operand, 5) for _ in range(1 + (kind in ("add", "sub", "mul")))]
