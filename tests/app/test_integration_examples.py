@@ -22,6 +22,12 @@ def test_two_cores_chained_in_verilog(tmp_path):
 
 
 @pytest.mark.long
+def test_two_layers_loaded_from_verilog(tmp_path):
+    done = tools.run(["sh", EXAMPLES / "loadable_core/run.sh"], tmp_path)
+    assert "PASS gelu" in done.stdout and "PASS mish" in done.stdout
+
+
+@pytest.mark.long
 @pytest.mark.parametrize(("hardware", "status"), [("silu", 0), ("gelu", 1)])
 def test_the_model_as_a_cocotb_scoreboard(tmp_path, monkeypatch, hardware, status):
     options = ["--n", 12, "--b", 8, "--container", 16, "--name", "silu12"]

@@ -128,7 +128,7 @@ def bundle(design: Design) -> dict[str, str]:
         "vectors": steps,
         "vectors_version": vectors.VERSION,
         "first_line": vectors.FIRST_LINE,
-        "ops": list(vectors.StepKind),
+        "ops": steps.kinds,
         "patience": _PATIENCE,
     }
     template = _templates().get_template

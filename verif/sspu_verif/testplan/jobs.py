@@ -75,14 +75,14 @@ class JobChecks(Checks[S]):
         random = [self.random_job(spec, rng) for _ in range(_RANDOM_JOBS)]
         for job in chain(random, self.corner_jobs(spec), self.thorough_jobs(spec, rng)):
             if max(operand.size for operand in job.operands) <= _LONGEST_JOB:
-                for request, reply in _requests_and_replies(spec, job):
+                for request, reply in requests_and_replies(spec, job):
                     script.send(request)
                     script.expect(reply)
             if script.bytes_in >= _ENOUGH_BYTES:
                 return
 
 
-def _requests_and_replies(spec: StreamSpec, job: Job) -> list[tuple[Packet, Packet]]:
+def requests_and_replies(spec: StreamSpec, job: Job) -> list[tuple[Packet, Packet]]:
     requests: list[Packet] = []
     replies = spec.replies(job)
 

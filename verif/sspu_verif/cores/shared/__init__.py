@@ -1,0 +1,71 @@
+"""The checks of a shared core, which mix its members' jobs."""
+
+from itertools import chain, islice
+from typing import NoReturn
+
+from numpy.random import Generator
+
+from sspu_golden.errors import InputError
+from sspu_golden.sharing import Shared
+from sspu_golden.spec import Job, LaneSpec
+from sspu_hdl.design import Design
+from sspu_verif.testplan.base import Checks, NotApplicable, Script
+from sspu_verif.testplan.jobs import job_checks, requests_and_replies
+
+_JOBS = 24
+"""In the Verilog bench, among all the members. Each gets at least one."""
+_IMAGE_WORDS = 1 << 16
+"""The Verilog bench loads no further image after this many words."""
+_LONGEST_JOB = 1 << 12
+_UNCHECKED = "a shared core is checked one member at a time: use run or sweep with --member"
+
+
+def _jobs(member: LaneSpec, count: int, rng: Generator) -> list[Job]:
+    checks = job_checks(member)
+    random = [checks.random_job(member, rng) for _ in range(count)]
+    corners = (job for job in checks.corner_jobs(member) if job.operands[0].size <= _LONGEST_JOB)
+    return list(chain(random, islice(corners, count)))
+
+
+class SharedChecks(Checks[Shared]):
+    signoff_cores = ()
+    takes_any_keep = True
+
+    def scenarios(self, spec: Shared, quick: bool) -> NoReturn:
+        raise InputError(_UNCHECKED)
+
+    def proofs(self, design: Design) -> NoReturn:
+        raise InputError(_UNCHECKED)
+
+    def sweep_shape(self, spec: Shared) -> NotApplicable:
+        return NotApplicable("A shared core is swept one member at a time.")
+
+    def write_verilog_bench(self, spec: Shared, script: Script, rng: Generator) -> None:
+        """The members in the contexts take turns, a packet each. Then the next are loaded."""
+        members = [spec.member(index) for index in range(len(spec.members))]
+        if spec.loadable:
+            del members[max(_IMAGE_WORDS // spec.image_words, 1) :]
+        count = max(_JOBS // (2 * len(members)), 1)
+        for first in range(0, len(members), spec.contexts):
+            turns = []
+            for context, member in enumerate(members[first : first + spec.contexts]):
+                if spec.loadable:
+                    script.load(spec.image(member, context))
+                pairs = (requests_and_replies(member, job) for job in _jobs(member, count, rng))
+                turns += [(turn, context, pair) for turn, pair in enumerate(chain(*pairs))]
+            for _, context, (request, reply) in sorted(turns, key=lambda each: each[:2]):
+                script.send(request, context)
+                script.expect(reply, context)
+
+    def describe_lanes(self, spec: Shared) -> str:
+        wires, lanes = (spec.input, spec.output), spec.input.lanes
+        bits_in, bits_out = (8 * wire.lane_bytes for wire in wires)
+        operands = " and then ".join(spec.members[0].operands)
+        return (
+            f"A beat has {lanes} {'lanes' if lanes > 1 else 'lane'}, of {bits_in} bits in and "
+            f"{bits_out} bits out. From its lowest bit, a lane holds {operands}, "
+            "just as it would in the member's own core."
+        )
+
+
+CHECKS = SharedChecks()
