@@ -106,19 +106,25 @@ def _common_gains(members: Sequence[Rescaling], spans: Sequence[IntegerSpan]) ->
 
 def _roomy_gains(members: Sequence[Rescaling], spans: Sequence[IntegerSpan]) -> AluPlan:
     """For any zero points, and ratios near the members'."""
-    ideals = [member.ideal.moderated() for member in members]
-    reach = sum(map(magnitude, spans))
+    scales = [Fraction(2) ** power for power in range(-_ROOM_BITS, _ROOM_BITS + 1)]
+    limits = -1 << members[0].result.bits, 1 << members[0].result.bits
+    near = [
+        Ideal(tuple(ratio * scale for ratio in member.ideal.ratios), tuple(spans), limits)
+        for member in members
+        for scale in scales
+    ]
+    ideals, reach = [ideal.moderated() for ideal in near], sum(map(magnitude, spans))
     if len(spans) == 1 and (least := min(ideal.ratios[0] for ideal in ideals)):
-        saturating = (1 << members[0].result.bits) + 1
-        reach = min(reach, int((saturating << _ROOM_BITS) / least) + 1)
-    binary = (m.ideal.moderated().ratios for m in members if m.ideal.is_binary)
-    exact = (ratio.denominator.bit_length() - 1 + _ROOM_BITS for ratio in itertools.chain(*binary))
+        reach = min(reach, int(near[0].saturating / least) + 1)
+    binary = (ideal.moderated().ratios for ideal in near if ideal.is_binary)
+    exact = (ratio.denominator.bit_length() - 1 for ratio in itertools.chain(*binary))
     # A gain is off by half its last place at most.
     shift = max([int(reach / (2 * MOST_ERROR)).bit_length(), *exact])
     terms = []
     for index, own in enumerate(members[0].ideal.ratios):
-        largest = max(abs(ideal.ratios[index]) for ideal in ideals) * (1 << shift + _ROOM_BITS)
-        size = (1 << (int(largest) + 1).bit_length()) - 1
+        largest = max(abs(ideal.ratios[index]) for ideal in ideals) * (1 << shift)
+        # A ratio that saturates the result is moderated to a power of two, which may be the next.
+        size = (1 << (int(largest) + 1).bit_length() + (ideals != near)) - 1
         terms.append(Term(size if own > 0 else -size))
     return AluPlan(tuple(terms), shift)
 
