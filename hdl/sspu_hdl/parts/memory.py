@@ -32,9 +32,11 @@ _ICE40_ROWS_IN_A_WORD = 8  # At the narrowest width.
 _BLOCK_COST, _NEAR_TIE = 64, 8  # In Yosys's units, where a multiplexer costs a half.
 
 
-def scratch_memory(shape: ShapeLike, depth: int) -> Memory:
+def scratch_memory(shape: ShapeLike, depth: int, *, in_luts: bool = False) -> Memory:
     """A word is read only after it is written, so it needs no initial value and no bypass logic."""
     attributes: dict = {"no_rw_check": 1, "scratch": 1}
+    if in_luts:
+        attributes["ram_style"] = "distributed"
     return Memory(shape=shape, depth=depth, init=[], attrs=attributes)
 
 

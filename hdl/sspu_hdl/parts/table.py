@@ -41,12 +41,19 @@ class Table:
         shape: The rows of one context, and the range of each column.
         source: Each context's columns, for a ROM; or what writes a RAM.
         contexts: How many a RAM has.
+        lut_ram: Lookup tables can be RAM, and so hold one whose shape does not ask for block RAM.
     """
 
     def __init__(
-        self, shape: TableShape, source: Sequence[Columns] | TableWrite, contexts: int = 1
+        self,
+        shape: TableShape,
+        source: Sequence[Columns] | TableWrite,
+        contexts: int = 1,
+        *,
+        lut_ram: bool = False,
     ) -> None:
         self.shape, self.name = shape, shape.name
+        self._in_luts = lut_ram and not shape.block_ram
         self._write = source if isinstance(source, TableWrite) else None
         self._words = [] if isinstance(source, TableWrite) else [shape.words(c) for c in source]
         self._contexts = contexts if self._write else len(self._words)
@@ -121,7 +128,7 @@ class Table:
         return p[CONTEXT][: self._context_bits] if self._context_bits else Const(0, 0)
 
     def _ram(self, m: Module, write: TableWrite) -> Memory:
-        memory = scratch_memory(self.shape.bits, max(self._depth, 2))
+        memory = scratch_memory(self.shape.bits, max(self._depth, 2), in_luts=self._in_luts)
         port = memory.write_port()
         m.d.comb += [
             port.addr.eq(self._address(write.context, write.row)),

@@ -124,7 +124,8 @@ def _roomy_gains(members: Sequence[Rescaling], spans: Sequence[IntegerSpan]) -> 
     for index, own in enumerate(members[0].ideal.ratios):
         largest = max(abs(ideal.ratios[index]) for ideal in ideals) * (1 << shift)
         # A ratio that saturates the result is moderated to a power of two, which may be the next.
-        size = (1 << (int(largest) + 1).bit_length() + (ideals != near)) - 1
+        saturates = largest >= 1 << shift + members[0].result.bits - 1
+        size = (1 << (int(largest) + 1).bit_length() + saturates) - 1
         terms.append(Term(size if own > 0 else -size))
     return AluPlan(tuple(terms), shift)
 

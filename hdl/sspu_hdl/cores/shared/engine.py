@@ -53,9 +53,11 @@ class SharedEngine(Engine):
         if self._loader is None:
             contents = [spec.contents(member) for member in spec.members]
             return {t.name: Table(t, [each[t.name] for each in contents]) for t in spec.tables}
-        writes = self._loader.writes
+        writes, lut_ram = self._loader.writes, spec.fpga.lut_ram
         return {
-            t.name: Table(t, writes[t.name], spec.contexts) if t.bits else Table(t, [{}])
+            t.name: Table(t, writes[t.name], spec.contexts, lut_ram=lut_ram)
+            if t.bits
+            else Table(t, [{}])
             for t in spec.tables
         }
 
