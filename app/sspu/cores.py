@@ -158,7 +158,10 @@ def core(kind: str, /, *, name: str | None = None, **options: Any) -> Core:
     """The core of this kind. Options are those of the command line; ValueError names a bad one."""
     if isinstance(kind, str) and kind in Shared.KINDS:
         require_names(kind, ("members", "loadable", "contexts"), ("members",), options)
-        members = [core(member["core"], **member["options"]) for member in options.pop("members")]
+        try:
+            members = [core(each["core"], **each["options"]) for each in options.pop("members")]
+        except (KeyError, TypeError):
+            raise InputError("members must be as a shared core's options have them") from None
         return share(members, name, **options)
     spec = make_spec(kind, **options)
     spec.require_feasible()

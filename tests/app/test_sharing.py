@@ -214,6 +214,7 @@ def test_what_is_no_member_or_no_loadable_core_says_so():
         "from 1 to 256, not 257": lambda: sspu.share([layer] * 257),
         "list of cores": lambda: sspu.share(layer),
         "contexts must be": lambda: sspu.share([layer], loadable=True, contexts=0),
+        "members must be as": lambda: sspu.core("shared", members=[layer]),
         "shared core already": lambda: sspu.share([in_rom]),
         "as one of its members": lambda: in_rom.model([1], [2]),
         "only a loadable core can": lambda: in_rom.fit(layer),
