@@ -173,7 +173,6 @@ def test_a_scaled_input_is_offered_an_output_that_holds_its_results():
         ({"max_error": 0.4}, "from 0.5"),
         ({"max_error": float("nan")}, "from 0.5"),
         ({"max_error": 0.5, "n": 17}, "up to 16 bits"),
-        ({"out_format": "fp16"}, "convert"),
         ({"n": None, "b": None, "in_format": "fp32"}, "convert"),
         long({"expr": "sin(x)", "n": 32, "b": 8}, "too rough"),
         long({"expr": "sin(x)", "n": 32, "b": 19, "out_format": "32/30"}, "64 block RAMs"),

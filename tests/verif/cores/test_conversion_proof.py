@@ -30,8 +30,8 @@ def test_the_shipped_verilog_is_proved(result, options, tmp_path):
 @pytest.mark.parametrize("result", ["bf16", long("fp8_e4m3")])
 def test_a_lost_sticky_bit_is_found(result, tmp_path):
     core = design("convert", in_format="fp32", out_format=result)
-    head, logic = core.verilog.split("// Logic", 1)
+    head, logic = core.verilog.split("\n);\n", 1)  # After the list of ports.
     lossy = logic.replace("s_axis_tdata", "without_bit_0")
     declaration = "wire [31:0] without_bit_0 = {s_axis_tdata[31:1], 1'b0};\n"
-    check = proved(Design(core.spec, core.name, f"{head}{declaration}// Logic{lossy}"), tmp_path)
+    check = proved(Design(core.spec, core.name, f"{head}\n);\n{declaration}{lossy}"), tmp_path)
     assert not check.passed and "which is not the nearest" in check.summary, check
