@@ -16,5 +16,5 @@ def build_engine(spec: Formula) -> Lanes:
         FixedGraph if isinstance(spec.plan, GraphPlan) else FloatGraph
     )
     columns = kind.columns(spec)
-    table = ChannelTable(columns, spec.lanes, spec.fpga) if columns else None
+    table = ChannelTable.of(columns, spec.lanes, spec.fpga) if columns else None
     return Lanes.of(spec, lambda: kind(spec), table)
