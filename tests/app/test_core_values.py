@@ -73,3 +73,11 @@ def test_a_missing_package_or_export_fails_loudly():
         family_export("sspu_hdl", "relu", "build_engine")
     with pytest.raises(IncompleteFamilyError, match="must offer nothing_like_it"):
         family_export("sspu_golden", "alu", "nothing_like_it")
+
+
+def test_help_lists_every_command_and_loads_none():
+    program = (
+        "import sys, sspu.cli; sspu.cli.execute(['--help']); assert 'numpy' not in sys.modules"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "generate   Write a core's Verilog and manifest." in shown and "  import  " in shown

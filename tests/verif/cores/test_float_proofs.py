@@ -25,7 +25,7 @@ COUNTEREXAMPLE = r"for a = (0x\w+) .* and b = (0x\w+) .* gives (0x\w+) .* where 
 def edited(core, pattern, replacement, nth=0):
     """The core with one match of `pattern` in its logic replaced."""
     text = core.verilog
-    start = text.index("// Logic")
+    start = text.index("\n);\n")  # After the list of ports.
     found = list(re.compile(pattern).finditer(text, start))[nth]
     changed = text[: found.start()] + found.expand(replacement) + text[found.end() :]
     return Design(core.spec, core.name, changed)

@@ -1,9 +1,11 @@
 """From a command line to its subcommand, and from the outcome to an exit status."""
 
+import ast
 import importlib
 import pkgutil
 import warnings
 from collections.abc import Sequence
+from importlib.resources import files
 
 import click
 
@@ -30,6 +32,17 @@ class _Commands(click.Group):
         command: click.Command = module.command
         command.name = cmd_name
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, _summary(module)) for name, module in _MODULES.items()])
+
+
+def _summary(module: str) -> str:
+    """The first line of a subcommand's help, read from its source so that nothing is imported."""
+    body = ast.parse((files(cli) / f"{module}.py").read_bytes()).body
+    (command,) = (f for f in body if isinstance(f, ast.FunctionDef) and f.name == "command")
+    return (ast.get_docstring(command) or "").partition("\n")[0]
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -154,7 +154,7 @@ class Ring(wiring.Component):
 
         p.stage("locate")
         for bit, swaps in enumerate(butterfly_swaps([p[f"source{k}"] for k in places])):
-            p[f"swaps{bit}"] = swaps
+            p[f"swaps{bit}"] = Cat(swaps)
         for b in places:
             p[f"address{b}"] = (p.address + p[f"offset{b}"])[: len(p.address)]
         p.stage("fetch")
