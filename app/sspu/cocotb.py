@@ -72,9 +72,7 @@ class Scoreboard(StreamMonitor):
         self.grade: Grade | None = None
         """With `within`, the worst and the mean error so far."""
         self._sent: deque[_Beat] = deque()
-        self._operands: dict[str, deque[list[PortField]]] = {
-            role: deque() for role in self._sources
-        }
+        self._operands: dict[str, deque[_Beat]] = {role: deque() for role in self._sources}
         self._row: list[tuple[_Beat, _Beat]] = []
         self._place = 0  # Of the next input beat.
         # Since the last result: the cycles with one due, and those of them with the sink ready.
@@ -169,29 +167,39 @@ class Scoreboard(StreamMonitor):
             kept, broken = kept_lanes(pins.name(keep), self._samples(keep), stream)
             if broken.any():
                 self._fail(f"{pins.name(keep)} is {pins.read(keep)}: X, or part of an element")
-        if any(field.unknown[kept].any() for field in found):
-            self._fail(f"the {side}put's data holds X or Z in a valid beat")
         self._settled.add(f"{side}_last")
         last = self._high(f"{side}_last") if f"{side}_last" in pins else None
         return _Beat(found, kept, last)
 
+    def _require_known(self, side: str, beat: _Beat) -> None:
+        if any(field.unknown[beat.kept].any() for field in beat.fields):
+            self._fail(f"the {side}put's data holds X or Z in a valid beat")
+
     def _watch_input(self) -> bool:
-        offered = True
-        for role, formats in self._sources.items():
+        """Whether the first operand goes in, as the beat's side-band comes with that."""
+        offered, marked = True, False
+        for place, (role, formats) in enumerate(self._sources.items()):
             side = role if f"{role}_valid" in self._pins else "in"
             if not self._high("start" if "start" in self._pins else f"{side}_valid"):
                 offered &= bool(self._operands[role])
             elif self._high(f"{side}_ready"):
-                self._operands[role].append(self._data(role, formats))
+                found = self._data(role, formats)
+                if place == 0:
+                    self._operands[role].append(self._beat("in", found, self._spec.input))
+                    marked = True
+                else:
+                    self._operands[role].append(_Beat(found, np.empty(0, bool), None))
         if not all(self._operands.values()):
             self._refused += offered and (not self.pending or self._sink_is_ready())
-            return False
+            return marked
         self._refused = 0
-        found = [field for queue in self._operands.values() for field in queue.popleft()]
-        beat = replace(self._beat("in", found, self._spec.input), place=self._place)
+        parts = [queue.popleft() for queue in self._operands.values()]
+        found = [field for part in parts for field in part.fields]
+        beat = replace(parts[0], fields=found, place=self._place)
+        self._require_known("in", beat)
         self._sent.append(beat)
         self._place = 0 if beat.last else self._place + self._spec.lanes
-        return True
+        return marked
 
     def _on_output(self, beat: PinValues | None, taken: bool) -> None:
         due = len(self._row) + self.pending >= self._spec.row_beats or any(
@@ -207,6 +215,7 @@ class Scoreboard(StreamMonitor):
             self._receive(self._beat("out", self._data("out_data", stream.fields), stream))
 
     def _receive(self, came: _Beat) -> None:
+        self._require_known("out", came)
         if not self._sent:
             self._fail("a beat came out that no input accounts for")
         sent = self._sent.popleft()

@@ -15,7 +15,7 @@ from sspu_golden.spec.identifiers import module_name
 
 from .export import core_file
 from .export import verilog as export
-from .export.wrapper import Wrapper
+from .export.wrapper import Wrapper, latency_at_pins
 from .parts.streams import BufferSize, Engine
 
 
@@ -51,7 +51,7 @@ class Design:
         engine = self.engine()
         text = export.to_rtlil(Wrapper(self.spec.hardware, engine), self.name, sources=sources)
         # Saves whoever asks a second elaboration.
-        self.latency, self.buffers = engine.latency, engine.buffers
+        self.latency, self.buffers = latency_at_pins(self.spec.hardware, engine), engine.buffers
         return text
 
     @cached_property
@@ -69,7 +69,9 @@ class Design:
 
     @cached_property
     def latency(self) -> int | None:
-        return self._whole.latency if self.spec.membership else self._elaborated().latency
+        if self.spec.membership:
+            return self._whole.latency
+        return latency_at_pins(self.spec, self._elaborated())
 
     @cached_property
     def buffers(self) -> Sequence[BufferSize]:

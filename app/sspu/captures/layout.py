@@ -53,7 +53,7 @@ def fields(name: str, data: Samples, formats: Sequence[Format], stream: Stream) 
 
 def kept_lanes(name: str, keep: Samples, stream: Stream) -> tuple[Array, Array]:
     """Which lanes of each beat hold elements, and which beats keep part of a lane or hold X."""
-    if keep.width not in (stream.beat_bytes, stream.lanes):
+    if keep.width not in (stream.beat_bytes, stream.of_field(0).beat_bytes, stream.lanes):
         raise InputError(f"{name} has {keep.width} bits where the core has {stream.beat_bytes}")
     bits = np.unpackbits(keep.value, axis=1, count=keep.width, bitorder="little")
     by_lane = bits.reshape(len(keep), stream.lanes, keep.width // stream.lanes)

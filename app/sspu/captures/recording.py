@@ -11,7 +11,7 @@ import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
-from sspu_verif.dut.roles import Pin
+from sspu_verif.dut.roles import OPERANDS, READIES, VALIDS, Pin
 
 from .samples import Samples
 
@@ -21,7 +21,9 @@ _REPLACES = {
     "reset": ("reset_n",),
     "reset_n": ("reset",),
     "a": ("in_data",),
-    "start": ("in_valid", "in_ready"),
+    "in_data": (*OPERANDS, *VALIDS, *READIES),
+    "in_valid": (*VALIDS, *READIES),
+    "start": ("in_valid", "in_ready", *VALIDS, *READIES),
     "done": ("out_valid", "out_ready"),
 }
 """Naming one of these roles takes our own names for the others out of the search."""

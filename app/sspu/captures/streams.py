@@ -1,7 +1,7 @@
 """A recording's beats as a core's input and output."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,9 +19,13 @@ from .layout import PortField, fields, kept_lanes
 
 @dataclass(frozen=True)
 class _Side:
-    """The beats of one stream. `last` is None if it was not recorded."""
+    """The beats of one stream. `last` is None if it was not recorded.
+
+    A beat's side-band comes with its first operand, in the cycle that `marked` gives.
+    """
 
     cycles: Array
+    marked: Array
     fields: list[PortField]
     kept: Array
     last: Array | None
@@ -38,7 +42,7 @@ def _side(
     last = probes.flag(f"{side}_last")
     if last is not None:
         beats.fault(cycles[last.is_unknown[cycles]], f"{probes.name(f'{side}_last')} is X or Z")
-    return _Side(cycles, found, kept, None if last is None else last.is_high[cycles])
+    return _Side(cycles, cycles, found, kept, None if last is None else last.is_high[cycles])
 
 
 def _data(
@@ -74,7 +78,7 @@ def _input(spec: LaneSpec, beats: RecordedBeats) -> _Side:
         _data(beats, role, cycles, stream, fmt)[0]
         for role, cycles, fmt in zip(roles, taken, stream.fields, strict=True)
     ]
-    return _side(beats, "in", np.max(taken, axis=0), found, stream)
+    return replace(_side(beats, "in", taken[0], found, stream), cycles=np.max(taken, axis=0))
 
 
 def _contents(output: _Side, chosen: Array) -> Contents:
@@ -143,10 +147,10 @@ def _check_marks(
         wrong["out_last"] = given.last[ins] != output.last[outs]
     sent, returned = probes.get("in_user"), probes.get("out_user")
     if sent is not None and returned is not None and sent.width == returned.width:
-        wrong["out_user"] = sent[given.cycles[ins]].differs(returned[cycles])
+        wrong["out_user"] = sent[given.marked[ins]].differs(returned[cycles])
     sent, returned = probes.get("in_id"), probes.get("out_id")
     if sent is not None and returned is not None and sent.width == returned.width:
-        wrong["out_id"] = sent[given.cycles[choosers[ins]]].differs(returned[cycles])
+        wrong["out_id"] = sent[given.marked[choosers[ins]]].differs(returned[cycles])
     for role, flags in wrong.items():
         beats.fault(cycles[flags], f"{probes.name(role)} is not that of the input beat")
 

@@ -12,7 +12,7 @@ from sspu_golden.formats.ieee import largest_finite
 from sspu_golden.sharing import Shared
 from sspu_golden.spec import Spec
 from sspu_golden.spec.port_notes import describe, places, timing
-from sspu_golden.spec.ports import Port
+from sspu_golden.spec.ports import Port, joined_operands
 from sspu_golden.version import VERSION
 from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import one_line
@@ -117,6 +117,10 @@ def bundle(design: Design) -> dict[str, str]:
         "companions": companions,
         "ports": spec.ports,
         "pin": pins,
+        "sources": {
+            role: spec.input.field_starts(place)
+            for place, role in enumerate(joined_operands(spec.ports))
+        },
         "summary": one_line(spec.summary),
         "describe": partial(describe, spec),
         "timing": timing(spec, design.latency),

@@ -213,6 +213,8 @@ def require_alike(specs: Sequence[Spec], labels: Sequence[str]) -> list[LaneSpec
         assert isinstance(spec, LaneSpec)
         if "enable" in spec.pins:
             raise InputError(f"{label} has interface plain, which has no tid to choose a context")
+        if spec.options.get("interface") == "split":
+            raise InputError(f"{label} has interface split, but a shared core has one stream in")
         traits = sharing.traits(spec)
         first = first or traits
         for name in first:

@@ -132,8 +132,8 @@ UserBits = Annotated[
 Interface = Annotated[
     str,
     Option(
-        "AXI4-Stream, or a plain pipeline with an enable and no handshake.",
-        choices=("axis", "plain"),
+        "One AXI4-Stream in, a plain pipeline with no handshake, or a stream for each operand.",
+        choices=("axis", "plain", "split"),
     ),
 ]
 TargetName = Annotated[

@@ -3,7 +3,7 @@
 from sspu_golden.formats import Format
 
 from .base import Spec
-from .ports import Port
+from .ports import OPERANDS, Port, joined_operands
 from .shapes import LaneSpec
 from .wire import Stream
 
@@ -30,10 +30,12 @@ _MEANINGS = {
 
 def places(spec: Spec) -> dict[str, tuple[Format, str, int]]:
     """For each operand and the result: its format, its pin's role, and its low bit in a lane."""
-    found, offset = {}, 0
+    found, offset, own_ports = {}, 0, joined_operands(spec.ports)
     for name, fmt in spec.ends.items():
         if name == "result":
             found[name] = fmt, "out_data", 0
+        elif own_ports:
+            found[name] = fmt, own_ports.pop(0), 0
         else:
             found[name] = fmt, "in_data", offset
             offset += 8 * spec.input.field_bytes(fmt)
@@ -62,6 +64,10 @@ def describe(spec: Spec, port: Port) -> str:
     side, _, signal = port.role.partition("_")
     if port.role in ("in_data", "out_data"):
         return _data(spec, port.role, spec.input if port.is_input else spec.output)
+    if port.role in OPERANDS:
+        return _data(spec, port.role, spec.input.of_field(OPERANDS.index(port.role)))
+    if side in OPERANDS:
+        return _MEANINGS.get(f"in_{signal}") or _MEANINGS[signal]
     if signal == "keep" and (isinstance(spec, LaneSpec) or spec.input.id_bits):
         return "A bit a byte; low for a lane that holds no element"
     if signal == "keep":
@@ -77,4 +83,6 @@ def timing(spec: Spec, latency: int | None) -> str:
     cycles = f"{latency} cycle{'s' * (latency != 1)}"
     if "enable" in spec.pins:
         return f"The latency is {cycles} with `en` high, and each such cycle may bring operands."
+    if joined_operands(spec.ports):
+        cycles += " from the last operand to arrive"
     return f"The latency is {cycles}, and the core takes a beat every cycle."

@@ -1,7 +1,7 @@
 """The pins that a core may have, and the buses that they form."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sspu_golden.formats import Fixed
@@ -9,6 +9,8 @@ from sspu_golden.formats import Fixed
 from .wire import Stream
 
 LOAD_STREAM = Stream((Fixed(32, signed=False),))
+OPERANDS = ("a", "b", "c", "d")
+"""The roles of operands that have ports of their own, by their order."""
 
 
 class BusKind(StrEnum):
@@ -96,6 +98,31 @@ def axis_ports(operands: Stream, results: Stream) -> list[Port]:
         *stream_ports("s_axis", operands, is_input=True, side="in"),
         *stream_ports("m_axis", results, is_input=False, side="out"),
     ]
+
+
+def _operand_ports(name: str, operands: Stream, place: int) -> list[Port]:
+    ports = stream_ports(f"s_axis_{name}", operands.of_field(place), is_input=True, side="in")
+    if len(operands.fields) == 1:
+        return ports
+    role = OPERANDS[place]
+    own = {"in_data": role, "in_valid": f"{role}_valid", "in_ready": f"{role}_ready"}
+    kept = [port for port in ports if port.role in own or place == 0]
+    return [replace(port, role=own.get(port.role, port.role)) for port in kept]
+
+
+def split_ports(names: Sequence[str], operands: Stream, results: Stream) -> list[Port]:
+    """A stream for each of the named operands. Only the first has tlast, tkeep and tuser."""
+    inputs = (_operand_ports(name, operands, place) for place, name in enumerate(names))
+    return [
+        *_clock_and_reset("aclk", "aresetn", "reset_n"),
+        *(port for ports in inputs for port in ports),
+        *stream_ports("m_axis", results, is_input=False, side="out"),
+    ]
+
+
+def joined_operands(ports: Iterable[Port]) -> list[str]:
+    """The roles of the operands whose streams a core joins. Empty if it has one stream in."""
+    return [port.role for port in ports if port.role in OPERANDS]
 
 
 def control_ports(address_bits: int) -> list[Port]:

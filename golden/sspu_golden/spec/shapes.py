@@ -17,7 +17,7 @@ from sspu_golden.formats import Array, Format, as_array
 
 from .base import Job, P, Spec, StreamSpec
 from .options import Interface, UserBits
-from .ports import Port, control_ports, pipeline_ports
+from .ports import Port, control_ports, pipeline_ports, split_ports
 from .wire import Exchange, Packet, Stream, replies_to
 
 _BLOCK = 1 << 14
@@ -83,11 +83,20 @@ class Elementwise(LaneSpec[P]):
         super().__post_init__()
         if self.interface == "plain" and self.user_bits:
             raise InputError("user_bits adds tuser to streams, which interface plain does not have")
+        if self.interface == "split" and len(set(map(str.lower, self.operands))) < len(
+            self.operands
+        ):
+            raise InputError(
+                "interface split names a bus after each operand, and Vivado and VHDL ignore case: "
+                f"rename one of {', '.join(self.operands)}"
+            )
 
     @property
     def ports(self) -> list[Port]:
         if self.interface == "plain":
             return pipeline_ports(self.input, self.output)
+        if self.interface == "split":
+            return split_ports(list(self.operands), self.input, self.output)
         return self.stream_ports
 
     def as_stream(self) -> Self:

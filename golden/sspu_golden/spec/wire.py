@@ -1,7 +1,7 @@
 """Elements as bytes: in buffers, and on the lanes of a stream."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -94,6 +94,15 @@ class Stream:
         user = {"user": self.user_bits} if self.user_bits else {}
         context = {"id": self.id_bits} if self.id_bits else {}
         return {"data": 8 * self.beat_bytes, **keep, "last": 1, **user, **context}
+
+    def of_field(self, place: int) -> "Stream":
+        """The stream that has only the field at this place in each lane."""
+        return replace(self, fields=(self.fields[place],))
+
+    def field_starts(self, place: int) -> range:
+        """The byte of a beat at which the field at this place begins, in each lane."""
+        first = sum(map(self.field_bytes, self.fields[:place]))
+        return range(first, self.beat_bytes, self.lane_bytes)
 
     def encode(self, *arrays: Array) -> Packet:
         """The packet that carries these equally long arrays, one for each field."""

@@ -7,11 +7,19 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from sspu_golden.spec import Spec, wire
+from sspu_golden.spec.ports import joined_operands
+from sspu_hdl.parts.join import Join
 from sspu_hdl.parts.streams import Beat, Engine, StreamPort
 
 
+def latency_at_pins(spec: Spec, engine: Engine) -> int | None:
+    if engine.latency is not None and joined_operands(spec.ports):
+        return engine.latency + Join.LATENCY
+    return engine.latency
+
+
 class Wrapper(wiring.Component):
-    """An engine behind the pins that `spec` lists. It adds no latency.
+    """An engine behind the pins that `spec` lists. Only a join of operands adds latency.
 
     Parameters:
         spec: Gives each pin's name and role, and the place of each element in a beat's bytes.
@@ -38,30 +46,31 @@ class Wrapper(wiring.Component):
             self._control_plainly(m, engine)
         else:
             self._control_streams(m, engine)
-        self._receive(m, self._spec.input, engine.i)
+        if not joined_operands(self._spec.ports):
+            self._receive(m, self._spec.input, engine.i)
         self._transmit(m, self._spec.output, engine.o)
         for role in self._ports:
             if role == "irq":
-                self._join(m, role, getattr(engine, role))
+                self._connect(m, role, getattr(engine, role))
             elif role == "context_fault":
-                self._join(m, role, attrgetter("fault")(engine))
+                self._connect(m, role, attrgetter("fault")(engine))
             elif role.startswith("control_"):
-                self._join(m, role, attrgetter(role.replace("control_", "axil."))(engine))
+                self._connect(m, role, attrgetter(role.replace("control_", "axil."))(engine))
         return m
 
     def _pin(self, role: str) -> Signal:
         return getattr(self, self._ports[role].name)
 
-    def _join(self, m: Module, role: str, inner: Value) -> None:
+    def _connect(self, m: Module, role: str, inner: Value) -> None:
         pin = self._pin(role)
         m.d.comb += inner.eq(pin) if self._ports[role].is_input else pin.eq(inner)
 
     def _control_plainly(self, m: Module, engine: Engine) -> None:
         """The engine has no skid buffer, so its `o.ready` is its enable."""
         m.d.comb += ResetSignal().eq(self._pin("reset"))
-        self._join(m, "enable", engine.o.ready)
-        self._join(m, "in_valid", engine.i.valid)
-        self._join(m, "out_valid", engine.o.valid)
+        self._connect(m, "enable", engine.o.ready)
+        self._connect(m, "in_valid", engine.i.valid)
+        self._connect(m, "out_valid", engine.o.valid)
 
     def _control_streams(self, m: Module, engine: Engine) -> None:
         # A source that leaves reset first must not lose beats, so `tready` is low until the cycle
@@ -71,22 +80,25 @@ class Wrapper(wiring.Component):
         running = Signal()
         m.d.comb += running.eq(self._pin("reset_n") & out_of_reset)
         m.d.comb += ResetSignal().eq(~running)
-        self._join(m, "in_valid", engine.i.valid)
-        self._join(m, "in_ready", engine.i.ready & out_of_reset)
-        self._join(m, "out_valid", engine.o.valid)
-        self._join(m, "out_ready", engine.o.ready)
+        if joined_operands(self._spec.ports):
+            self._receive_operands(m, engine.i, out_of_reset)
+        else:
+            self._connect(m, "in_valid", engine.i.valid)
+            self._connect(m, "in_ready", engine.i.ready & out_of_reset)
+        self._connect(m, "out_valid", engine.o.valid)
+        self._connect(m, "out_ready", engine.o.ready)
         if "load_data" in self._ports:
             load = attrgetter("load")(engine)
-            self._join(m, "load_data", load.payload.data)
-            self._join(m, "load_last", load.payload.last)
-            self._join(m, "load_valid", load.valid)
-            self._join(m, "load_ready", load.ready & out_of_reset)
+            self._connect(m, "load_data", load.payload.data)
+            self._connect(m, "load_last", load.payload.last)
+            self._connect(m, "load_valid", load.valid)
+            self._connect(m, "load_ready", load.ready & out_of_reset)
 
-    def _join_marks(self, m: Module, side: str, beat: Beat) -> None:
+    def _connect_marks(self, m: Module, side: str, beat: Beat) -> None:
         """The signals of a beat that do not go by bytes."""
         for signal in ("last", "user", "id"):
             if f"{side}_{signal}" in self._ports:
-                self._join(m, f"{side}_{signal}", beat[signal])
+                self._connect(m, f"{side}_{signal}", beat[signal])
 
     def _receive(self, m: Module, outer: wire.Stream, inner: StreamPort[Beat]) -> None:
         data, offset = self._pin("in_data"), 0
@@ -100,7 +112,43 @@ class Wrapper(wiring.Component):
         if "in_keep" in self._ports:
             keep = self._pin("in_keep")[:: outer.lane_bytes]
         m.d.comb += inner.payload.keep.eq(keep)
-        self._join_marks(m, "in", inner.payload)
+        self._connect_marks(m, "in", inner.payload)
+
+    def _operand_signals(self, place: int, role: str) -> dict[str, Value]:
+        """What counts in the beat of an operand that has a stream of its own."""
+        stream = self._spec.input.of_field(place)
+        (fmt,), size = stream.fields, stream.lane_bytes
+        slots = (self._pin(role).word_select(lane, 8 * size) for lane in range(stream.lanes))
+        signals: dict[str, Value] = {"data": Cat(slot[: fmt.bits] for slot in slots)}
+        if place == 0:
+            signals["last"] = self._pin("in_last")
+            if stream.has_keep:
+                signals["keep"] = self._pin("in_keep")[::size]
+            if stream.user_bits:
+                signals["user"] = self._pin("in_user")
+        return signals
+
+    def _receive_operands(self, m: Module, inner: StreamPort[Beat], out_of_reset: Value) -> None:
+        roles = joined_operands(self._spec.ports)
+        beats = {role: self._operand_signals(place, role) for place, role in enumerate(roles)}
+        widths = {role: {name: len(bits) for name, bits in beats[role].items()} for role in roles}
+        m.submodules.operands = join = Join(widths)
+        for role in roles:
+            source = getattr(join, role)
+            m.d.comb += source.payload.eq(Cat(beats[role].values()))
+            self._connect(m, f"{role}_valid", source.valid)
+            self._connect(m, f"{role}_ready", source.ready & out_of_reset)
+        m.d.comb += [inner.valid.eq(join.o.valid), join.o.ready.eq(inner.ready)]
+
+        held, first = attrgetter("o.payload")(join), roles[0]
+        operands = list(zip(roles, self._spec.input.fields, strict=True))
+        for index, lane in enumerate(inner.payload.data):
+            fields = (held[role].data.word_select(index, fmt.bits) for role, fmt in operands)
+            m.d.comb += Value.cast(lane).eq(Cat(fields))
+        m.d.comb += inner.payload.last.eq(held[first].last)
+        m.d.comb += inner.payload.keep.eq(held[first].keep if "keep" in beats[first] else 1)
+        if "user" in beats[first]:
+            m.d.comb += inner.payload.user.eq(held[first].user)
 
     def _transmit(self, m: Module, outer: wire.Stream, inner: StreamPort[Beat]) -> None:
         (fmt,) = outer.fields
@@ -111,4 +159,4 @@ class Wrapper(wiring.Component):
         if "out_keep" in self._ports:
             keep = [bit.replicate(outer.lane_bytes) for bit in inner.payload.keep]
             m.d.comb += self._pin("out_keep").eq(Cat(*keep))
-        self._join_marks(m, "out", inner.payload)
+        self._connect_marks(m, "out", inner.payload)

@@ -17,11 +17,12 @@ from amaranth import (
 from amaranth.lib import wiring as components
 
 from sspu_golden.spec import LaneSpec, Spec
-from sspu_golden.spec.ports import Port
+from sspu_golden.spec.ports import Port, joined_operands
 
 from .binding import Binding
 from .faults import FAULT_PORT, HANDSHAKE_PORT, HANDSHAKE_ROLES, STRETCHED_RESET
 from .limits import InputLimits
+from .splitter import split
 from .tracker import AdapterPins, Tracker
 from .wiring import Wiring
 
@@ -93,7 +94,11 @@ class Adapter(components.Component):
                 awake, heeded
             )
             return m
-        for port in config.spec.stream_ports:
+        direct = config.spec.stream_ports
+        if joined_operands(config.spec.ports):
+            split(m, pins, config.spec)
+            direct = [port for port in direct if not port.role.startswith("in_")]
+        for port in direct:
             if port.role not in ("clock", "reset_n"):
                 ends = [outer[port.role], inner[port.role]]
                 target, source = ends[::-1] if port.is_input else ends

@@ -56,6 +56,8 @@ def _data_widths(spec: Spec, role: str) -> list[int]:
 def _widths(spec: Spec, role: str, described: bool) -> list[int]:
     """The widths that a port with this role may have."""
     ours = {port.role: port.width for port in spec.stream_ports}
+    if not described:
+        ours |= {port.role: port.width for port in spec.ports}
     if role in (*OPERANDS, "in_data", "out_data") and described and isinstance(spec, LaneSpec):
         return _data_widths(spec, role)
     if role not in ours and role.endswith(("_keep", "_user")):

@@ -7,11 +7,10 @@ from typing import TypeVar
 
 from sspu_golden.errors import InputError
 from sspu_golden.spec import LaneSpec, Spec
+from sspu_golden.spec.ports import OPERANDS as OPERANDS
 
 T = TypeVar("T")
 
-OPERANDS = ("a", "b", "c", "d")
-"""The roles of operands that have ports of their own, by their order. Users write their names."""
 VALIDS = tuple(f"{operand}_valid" for operand in OPERANDS)
 READIES = tuple(f"{operand}_ready" for operand in OPERANDS)
 _DRIVEN = (

@@ -26,7 +26,9 @@ class Dut:
         self._binding = own_binding(design.spec) if self.is_generated else self._bind(passed)
         self.limits = InputLimits.of(design.spec, self.wiring)
         self.is_adapted = bool(
-            "enable" in design.spec.pins or self.wiring.describes or self.wiring.ties
+            design.spec.ports != design.spec.stream_ports
+            or self.wiring.describes
+            or self.wiring.ties
         )
         self.top = f"{design.name}_adapter" if self.is_adapted else design.name
 

@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from sspu_golden.formats import Array
 from sspu_golden.spec import Elementwise, LaneSpec, RequestReply, Rowwise, StreamSpec
+from sspu_golden.spec.ports import joined_operands
 from sspu_golden.spec.wire import Packet
 from sspu_hdl.design import Design
 from sspu_verif.formal import Proof
@@ -50,8 +51,11 @@ class _LaneChecks(JobChecks[L]):
             if f"in_{signal}" in pins
         ]
         spare = "copy the sign" if spec.output.extends_sign(spec.result) else "are zero"
+        inputs = [f"{8 * spec.input.lane_bytes} bits in"]
+        if roles := joined_operands(spec.ports):
+            inputs = [f"{pins[r].width // spec.lanes} bits on `{pins[r].name}`" for r in roles]
         return (
-            f"A beat has {spec.lanes} {lanes}, of {8 * spec.input.lane_bytes} bits in "
+            f"A beat has {spec.lanes} {lanes}, of {', '.join(inputs)} "
             f"and {8 * spec.output.lane_bytes} bits out{order}. "
             f"Spare input bits are ignored, and spare output bits {spare}.{''.join(mirrored)}"
         )

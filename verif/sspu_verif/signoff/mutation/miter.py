@@ -96,7 +96,7 @@ def _differences(spec: Spec, port: Port, differ: Callable[[str], str] = _differ)
 
 def _legal_keep(spec: Spec) -> str:
     """Any whole lanes."""
-    keep, size = spec.pins["in_keep"].name, spec.input.lane_bytes
+    keep, size = spec.pins["in_keep"].name, spec.pins["in_keep"].width // spec.lanes
     if checks_for(spec).takes_any_keep:
         return keep
     lanes = [f"{keep}[{lane}]" for lane in range(spec.lanes)]
