@@ -40,7 +40,8 @@ def _share_of_beat(pins: AdapterPins, spec: Spec, place: int) -> dict[str, Value
     stream, outer = spec.input, pins.outer
     size = stream.of_field(place).lane_bytes
     own_bytes = [start + byte for start in stream.field_starts(place) for byte in range(size)]
-    share = {OPERANDS[place]: Cat(outer["in_data"].word_select(at, 8) for at in own_bytes)}
+    data = Cat(outer["in_data"].word_select(at, 8) for at in own_bytes)
+    share: dict[str, Value] = {OPERANDS[place]: data}
     if place == 0:
         share |= {mark: outer[mark] for mark in ("in_last", "in_user") if mark in outer}
         if stream.has_keep:
@@ -70,7 +71,7 @@ def split(m: Module, pins: AdapterPins, spec: Spec) -> None:
         leaders.append(willing & ready & ~owed[place].any())
 
         share = _share_of_beat(pins, spec, place)
-        by_age = [Cat(share.values())]
+        by_age: list[Value] = [Cat(share.values())]
         width = len(by_age[0])
         for age in range(_MOST_BEATS_BEHIND):
             older = Signal(width, name=f"{role}_beat{age}", reset_less=True)
