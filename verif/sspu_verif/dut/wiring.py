@@ -43,12 +43,16 @@ _CLASHES = (
 
 @dataclass(frozen=True)
 class Sources:
-    """`folders` hold includes and tables, and `defines` are NAME or NAME=VALUE."""
+    """`folders` hold includes and tables, and `defines` are NAME or NAME=VALUE.
+
+    `standard` is the edition of VHDL, if one was chosen.
+    """
 
     files: tuple[Path, ...] = ()
     folders: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()
     parameters: dict[str, str] = field(default_factory=dict)
+    standard: str | None = None
 
     @property
     def words(self) -> list[str]:
@@ -58,6 +62,8 @@ class Sources:
             *(("-D", define) for define in self.defines),
             *(("--param", f"{name}={value}") for name, value in self.parameters.items()),
         ]
+        if self.standard:
+            pairs.append(("--std", self.standard))
         return [word for pair in pairs for word in pair]
 
 
