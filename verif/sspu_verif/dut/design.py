@@ -1,14 +1,30 @@
 """A design whose Verilog is the user's, with the user's description of its ports."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from sspu_golden.errors import InputError
 from sspu_golden.manifest import Manifest
 from sspu_golden.spec import Spec
 from sspu_golden.spec.identifiers import module_name
 from sspu_hdl.design import Design
 
 from .wiring import Rtl, Sources, Wiring
+
+if TYPE_CHECKING:
+    from .vhdl.entity import Entity
+
+
+def _are_vhdl(sources: Sources) -> bool:
+    vhdl = [path for path in sources.files if path.suffix.lower() in (".vhd", ".vhdl")]
+    verilog = [path for path in sources.files if path not in vhdl]
+    if vhdl and verilog:
+        raise InputError(f"{vhdl[0]} is VHDL and {verilog[0]} is Verilog; give one language only")
+    if verilog and sources.standard:
+        raise InputError(f"--std is for VHDL, and {verilog[0]} is Verilog")
+    return bool(vhdl)
 
 
 class ForeignDesign(Design):
@@ -39,11 +55,13 @@ class ForeignDesign(Design):
         wiring: Wiring,
         name: str | None,
         stored: Manifest | None = None,
-    ) -> Self:
+    ) -> "ForeignDesign":
         """`stored` is the manifest that the spec came from, if any."""
         from .sources import read_sources  # Only those who bring Verilog wait for its parser.
 
         usual = stored.name if stored else module_name(spec)
+        if _are_vhdl(sources):
+            return VhdlDesign(spec, sources, wiring, name, usual)
         top, rtl, files = read_sources(sources, name and module_name(spec, name), usual)
         verilog = rtl.text
         if len(files) == 1 and not (sources.defines or sources.parameters):
@@ -52,6 +70,25 @@ class ForeignDesign(Design):
         design = cls(spec, top, verilog, rtl, wiring, stored.verilog_sha256 if stored else None)
         design.files, design.sources = files, sources
         return design
+
+
+class VhdlDesign(ForeignDesign):
+    """Its text is VHDL, which ignores case. So its names are all kept in lower case."""
+
+    def __init__(
+        self, spec: Spec, sources: Sources, wiring: Wiring, name: str | None, usual: str
+    ) -> None:
+        from .vhdl.entity import read_entity
+
+        entity, rtl, files = read_entity(sources, name, usual)
+        ports = {role: text.lower() for role, text in wiring.ports.items()}
+        ties = {text.lower(): value for text, value in wiring.ties.items()}
+        if len(ties) < len(wiring.ties):
+            raise InputError("--tie holds an input twice, as VHDL ignores case")
+        wiring = replace(wiring, ports=ports, ties=ties)
+        super().__init__(spec, entity.header.name, rtl.text, rtl, wiring)
+        self.entity: Entity = entity
+        self.files, self.sources = files, sources
 
 
 def rtl_of(design: Design) -> Rtl:

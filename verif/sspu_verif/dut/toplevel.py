@@ -11,8 +11,9 @@ from sspu_hdl.export import verilog as export
 
 from .adapter import SETTLER, Adapter, AdapterConfig
 from .binding import Binding, bind, own_binding
-from .design import rtl_of, wiring_of
+from .design import VhdlDesign, rtl_of, wiring_of
 from .limits import InputLimits
+from .vhdl import TOP as VHDL_TOP
 
 _ADAPTER_SETTINGS = "`default_nettype wire\n`timescale 1ns/1ps\n/* verilator coverage_off */\n"
 
@@ -31,13 +32,21 @@ class Dut:
             or self.wiring.ties
         )
         self.top = f"{design.name}_adapter" if self.is_adapted else design.name
+        if isinstance(design, VhdlDesign):
+            self.top = VHDL_TOP
 
     def _bind(self, passed: Collection[str]) -> Binding:
         from .elaboration import elaborate  # Only those who bring Verilog wait for its parser.
 
         design = self.design
+        if isinstance(design, VhdlDesign):
+            return bind(design.spec, design.name, self.wiring, design.entity.ports, passed)
         self.module = elaborate(rtl_of(design).text, design.name)
         return bind(design.spec, design.name, self.wiring, self.module.ports, passed)
+
+    def require_verilog(self) -> None:
+        if isinstance(self.design, VhdlDesign):
+            raise InputError(f"{self.design.name} is VHDL, which only run, sweep and verify take")
 
     @property
     def old_keywords(self) -> bool:
@@ -45,6 +54,7 @@ class Dut:
 
     def require_two_states(self) -> None:
         """CXXRTL and Verilator take Z for 0, which could pass for a right result."""
+        self.require_verilog()
         if not self.is_generated and self.module.tri_state:
             raise InputError(
                 f"module {self.design.name} has {self.module.tri_state}, which only Icarus "
@@ -76,12 +86,26 @@ class Dut:
     @cached_property
     def verilog(self) -> str:
         """The design's own lines come first, and so keep their numbers."""
+        self.require_verilog()
         text = rtl_of(self.design).text
         if not self.is_adapted:
             return text
         script = f"{export.lowering(self.top)}; delete t:$meminit*; write_verilog -noattr"
         adapter = export.run_yosys(self._adapter, script) + SETTLER * self.wiring.describes
         return f'{text}\n`line 1 "{self.top}.v" 0\n{_ADAPTER_SETTINGS}{adapter}'
+
+    @cached_property
+    def vhdl(self) -> dict[str, str]:
+        """By their names, the files that go round a design in VHDL."""
+        from .vhdl import netlist
+
+        assert isinstance(self.design, VhdlDesign)
+        if self.is_adapted:
+            module = netlist.lowered(self._adapter)
+        else:
+            module = netlist.wired_through(self.design.name, self.ports)
+        top = netlist.around(self.design.entity, module)
+        return {"sspu_cells.vhd": netlist.CELLS.read_text(), "sspu_top.vhd": top}
 
     def write_tables(self, folder: Path) -> None:
         """They must be in the working folder of whatever reads or runs the Verilog."""

@@ -9,10 +9,10 @@ from typing import Self
 
 from sspu_golden.errors import InputError
 from sspu_hdl.design import Design
-from sspu_verif.dut.design import rtl_of
+from sspu_verif.dut.design import VhdlDesign, rtl_of
 from sspu_verif.dut.toplevel import Dut
 
-from . import READINGS, SIMULATION, SYNTHESIS, icarus
+from . import READINGS, SIMULATION, SYNTHESIS, ghdl, icarus
 from .compiled import Simulator
 from .compiled.build import Recording
 from .compiled.verilated import FILLS
@@ -40,14 +40,14 @@ class RtlReading:
     @property
     def is_slow(self) -> bool:
         """Whether a large sweep gives it only a sample."""
-        return self.sim == "icarus" or self.fill > 0
+        return self.sim in ("icarus", "ghdl") or self.fill > 0
 
     def simulator(self, *, from_verilog: bool = True) -> Simulator:
         return Simulator(self.design, self.sim, from_verilog=from_verilog, fill=self.fill)
 
     def recorder(self, recording: Recording) -> Simulator:
         """A simulator that writes a waveform, which CXXRTL as we build it cannot."""
-        sim = self.sim if self.sim in ("icarus", "verilator") else recording.quickest
+        sim = self.sim if self.sim in ("icarus", "verilator", "ghdl") else recording.quickest
         return Simulator(self.design, sim, fill=self.fill, recording=recording)
 
 
@@ -104,6 +104,17 @@ def _synthesis(design: Design, sim: str | None, bench: bool) -> list[RtlReading]
     return fills
 
 
+def _of_vhdl(design: VhdlDesign, only: str | None, sim: str | None) -> list[RtlReading]:
+    """GHDL's synthesis has got signed shifts wrong, so no netlist of VHDL can be trusted."""
+    if only == SYNTHESIS:
+        raise InputError(f"{design.name} is VHDL, which has only the simulation reading")
+    if sim:
+        raise InputError(f"{design.name} is VHDL, which only GHDL simulates; leave out --sim")
+    ghdl.command(Dut(design), waves=False)  # Illegal text is refused before any test starts.
+    how = f"the text as VHDL-{design.entity.standard}, under GHDL"
+    return [RtlReading(SIMULATION, design, how, "ghdl")]
+
+
 def readings_of(
     design: Design,
     only: str | None = None,
@@ -119,6 +130,8 @@ def readings_of(
     """
     if design.own_verilog is None and not (only or ours_too):
         return [RtlReading.of_ours(design, sim)]
+    if isinstance(design, VhdlDesign):
+        return _of_vhdl(design, only, sim)
     Dut(design)  # A wrong description is refused before any tool starts.
     names, found = [only] if only else READINGS, []
     if SYNTHESIS in names:

@@ -12,8 +12,10 @@ _BENCH_SECONDS = 60  # The bench itself may compute for this long between two cy
 
 
 def explained(log: str) -> str | None:
-    """The cause, if this log shows Verilator giving up on logic that oscillates."""
-    return "the RTL has a combinational loop that never settles" if "not converge" in log else None
+    """The cause, if this log shows Verilator or GHDL giving up on logic that oscillates."""
+    if "not converge" in log or "by --stop-delta" in log:
+        return "the RTL has a combinational loop that never settles"
+    return None
 
 
 def start(seconds: float, simulated_time: Callable[[], float]) -> None:

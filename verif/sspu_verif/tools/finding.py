@@ -29,6 +29,7 @@ PROGRAMS = {
     "make": _Program("--version", "install GNU make"),
     "iverilog": _Program("-V", _FETCH, (11,)),
     "verilator": _Program("--version", _FETCH, (5, 36)),  # The oldest that cocotb 2.1 supports.
+    "ghdl": _Program("--version", "run `sudo apt-get install ghdl-mcode`", (2,)),
 }
 PACKAGES = {
     "cocotb": "verify",

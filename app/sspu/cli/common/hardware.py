@@ -22,7 +22,7 @@ _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
 
 @dataclass(frozen=True)
 class Hardware:
-    """The user's own Verilog, and how its ports are to be driven."""
+    """The user's own RTL, and how its ports are to be driven."""
 
     sources: Sources = field(default_factory=Sources)
     wiring: Wiring = field(default_factory=Wiring)
@@ -77,7 +77,8 @@ def take_hardware(given: dict[str, Any]) -> Hardware:
         return given.pop(f"rtl_{name}", absent)
 
     parameters = _pairs("--param", take("parameters"))
-    sources = Sources(take("files"), take("folders"), _defines(take("defines")), parameters)
+    defines = _defines(take("defines"))
+    sources = Sources(take("files"), take("folders"), defines, parameters, take("standard", None))
     ties, bounds = _pairs("--tie", take("ties")), take("range", None)
     wiring = Wiring(
         parse_ports(take("ports")),
@@ -101,7 +102,7 @@ rtl_option = _repeated(
     "--rtl",
     "files",
     "FILE",
-    "Check this Verilog or SystemVerilog, in place of freshly generated. May be repeated.",
+    "Check this Verilog, SystemVerilog or VHDL, in place of freshly generated. May be repeated.",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
 )
 _OPTIONS = (
@@ -114,7 +115,15 @@ _OPTIONS = (
         type=click.Path(exists=True, file_okay=False, path_type=Path),
     ),
     _repeated("-D", "defines", "NAME=VALUE", "Define a macro."),
-    _repeated("--param", "parameters", "NAME=VALUE", "Set a parameter of the top module."),
+    _repeated(
+        "--param", "parameters", "NAME=VALUE", "Set a parameter or generic of the top module."
+    ),
+    click.option(
+        "--std",
+        "rtl_standard",
+        type=click.Choice(["2008", "93"]),
+        help="The edition of VHDL (default: 2008).",
+    ),
     _repeated("--port", "ports", "ROLE=NAME", "Give a role, such as in_data, to a port or slice."),
     _repeated("--tie", "ties", "NAME=VALUE", "Hold an input that has no role."),
     click.option(

@@ -14,12 +14,13 @@ from sspu_golden.errors import ToolError
 from sspu_verif import tools
 from sspu_verif.dut.toplevel import Dut
 
+from .. import ghdl
 from ..compiled import verilated
 from ..icarus import UnreadableError, compile_as_meant
 
 SIMULATORS = {"icarus": "iverilog", "verilator": "verilator"}
-"""Each simulator, with the program that builds for it."""
-WAVES = {"icarus": "waves.fst", "verilator": "dump.vcd"}
+"""Each simulator of Verilog, with the program that builds for it."""
+WAVES = {"icarus": "waves.fst", "verilator": "dump.vcd", "ghdl": "waves.vcd"}
 _ICARUS_DUMP = """module {top}_waves;
   initial begin $dumpfile("{file}"); $dumpvars(0, {top}); end
 endmodule
@@ -37,8 +38,8 @@ def cocotb_runner(sim: str, make_flags: str = "") -> Iterator[Any]:
     env = {
         name: value for name, value in tools.environment().items() if not name.startswith(foreign)
     }
-    found = str(tools.require(SIMULATORS[sim]).parent)
-    if sim == "icarus":
+    found = str(tools.require(SIMULATORS.get(sim, sim)).parent)
+    if sim != "verilator":
         env["PATH"] = os.pathsep.join([found, env["PATH"]])
     else:
         # Python sets a bench's pace, so Verilator's library is not worth optimising.
@@ -50,6 +51,14 @@ def cocotb_runner(sim: str, make_flags: str = "") -> Iterator[Any]:
             runner.executable = str(tools.require("verilator"))  # type: ignore[attr-defined]
             runner._simulator_in_path_build_only = lambda: None  # type: ignore[attr-defined]
         yield runner
+
+
+def run_under_ghdl(runner: Any, dut: Dut, waves: bool) -> None:
+    """cocotb's own command needs a library on disk, and ours compiles in memory."""
+    from cocotb_tools.config import lib_entry
+
+    words = [*ghdl.command(dut, waves), f"--vpi={lib_entry('vpi', 'ghdl')}"]
+    runner._test_command = lambda: [words]
 
 
 def _icarus_inputs(dut: Dut, waves: bool, folder: Path) -> tuple[list[Path], list[str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sspu_verif import tools
 from sspu_verif.compare.verdict import Check
+from sspu_verif.tools import ghdl
 
 from .. import watchdog
 from . import outputs
@@ -68,11 +69,15 @@ def _add_case(tree: "ET.ElementTree[ET.Element]", name: str, failure: str | None
         ET.SubElement(case, "failure", message=failure)
 
 
+def _explained(log: str) -> str | None:
+    return watchdog.explained(log) or ghdl.cause_of_end(log)
+
+
 def _cause_of_death(log: Path, death: str) -> str:
     if death.endswith(f": -{signal.SIGPROF.value}"):
         return watchdog.STUCK
     text = log.read_text(errors="replace")
-    return watchdog.explained(text) or f"no test ran: {tools.first_error(text)}"
+    return _explained(text) or f"no test ran: {tools.first_error(text)}"
 
 
 def read_cases(
@@ -93,7 +98,7 @@ def read_cases(
         for fault in [*case.findall("failure"), *case.findall("error")]:
             failure = fault.get("message") or fault.get("error_msg") or fault.text or "failed"
             if "ended prematurely" in failure:
-                failure = watchdog.explained(log.read_text(errors="replace")) or failure
+                failure = _explained(log.read_text(errors="replace")) or failure
             fault.text = f"{fault.text or ''}\nReplay: {replay_of(replay, name)}"
         properties = {p.get("name"): p.get("value", "0") for p in case.iter("property")}
         cycles = int(float(properties.get("sim_time_duration", 0)) / 10)

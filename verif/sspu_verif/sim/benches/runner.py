@@ -9,13 +9,14 @@ import msgspec
 from sspu_golden.errors import InputError
 from sspu_golden.validation import one_of, whole
 from sspu_hdl.design import Design
+from sspu_verif.dut.design import VhdlDesign
 from sspu_verif.dut.toplevel import Dut
 from sspu_verif.testplan import checks_for
 
 from .. import watchdog
 from ..compiled import verilated
 from . import outputs
-from .build import SIMULATORS, WAVES, build_bench, cocotb_runner
+from .build import SIMULATORS, WAVES, build_bench, cocotb_runner, run_under_ghdl
 from .results import NO_RESULTS, BenchResult, read_cases
 from .settings import HITS_FILE, VARIABLE, BenchSettings
 
@@ -51,7 +52,8 @@ def run_bench(
     input ports at values, without a new build. `within` holds results to the true function.
     `fill` is one of Verilator's `FILLS`. `every_input` adds that test, if there are few enough.
     """
-    one_of("sim", sim, SIMULATORS)
+    is_vhdl = isinstance(design, VhdlDesign)
+    one_of("sim", sim, ["ghdl"] if is_vhdl else SIMULATORS)
     whole("seed", seed, 0)
     ties = dict(ties or {})
     dut = Dut(design, sorted(ties))
@@ -59,7 +61,7 @@ def run_bench(
         design.spec.for_jobs()
     if sim == "verilator":
         dut.require_two_states()
-    built = build_bench(dut, sim, waves, sources, build_arguments)
+    built = directory if is_vhdl else build_bench(dut, sim, waves, sources, build_arguments)
 
     directory = directory.absolute()
     junit, log, dump = directory / "results.xml", directory / "bench.log", directory / WAVES[sim]
@@ -88,11 +90,13 @@ def run_bench(
         env["COCOTB_MAX_FAILURES"] = "1"
     death, filled = "", sim == "verilator" and not dut.is_generated
     with cocotb_runner(sim) as runner:
+        if is_vhdl:
+            run_under_ghdl(runner, dut, waves)
         try:
             runner.test(
                 test_module=checks_for(design.spec).bench_module or _STREAM_BENCH,
                 hdl_toplevel=dut.top,
-                hdl_toplevel_lang="verilog",
+                hdl_toplevel_lang="vhdl" if is_vhdl else "verilog",
                 build_dir=built,
                 test_dir=directory,
                 results_xml=str(junit),
@@ -109,7 +113,7 @@ def run_bench(
             death = str(error)  # It leaves no results, which `read_cases` reports.
     if test and "No tests left after filtering" in log.read_text(errors="replace"):
         raise NoSuchTestError(f"{design.spec.kind} has no test that matches {test!r}")
-    words = [*(core_words or named), "--sim", sim, "--seed", str(seed)]
+    words = [*(core_words or named), *([] if is_vhdl else ["--sim", sim]), "--seed", str(seed)]
     if quick:
         words.append("--quick")
     if within is not None:

@@ -18,8 +18,9 @@ from sspu_hdl.export import verilog as export
 from sspu_verif import tools
 from sspu_verif.dut.design import rtl_of
 from sspu_verif.dut.toplevel import Dut
+from sspu_verif.tools.ghdl import vpi_flags
 
-from .. import BACKENDS, icarus
+from .. import BACKENDS, ghdl, icarus
 from . import isolated, rewrites, translation, verilated
 
 _HERE = Path(__file__).parent
@@ -156,26 +157,39 @@ def _tables(dut: Dut) -> Mapping[str, bytes]:
     return {} if dut.is_generated else rtl_of(dut.design).tables
 
 
-def _for_icarus(dut: Dut, waves: bool) -> Library:
+def _vpi_module(dut: Dut, backend: str, waves: bool, flags: list[str]) -> Path:
     """The harness as a VPI module, which serves every design that has the same ports."""
-    compiled = icarus.program(dut)
     pins = {
         f"{side}_PINS(EACH)": " ".join(
             f"EACH({port.name}, {port.width})" for port in dut.ports if port.is_input == is_input
         )
         for side, is_input in (("INPUT", True), ("OUTPUT", False))
     }
-    config = _config(dut, "icarus", waves) + _defines({"FOUR_STATES": 1, **pins})
+    config = _config(dut, backend, waves) + _defines({"FOUR_STATES": 1, **pins})
+    if backend == "ghdl":
+        config += _defines({"GHDL_TOP": f'"{dut.top}"'})
 
     def build(folder: Path) -> None:
         (folder / "config.h").write_text(config)
-        options = [*_FLAGS, "-O1", "-shared", "-I.", f"-I{icarus.vpi_headers()}"]
+        options = [*_FLAGS, "-O1", "-shared", "-I."]
         if sys.platform == "darwin":  # VPI's functions are those of whatever loads it.
             options += ["-undefined", "dynamic_lookup"]
-        tools.run([*tools.compiler(), *options, _HARNESS, _PACKETS, "-o", _VPI_MODULE], folder)
+        options += [str(_HARNESS), str(_PACKETS), *flags]
+        tools.run([*tools.compiler(), *options, "-o", _VPI_MODULE], folder)
 
-    key = [config, tools.version("iverilog"), *_recipe()]
-    module = cached_folder("compiled", key, build) / _VPI_MODULE
+    simulator = tools.version("ghdl" if backend == "ghdl" else "iverilog")
+    return cached_folder("compiled", [config, simulator, *flags, *_recipe()], build) / _VPI_MODULE
+
+
+def _for_ghdl(dut: Dut, waves: bool) -> Library:
+    command = ghdl.command(dut, waves)
+    module = _vpi_module(dut, "ghdl", waves, vpi_flags())
+    return Library(module, "ghdl", [*command, f"--vpi={module}"], _tables(dut))
+
+
+def _for_icarus(dut: Dut, waves: bool) -> Library:
+    compiled = icarus.program(dut)
+    module = _vpi_module(dut, "icarus", waves, [f"-I{icarus.vpi_headers()}"])
     return Library(module, "icarus", icarus.command(module, compiled, dut.top), _tables(dut))
 
 
@@ -204,10 +218,12 @@ def build_library(
     """With no `backend`, a user's Verilog goes to Verilator if CXXRTL cannot take it.
 
     `from_verilog` compiles a generated core from its Verilog text, and not from its netlist.
-    Only Icarus and Verilator can write `waves`.
+    CXXRTL cannot write `waves`.
     """
     if backend == "icarus":
         return _for_icarus(dut, waves)
+    if backend == "ghdl":
+        return _for_ghdl(dut, waves)
     if backend is not None:
         one_of("sim", backend, BACKENDS)
     dut.require_two_states()

@@ -1,6 +1,6 @@
 // Clocks a compiled core through its ports, as two DMA engines and a processor would.
 // "config.h" names the pin of each role, and includes the design as CXXRTL or Verilator made it.
-// With FOUR_STATES the design is in Icarus, which loads this library.
+// With FOUR_STATES the design is in Icarus or GHDL, which loads this library.
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from sspu_golden.errors import HardwareError
+from sspu_verif.tools import ghdl
 
 from .. import watchdog
 
@@ -89,6 +90,7 @@ class IsolatedHarness:
         if status < 0:
             return "; ".join([f"the simulator crashed: {signal.strsignal(-status)}", *lines[-1:]])
         cause = lines[-1] if lines else f"it ended with status {status}"
+        cause = ghdl.cause_of_end("\n".join(lines)) or cause
         return watchdog.explained(cause) or f"the simulation stopped: {cause}"
 
     def call(self, name: str, *arguments: int) -> int:

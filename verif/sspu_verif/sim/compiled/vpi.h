@@ -6,6 +6,7 @@
 #define _XOPEN_SOURCE 700
 #endif
 #include <ucontext.h>
+#include <unistd.h>
 #include <vpi_user.h>
 
 #include <string>
@@ -32,6 +33,9 @@ void let_pass(uint64_t ticks) {
 }
 
 std::string top_name() {
+#ifdef GHDL_TOP
+  return GHDL_TOP;
+#endif
   s_vpi_vlog_info info;
   vpi_get_vlog_info(&info);
   for (int at = 0; at < info.argc; at++)
@@ -110,6 +114,9 @@ struct Core {
     let_pass(half_period);
     OUTPUT_PINS(GET)
     sample();
+#if defined(GHDL_TOP) && WAVES
+    std::fflush(nullptr);  // This process is killed, and never closes its waveform.
+#endif
     drive(PORT(clock), 1);
   }
 };
@@ -130,7 +137,11 @@ PLI_INT32 end(p_cb_data) { return std::fputs("\nit called $finish, $stop or $fat
 void on_loading() {
   take_stdout();
   call_back(cbStartOfSimulation, 0, begin);
+#ifdef GHDL_TOP
+  dup2(2, 1);  // GHDL says on stdout why it ends.
+#else
   call_back(cbEndOfSimulation, 0, end);
+#endif
 }
 
 }  // namespace
