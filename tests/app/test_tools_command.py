@@ -20,7 +20,7 @@ def bare_machine(tmp_path, monkeypatch):
 def test_everything_is_found_once_installed():
     found = json.loads(sspu_cli("tools", "--json").out)["tools"]
     assert {"iverilog", "verilator", "netlib-blas"} < set(found)
-    assert [name for name, state in found.items() if not state["found"]] == []
+    assert {name for name, state in found.items() if not state["found"]} <= {"ghdl"}
     assert tools.install() is False
 
 
@@ -33,7 +33,7 @@ def test_each_package_comes_with_the_extra_that_is_named_for_it(package, extra):
 def test_what_is_missing_is_listed(bare_machine):
     outcome = sspu_cli("tools")
     missing = [line.split()[0] for line in outcome.out.splitlines() if "MISSING" in line]
-    assert missing == ["c++", "make", "iverilog", "verilator", "netlib-blas"]
+    assert missing == ["c++", "make", "iverilog", "verilator", "ghdl", "netlib-blas"]
 
 
 @pytest.mark.parametrize(

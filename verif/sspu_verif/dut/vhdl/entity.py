@@ -119,7 +119,8 @@ def _port(name: str, mode: str, scalars: list[Scalar]) -> tuple[ModulePort, list
     left, right = sum(scalar.width for scalar in scalars) - 1, 0
     if len(indices[0]) == 1:
         left, right = int(indices[0][0]), int(indices[-1][0])
-    in_order = sorted(scalars[::-1], key=lambda scalar: [*map(int, _indices(scalar)[:-1])])
+    in_order = scalars[::-1]
+    in_order.sort(key=lambda scalar: [*map(int, _indices(scalar)[:-1])])
     return ModulePort(name, direction, left, right), in_order
 
 

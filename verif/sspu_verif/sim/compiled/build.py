@@ -30,7 +30,7 @@ _LIBRARY, _VPI_MODULE, _REFUSAL = "core.so", "harness.vpi", "refusal.txt"
 _ICARUS_CYCLES = 1 << 19  # Beyond these, building with Verilator is the quicker way to a waveform.
 _FLAGS = ["-std=c++17", "-fPIC", "-fvisibility=hidden", "-w"]
 _CXXRTL_FLAGS = [*_FLAGS, "-DCXXRTL_NDEBUG"]
-_LARGE_SOURCE = 250_000  # Bytes of C++ past which -O2 costs more time than it saves.
+_LARGE_SOURCE = 400_000  # Bytes of C++ past which -O2 costs more time than it saves.
 
 
 @dataclass(frozen=True)
