@@ -36,6 +36,23 @@ from .common.reporting import json_option, print_json, progress
     show_default=True,
     help="The width of each format that the samples choose.",
 )
+@click.option(
+    "--dtype",
+    type=click.Choice(["fp16", "bf16"]),
+    help="Make every core in this type. Samples then only measure.",
+)
+@click.option(
+    "--fuse",
+    is_flag=True,
+    help="Make one formula of an activation and its gate, or its values for each channel.",
+)
+@click.option(
+    "--share",
+    type=click.Choice(["rom", "loadable"]),
+    is_flag=False,
+    flag_value="rom",
+    help="Make one core for each group of layers that can share one. With no value it is rom.",
+)
 @headroom_option
 @scales_option
 @click.option(
@@ -84,17 +101,22 @@ def command(
 ) -> bool:
     """Write a core for each activation, softmax and norm of an ONNX model.
 
-    Formats come from the quantising nodes around each, or else from the samples. DIR/report.md
-    has each layer's core and the harm that it does, and the non-linear nodes that got none.
+    Formats come from --dtype, from the quantising nodes around each, or else from the samples.
+    DIR/report.md has each layer's core and the harm that it does, and the non-linear nodes that
+    got none. DIR/schedule.json maps each layer to its core, and its context or image.
     """
     require_extra()
-    from ..onnx import emulation, report
+    from ..onnx import emulation, report, schedule
     from ..onnx.importer import import_model
     from ..onnx.planning import ImportOptions
 
     if math.isnan(tolerance):
         raise InputError("--tolerance must be a number")
-    require_ours([output / report.FILE, output / emulation.FILE], force=force)
+    given = click.get_current_context().get_parameter_source
+    for name in ("bits", "headroom", "scales") if settings["dtype"] else ():
+        if given(name) is not click.core.ParameterSource.DEFAULT:
+            raise InputError(f"--{name} is for fixed formats, and --dtype leaves none to choose")
+    require_ours([output / part.FILE for part in (report, emulation, schedule)], force=force)
     with progress(f"reading {model.name}", 1) as update:
 
         def tell(what: str, share: float) -> None:

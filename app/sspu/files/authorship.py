@@ -82,6 +82,13 @@ def _is_list_of_reals(path: Path) -> bool:
         return False
 
 
+def _is_scheduled_image(path: Path) -> bool:
+    """Whether the schedule of an import names this file, which is in a core's folder."""
+    schedule = path.parent.parent / "schedule.json"
+    entry = f'"image": "{path.parent.name}/{path.name}"'
+    return has_mark(schedule) and entry in schedule.read_text("utf-8", "replace")
+
+
 def imported_cores(folder: Path) -> list[Path]:
     """The folders of the cores that an import wrote here.
 
@@ -107,7 +114,7 @@ def is_ours(path: Path) -> bool:
         return _is_list_of_reals(path)
     # A binary file has no place for a mark, so the file that describes it speaks for it.
     if path.suffix in (".bit", ".bin"):
-        return _manifest_beside(path).get("core") == "device"
+        return _manifest_beside(path).get("core") == "device" or _is_scheduled_image(path)
     if path.stem == "emulation":
         return has_mark(path.with_name("report.md")) or bool(imported_cores(path.parent))
     return has_mark(path)

@@ -43,7 +43,7 @@ def _earlier_import(folder: Path) -> list[Path]:
         for core in imported_cores(folder)
         for path in sorted(core.iterdir())
         if path.is_file()
-        and path.name.startswith((f"{core.name}.", f"{core.name}_", "weight_", "bias_"))
+        and (path.name.startswith((f"{core.name}.", f"{core.name}_")) or path.suffix == ".txt")
         and (is_ours(path) or (path.stem in (core.name, f"{core.name}_tb") and has_mark(path)))
     )
     weights = folder / "emulation.data"

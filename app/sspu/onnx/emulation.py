@@ -5,41 +5,60 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
-from onnx import ModelProto, NodeProto, helper
+from onnx import ModelProto, NodeProto, helper, numpy_helper
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
 from ..cores import Core, load
+from .channels import ChannelScales
 from .execution import Execution, Values, core_output
 from .graph import Graph
-from .layers import Layer, Region, RowAxes
+from .layers import Region, RowAxes
 from .model_file import move_external_data
 from .operators import attributes
 from .runtime import Value
 from .samples import checked_feeds
+from .schedule import Placed
 
 FILE, DATA_FILE = "emulation.onnx", "emulation.data"
-DOMAIN, VERSION = "sspu", 1
-"""The operator set of our node. Its version is that of the file's format."""
+DOMAIN, VERSION = "sspu", 2
+"""The operator set of our node. Its version is that of the file's format.
+
+Version 1 had no `member`, and no scales for each channel.
+"""
 
 
-def emulation_files(
-    graph: Graph, placed: Sequence[tuple[Layer, Core]]
-) -> dict[str, bytes | Iterable[bytes]]:
+def _core_node(graph: Graph, placed: Placed) -> NodeProto:
+    layer, region = placed.layer, placed.layer.region
+    # A Cast inside the layer may have changed the type.
+    given: dict[str, Any] = {"core": placed.core.name, "to": graph.element_type(region.output)}
+    given |= vars(layer.rows or RowAxes())
+    if placed.generated.member is not None:
+        given["member"] = placed.generated.member
+    for place, end in enumerate(layer.channel_scales):
+        if end:
+            given[f"scales_{place}"] = numpy_helper.from_array(np.array([end.scales, end.zeros]))
+    return helper.make_node("Core", region.inputs, [region.output], domain=DOMAIN, **given)
+
+
+def _channel_scales(given: Mapping[str, Any], place: int) -> ChannelScales | None:
+    if f"scales_{place}" not in given:
+        return None
+    scales, zeros = numpy_helper.to_array(given[f"scales_{place}"]).tolist()
+    return ChannelScales(given["axis"], tuple(scales), tuple(zeros))
+
+
+def emulation_files(graph: Graph, layers: Sequence[Placed]) -> dict[str, bytes | Iterable[bytes]]:
     """The model with one node in place of each layer's nodes, and its external data, by name."""
     nodes = dict(enumerate(graph.nodes))
-    for layer, core in placed:
-        region = layer.region
+    for placed in layers:
+        region = placed.layer.region
         for at in region.nodes:
             del nodes[at]
-        # A Cast inside the layer may have changed the type.
-        given: dict[str, Any] = {"core": core.name, "to": graph.element_type(region.output)}
-        given |= vars(layer.rows or RowAxes())
-        nodes[region.nodes[-1]] = helper.make_node(
-            "Core", region.inputs, [region.output], domain=DOMAIN, **given
-        )
+        nodes[region.nodes[-1]] = _core_node(graph, placed)
     model = ModelProto()
     model.CopyFrom(graph.model)
     del model.graph.node[:]
@@ -56,6 +75,17 @@ def _core_name(node: NodeProto) -> str:
     return str(name)
 
 
+def _core_of(node: NodeProto, hardware: Core) -> Core:
+    member = attributes(node).get("member")
+    if member is None:
+        return hardware
+    if member not in range(len(hardware.members)):
+        raise InputError(
+            f"{FILE} does not belong with {hardware.name}, which has no member {member}"
+        )
+    return hardware.members[member]
+
+
 class Emulation:
     """An imported model that runs with its cores' bit-exact models in it."""
 
@@ -64,21 +94,24 @@ class Emulation:
             raise InputError(f"{directory} has no {FILE}; `sspu import` makes such a folder")
         graph = self._graph = Graph.load(directory / FILE)
         versions = [opset.version for opset in graph.model.opset_import if opset.domain == DOMAIN]
-        if versions != [VERSION]:
-            raise InputError(f"{directory / FILE} is not of version {VERSION}; upgrade SSPU")
+        if len(versions) != 1 or not 1 <= versions[0] <= VERSION:
+            raise InputError(f"{directory / FILE} is not of version 1 to {VERSION}; upgrade SSPU")
         ours = {at: node for at, node in enumerate(graph.nodes) if node.domain == DOMAIN}
         self._nodes = list(ours.values())
         names = set(map(_core_name, self._nodes))
-        self._cores = {name: load(directory / name / f"{name}.json") for name in names}
+        hardware = {name: load(directory / name / f"{name}.json") for name in names}
+        self._cores = [_core_of(node, hardware[_core_name(node)]) for node in self._nodes]
         regions = [Region((at,), tuple(node.input), node.output[0]) for at, node in ours.items()]
         self._execution = Execution(graph, regions)
 
-    def _compute(self, index: int, known: Values) -> Array:
+    def compute(self, index: int, known: Values) -> Array:
+        """The output of the layer at this place in the schedule."""
         node = self._nodes[index]
         given, tensors = attributes(node), [known[name] for name in node.input]
         rows = RowAxes(given["axis"], bool(given["onward"]))
         dtype = helper.tensor_dtype_to_np_dtype(given["to"]) if given["to"] else tensors[0].dtype
-        return core_output(self._cores[_core_name(node)], rows, tensors).astype(dtype)
+        ends = tuple(_channel_scales(given, place) for place in range(len(tensors) + 1))
+        return core_output(self._cores[index], rows, ends, tensors).astype(dtype)
 
     def run(self, feeds: Mapping[str, ArrayLike]) -> list[Value]:
-        return self._execution.run(checked_feeds(self._graph, feeds), self._compute)
+        return self._execution.run(checked_feeds(self._graph, feeds), self.compute)

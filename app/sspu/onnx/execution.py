@@ -9,6 +9,7 @@ from sspu_golden.formats import Array, Fixed
 from sspu_golden.formats.quantize import round_to
 
 from ..cores import Core
+from .channels import EndScales, for_core, for_model
 from .graph import Graph
 from .layers import Region, RowAxes
 from .model_file import reads
@@ -19,20 +20,23 @@ Compute = Callable[[int, Values], Array]
 """Gives the output of the region at an index, from the values that are live before it."""
 
 
-def core_output(core: Core, rows: RowAxes | None, tensors: Sequence[Array]) -> Array:
+def core_output(
+    core: Core, rows: RowAxes | None, ends: EndScales, tensors: Sequence[Array]
+) -> Array:
     """What a core's bit-exact model makes of real tensors, in float64."""
     rows, tensors, operands = rows or RowAxes(), np.broadcast_arrays(*tensors), []
     shape = np.atleast_1d(tensors[0]).shape
-    for tensor, fmt in zip(tensors, core._spec.for_jobs().operands.values(), strict=True):
-        if isinstance(fmt, Fixed) and np.isnan(tensor).any():
+    matrices = for_core(ends, [rows.gathered(np.atleast_1d(tensor)) for tensor in tensors])
+    for matrix, fmt in zip(matrices, core._spec.for_jobs().operands.values(), strict=True):
+        if isinstance(fmt, Fixed) and np.isnan(matrix).any():
             raise InputError(f"the input of {core.name} holds NaN, which {fmt.name} cannot")
-        operands.append(round_to(fmt, rows.gathered(np.atleast_1d(tensor)))[0])
+        operands.append(round_to(fmt, matrix)[0])
     try:
         results = core.dequantize(core.model(*operands))
     except InputError as error:
         hint = "; import it with a larger --max-length" if core.kind == "softmax" else ""
         raise InputError(f"{core.name}: {error}{hint}") from error
-    return rows.restored(results, shape).reshape(tensors[0].shape)
+    return rows.restored(for_model(ends, results), shape).reshape(tensors[0].shape)
 
 
 class Execution:

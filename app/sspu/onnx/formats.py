@@ -1,12 +1,14 @@
 """The core to ask for at a layer. Its formats come from the model, or else from the samples."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from sspu_golden.errors import InputError
-from sspu_golden.formats import Array, Fixed
+from sspu_golden.formats import FP16, Array, Fixed
 
 from ..cores import Core
 from .activations import function_options
@@ -18,7 +20,7 @@ from .planning import ImportOptions, Request
 from .probes import POINTS
 from .quantizers import Quantizer, quantizer_after, quantizer_before
 
-_MOST_LISTED_BITS = 16
+_MOST_LISTED_BITS, _FEWEST_LISTED = 16, 64
 _MOST_NEAREST_BITS = 12
 """Up to this input width, a core between two of the model's formats gives the nearest code."""
 
@@ -65,23 +67,52 @@ def _as_quantized(layer: Layer, before: Quantizer | None, after: Quantizer) -> R
     return Request("function", function_options(text))
 
 
+def _formula_as_quantized(layer: Layer, after: Quantizer) -> Request:
+    """A formula is within 1 LSB and no nearer, so it does not matter how a tie is broken."""
+    after = replace(after, rounding="HALF_EVEN") if after.rounding.startswith("HALF") else after
+    text = after.around(layer.options["expr"], -math.inf, math.inf)
+    return Request("formula", layer.options | {"expr": text})
+
+
+def _quantizers(graph: Graph, layer: Layer) -> list[Quantizer | None]:
+    """Those of the inputs and the output, without any whose scales the layer has not kept."""
+    found = [quantizer_before(graph, name) for name in layer.region.inputs]
+    found.append(quantizer_after(graph, layer.region.output))
+    pairs = zip_longest(found, layer.channel_scales)
+    return [q if q and q.channels == kept else None for q, kept in pairs]
+
+
+def _every_input(layer: Layer, fmt: Fixed) -> Array:
+    """A column for each channel. With many of those, it is an even spread of the inputs."""
+    values = fmt.values(_codes(fmt))
+    rows = min(values.size, max((1 << _MOST_LISTED_BITS) // layer.channels, _FEWEST_LISTED))
+    spread = values[np.linspace(0, values.size - 1, rows).round().astype(np.int64)]
+    return np.repeat(spread[:, None], layer.channels, axis=1)
+
+
 def choose(
     graph: Graph, layer: Layer, observed: Observed | None, settings: ImportOptions
 ) -> Choice:
-    before = [quantizer_before(graph, name) for name in layer.region.inputs]
-    after = quantizer_after(graph, layer.region.output)
-    operands = [quantizer.format for quantizer in filter(None, before)] if all(before) else []
     length = _length(graph, layer, observed, settings.max_length)
+    common: dict[str, Any] = {"target": settings.target}
+    if layer.rows is None or length % settings.lanes == 0:
+        common["lanes"] = settings.lanes
+    if settings.dtype:
+        typed = layer.options_for(length) | common | {"in_format": settings.dtype}
+        return Choice(Request(layer.kind, typed), "--dtype", False)
+
+    *before, after = _quantizers(graph, layer)
+    operands = [quantizer.format for quantizer in filter(None, before)] if all(before) else []
     wanted, remark = Request(layer.kind, layer.options_for(length)), ""
     if after and not after.matches_a_core:
         if layer.expression:
             wanted = _as_quantized(layer, before[0], after)
+        elif layer.kind == "formula":
+            wanted = _formula_as_quantized(layer, after)
         else:
             remark = f"; it wants codes {after.low} to {after.high}, rounded {after.rounding}"
 
-    options: dict[str, Any] = wanted.options | {"target": settings.target}
-    if layer.rows is None or length % settings.lanes == 0:
-        options["lanes"] = settings.lanes
+    options = wanted.options | common
     if operands:
         options["in_format"] = ",".join(fmt.text for fmt in operands)
     if layer.kind == "softmax":
@@ -98,10 +129,10 @@ def choose(
     if observed is not None:
         source = "model and samples" if operands or after else "samples"
         return Choice(Request(wanted.kind, options, observed.inputs()), source + remark, True)
-    if layer.expression and 0 < bits <= _MOST_LISTED_BITS:
-        every_input = operands[0].values(_codes(operands[0]))
+    if layer.is_elementwise and len(operands) == 1 and bits <= _MOST_LISTED_BITS:
+        every_input = _every_input(layer, operands[0])
         return Choice(Request(wanted.kind, options, (every_input,)), "model", False)
-    raise NeedsSamplesError("the model does not state its formats; give --samples")
+    raise NeedsSamplesError("the model does not state its formats; give --samples or --dtype")
 
 
 def _is_divisor(graph: Graph, name: str, lsb: float) -> bool:
@@ -123,9 +154,16 @@ def require_no_zero_divisor(graph: Graph, layer: Layer, core: Core) -> None:
     """Refuse a core that rounds a small divisor to zero, where the model's quotient is finite."""
     spec = core._spec.for_jobs()
     operand, result = next(iter(spec.operands.values())), spec.result
-    if not (isinstance(operand, Fixed) and isinstance(result, Fixed)):
+    if isinstance(operand, Fixed) and isinstance(result, Fixed):
+        lsb, inputs = float(result.step), _codes(operand)
+    elif result == FP16:
+        lsb, inputs = (
+            float(np.finfo(np.float16).smallest_subnormal),
+            FP16.from_bits(np.arange(1 << 16)),
+        )
+    else:
+        return  # bf16 has the range of the model's own numbers.
+    if not _is_divisor(graph, layer.region.output, lsb):
         return
-    if not _is_divisor(graph, layer.region.output, float(result.step)):
-        return
-    if layer.expression is None or (core.model(_codes(operand)) == result.zero).any():
+    if layer.expression is None or (core.dequantize(core.model(inputs)) == 0).any():
         raise InputError(f"the model divides by its result, which {result.text} can round to zero")

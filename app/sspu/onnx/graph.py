@@ -22,6 +22,10 @@ Shape = tuple[int | None, ...]
 _OPEN = -1
 
 
+def node_name(node: NodeProto) -> str:
+    return str(node.name or next(filter(None, node.output), node.op_type))
+
+
 class Graph:
     """`nodes` are in an order in which they can run, as ONNX requires, and go by their places."""
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from sspu_golden.errors import InputError
 
-from ..cores import Core
 from .emulation import DOMAIN, emulation_files
 from .execution import Execution
 from .formats import Choice, NeedsSamplesError, choose, require_no_zero_divisor
@@ -16,29 +15,16 @@ from .layers import Layer
 from .measurement import Measurement, Movement, clipped_shares
 from .observation import Observed, observe
 from .planning import Generated, ImportOptions, generate_all
-from .recognition import Left, find_layers, left_nodes
+from .probes import require_sound_steps
+from .recognition import Declined, Left, find_layers, left_nodes, with_formulas
 from .runtime import RuntimeFailure
 from .samples import Feeds, Samples, load_samples, split
+from .schedule import Placed, assign_slots, schedule_files
 
 Progress = Callable[[str, float], object]
 """Is told what is being done, and the share of the whole import that is finished."""
 
 _FEWEST_BITS_FROM_ONE_SAMPLE = 12
-
-
-@dataclass
-class Placed:
-    """A layer and its core, which other layers may have too. The figures need samples.
-
-    `clipped` has the share of each operand and of the results that saturate. `harm` is the most
-    that any output moves, as a share of its RMS, with this layer alone on its core.
-    """
-
-    layer: Layer
-    core: Core
-    source: str
-    clipped: dict[str, float] | None = None
-    harm: float | None = None
 
 
 @dataclass
@@ -50,6 +36,7 @@ class Imported:
     placed: list[Placed] = field(default_factory=list)
     generated: dict[str, Generated] = field(default_factory=dict)
     left: list[Left] = field(default_factory=list)
+    declined: Declined = field(default_factory=dict)
     moved: dict[str, Movement] = field(default_factory=dict)
 
     def by_harm(self) -> list[Placed]:
@@ -66,11 +53,12 @@ class Imported:
         ]
 
     def files(self) -> dict[str, str | bytes | Iterable[bytes]]:
-        """The cores' files and the emulation, by their paths in the folder."""
+        """The cores' files, the schedule and the emulation, by their paths in the folder."""
         files: dict[str, str | bytes | Iterable[bytes]] = {}
         for name, generated in self.generated.items():
             files |= {f"{name}/{file}": text for file, text in generated.files.items()}
-        return files | emulation_files(self.graph, [(p.layer, p.core) for p in self.placed])
+        files.update(schedule_files(self.graph, self.placed))
+        return files | emulation_files(self.graph, self.placed)
 
 
 class _Import:
@@ -78,18 +66,32 @@ class _Import:
 
     def __init__(self, graph: Graph, settings: ImportOptions, on_progress: Progress) -> None:
         self._graph, self._settings, self._on_progress = graph, settings, on_progress
-        self._layers, self._refused = find_layers(graph)
+        self._plain, self._refused = find_layers(graph)
+        self._declined: Declined = {}
+        self._begin()
+
+    def _begin(self) -> None:
+        """With the formulas that have not been declined so far."""
+        graph, settings = self._graph, self._settings
+        self._layers = with_formulas(
+            graph, self._plain, self._declined, fuse=settings.fuse, keep_scales=not settings.dtype
+        )
+        self._lost_a_formula = False
         self._execution = Execution(graph, [layer.region for layer in self._layers])
         self._observed: Sequence[Observed | None] = [None] * len(self._layers)
         self._held_back: Sequence[Observed] = []
         self._placed: dict[int, Placed] = {}
-        self._found = Imported(graph)
+        self._found = Imported(graph, declined=self._declined)
 
     def _tell(self, start: float, end: float, what: str, share: float) -> None:
         self._on_progress(what, start + (end - start) * share)
 
     def _refuse(self, layer: Layer, error: InputError) -> None:
-        self._refused |= dict.fromkeys(layer.region.nodes, f"as {layer.kind}: {error}")
+        if layer.kind == "formula":
+            self._declined[layer.region, layer.options["expr"]] = str(error)
+            self._lost_a_formula = True
+        else:
+            self._refused |= dict.fromkeys(layer.region.nodes, f"as {layer.kind}: {error}")
 
     def _open_softmaxes(self) -> list[int]:
         return [
@@ -110,6 +112,11 @@ class _Import:
     def _observe(self, files: Sequence[Feeds], *, whole_files: bool) -> None:
         samples = self._found.samples = split(self._graph, files, whole_files=whole_files)
         run = partial(observe, self._execution, self._layers)
+        if self._settings.dtype:  # No sample chooses a format, so they all measure.
+            every = samples.choosing + samples.held_back
+            self._found.samples = Samples([], every, samples.count, samples.count)
+            self._observed = run(every, partial(self._tell, 0, 0.15, "running the samples"))
+            return
         self._observed = run(samples.choosing, partial(self._tell, 0, 0.1, "running the samples"))
         tell = partial(self._tell, 0.1, 0.15, "running the samples that are held back")
         self._held_back = run(samples.held_back, tell) if samples.held_back else []
@@ -142,7 +149,7 @@ class _Import:
                 self._refuse(layer, error)
                 if isinstance(error, NeedsSamplesError):
                     needs.append(error)
-        if needs and not choices:
+        if needs and not choices and not self._lost_a_formula:
             raise InputError(f"no node gets a core, since {needs[0]}")
         samples, bits = self._found.samples, self._settings.bits
         is_thin = samples and samples.count == 1 and bits < _FEWEST_BITS_FROM_ONE_SAMPLE
@@ -163,12 +170,14 @@ class _Import:
             try:
                 if isinstance(generated, InputError):
                     raise generated
-                require_no_zero_divisor(self._graph, layer, generated.core)
+                require_no_zero_divisor(self._graph, layer, generated.for_layer)
+                if layer.kind == "formula" and self._settings.dtype:
+                    require_sound_steps(self._graph, layer, generated.for_layer)
             except InputError as error:
                 self._refuse(layer, error)
             else:
-                self._found.generated[name] = generated
-                self._placed[index] = Placed(layer, generated.core, choices[index].source)
+                self._found.generated.setdefault(generated.core.name, generated)
+                self._placed[index] = Placed(name, layer, generated, choices[index].source)
 
     def _measure(self, samples: Samples) -> None:
         cores = {index: placed.core for index, placed in self._placed.items()}
@@ -183,12 +192,17 @@ class _Import:
             placed.harm = harms.get(index)
 
     def run(self, files: Sequence[Feeds], processes: int) -> Imported:
+        while True:
+            if files:
+                self._run_samples(files)
+            self._require_max_length()
+            self._place(self._choose(), processes)
+            if not self._lost_a_formula:
+                break
+            self._begin()  # Its activation still wants a core, and has other inputs to observe.
         found = self._found
-        if files:
-            self._run_samples(files)
-        self._require_max_length()
-        self._place(self._choose(), processes)
         found.placed = list(self._placed.values())
+        assign_slots(found.placed)
         found.left = list(left_nodes(self._graph, [p.layer for p in found.placed], self._refused))
         if found.samples and found.placed:
             self._measure(found.samples)

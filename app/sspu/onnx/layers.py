@@ -11,6 +11,7 @@ from onnx import NodeProto
 from sspu_golden.formats import Array
 from sspu_golden.spec.catalogue import make_spec
 
+from .channels import EndScales, for_core, for_model
 from .graph import Graph, Shape
 from .operators import COMPARISONS, operator
 
@@ -95,8 +96,9 @@ class RowAxes:
 class Layer:
     """A region, and the kind of core that computes it, with the options that the nodes decide.
 
-    An element-wise layer has no `rows`. It has the exact `expression` of its nodes, even where its
-    core has a name. An array of one element among the options serves every place of a row.
+    An activation has no `rows`. It has the exact `expression` of its nodes, even where its core
+    has a name. A formula's rows hold its channels, if it has any. An array of one element among
+    the options serves every place of a row.
     """
 
     region: Region
@@ -104,6 +106,16 @@ class Layer:
     options: dict[str, Any] = field(default_factory=dict)
     rows: RowAxes | None = None
     expression: str | None = None
+    channel_scales: EndScales = ()
+
+    @property
+    def is_elementwise(self) -> bool:
+        return self.rows is None or self.kind == "formula"
+
+    @property
+    def channels(self) -> int:
+        constants = self.options.get("constant") or {}
+        return max((int(values.size) for values in constants.values()), default=1)
 
     @property
     def takes_shorter_rows(self) -> bool:
@@ -114,6 +126,8 @@ class Layer:
         """The length of a row, if the model's shapes or the layer's weights give it."""
         if self.rows is None:
             return None
+        if self.is_elementwise:
+            return self.channels
         sizes = [a.size for a in self.options.values() if isinstance(a, np.ndarray) and a.size > 1]
         return self.rows.length(graph.shape(self.region.output)) or max(sizes, default=None)
 
@@ -124,15 +138,16 @@ class Layer:
 
     def options_for(self, length: int) -> dict[str, Any]:
         """The core's options for rows of this length."""
-        if self.rows is None:
+        if self.is_elementwise:
             return dict(self.options)
         arrays = {key: a for key, a in self.options.items() if isinstance(a, np.ndarray)}
         repeated = {key: a.repeat(length) for key, a in arrays.items() if a.size == 1}
         return self.options | repeated | {"length": length}
 
     def true_values(self, *matrices: Array) -> Array:
-        """The core's true function, of a matrix for each input."""
-        return true_values(self.kind, self.options_for(matrices[0].shape[-1]), *matrices)
+        """The core's true function, of a matrix for each input, in the model's values."""
+        options, ends = self.options_for(matrices[0].shape[-1]), self.channel_scales
+        return for_model(ends, true_values(self.kind, options, *for_core(ends, matrices)))
 
 
 def true_values(kind: str, options: dict[str, Any], *reals: Array) -> Array:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import ml_dtypes
 import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed
-from sspu_golden.formats.quantize import round_to, to_reals
+from sspu_golden.formats.quantize import MASK_LEVEL, round_to, to_reals
 
 from ..cores import Core
 from .execution import Execution, Values, core_output
@@ -21,6 +22,7 @@ from .samples import Feeds
 
 _HARM_WORK = 5 * 10**8
 """Elements through the layers, over all runs, after which harm is measured on no more batches."""
+_MASK_GAP = 16
 
 
 def _numbers(value: Value) -> Iterator[Array]:
@@ -34,9 +36,20 @@ def _numbers(value: Value) -> Iterator[Array]:
         yield value.astype(np.float64).ravel()
 
 
+def _masks(values: Array) -> Array:
+    """Which of an output's values are masks, far below all the others, which they would drown."""
+    low = values <= MASK_LEVEL
+    if low.any() and not low.all():
+        return low & (values < -_MASK_GAP * np.abs(values[~low]).max())
+    return np.zeros_like(low)
+
+
 @dataclass
 class Movement:
-    """How far one output moved, over the `count` values that are finite in the model itself."""
+    """How far one output moved, over the `count` values that are finite in the model itself.
+
+    A mask such as −1e9 does not count towards the output's size.
+    """
 
     count: int = 0
     not_finite: int = 0
@@ -49,7 +62,8 @@ class Movement:
         """The RMS change over the output's own RMS. It is infinite where a number became none."""
         if not self._change:
             return 0
-        return math.sqrt(self._change / self._size) if self._size else math.inf
+        is_bounded = 0 < self._size < math.inf
+        return math.sqrt(self._change / self._size) if is_bounded else math.inf
 
     def add(self, before: Value, after: Value) -> None:
         old, new = (np.concatenate([[], *_numbers(value)]) for value in (before, after))
@@ -62,6 +76,9 @@ class Movement:
         with np.errstate(over="ignore"):
             change = np.abs(new - old)
             change[np.isnan(change)] = np.inf
+            if (masks := _masks(old)).any():  # Nor does its own rounding count as a change.
+                change[masks & (change < np.abs(old) / _MASK_GAP)] = 0
+                old = np.where(masks, 0, old)
             self._change += float(np.square(change).sum())
             self._size += float(np.square(old).sum())
         self.count += old.size
@@ -81,7 +98,7 @@ class Measurement:
             return self._execution.exact(index, known)
         layer = self._layers[index]
         tensors = [known[name] for name in layer.region.inputs]
-        output = core_output(self._cores[index], layer.rows, tensors)
+        output = core_output(self._cores[index], layer.rows, layer.channel_scales, tensors)
         return output.astype(self._graph.dtype(layer.region.output))
 
     def _compare(
@@ -147,7 +164,11 @@ def clipped_shares(core: Core, observed: Observed) -> dict[str, float] | None:
     if not (drawn := observed.even_draw()):
         return None
     (*inputs, output), spec = drawn, core._spec.for_jobs()
-    lsb = float(spec.result.step) if isinstance(spec.result, Fixed) else 0
+    if isinstance(spec.result, Fixed):
+        lsb = np.full(output.shape, float(spec.result.step))
+    else:
+        info = ml_dtypes.finfo(spec.result.dtype)
+        lsb = np.maximum(np.abs(output), float(info.tiny)) * float(info.eps)
     held, saturated = [], []
     for fmt, values in zip(spec.ends.values(), drawn, strict=True):
         codes, flags = round_to(fmt, values)
@@ -158,7 +179,7 @@ def clipped_shares(core: Core, observed: Observed) -> dict[str, float] | None:
     with np.errstate(all="ignore"):
         if rows.any():
             results = np.asarray(spec.true_values(*(values[rows] for values in held[:-1])))
-            costly[rows] = (np.abs(results - output[rows]) > lsb).any(axis=1)
+            costly[rows] = (np.abs(results - output[rows]) > lsb[rows]).any(axis=1)
         lost = [flags & costly[:, None] for flags in saturated[: len(inputs)]]
         lost.append(np.abs(held[-1] - output) > lsb)
     return {name: float(flags.mean()) for name, flags in zip(spec.ends, lost, strict=True)}

@@ -8,6 +8,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 from sspu_golden.formats.quantize import MASK_LEVEL
 
+from .channels import for_core
 from .execution import Execution, Values
 from .layers import Layer
 from .samples import Feeds
@@ -28,7 +29,10 @@ def _joined(old: Array, new: Array, padding: float) -> Array:
 
 
 class Observed:
-    """Rows of a layer's inputs and of its output: an even draw, and those with extreme values."""
+    """Rows of a layer's inputs and of its output: an even draw, and those with extreme values.
+
+    Where the model has a scale for each channel, they are codes, as the layer's core knows them.
+    """
 
     def __init__(self, layer: Layer) -> None:
         self._layer, self._random = layer, np.random.default_rng(0)
@@ -65,6 +69,7 @@ class Observed:
         matrices = [self._layer.matrix(tensor) for tensor in np.broadcast_arrays(*wide)]
         if not matrices[0].size:
             return
+        matrices = for_core(self._layer.channel_scales, matrices)
         self.lengths.add(matrices[0].shape[1])
         if (undefined := np.isnan(matrices[-1]).any(axis=1)).any():  # In the model itself.
             matrices = [matrix[~undefined] for matrix in matrices]

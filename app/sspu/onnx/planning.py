@@ -2,19 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
+from sspu_golden.sharing import MAX_CONTEXTS
+from sspu_golden.sharing.family import sharing_for
 from sspu_golden.spec.catalogue import entry, make_spec
 from sspu_verif.signoff.workers import Workers
 
 from ..calibration import calibration
 from ..calibration.choose import MOST_HEADROOM
-from ..cores import Core, core
+from ..cores import Core, core, share
 from ..deliverables import bundle
 
 _CORES_PER_PROCESS = 4
@@ -26,6 +28,9 @@ class ImportOptions:
     """The options of `sspu import` that shape its cores."""
 
     bits: int = 16
+    dtype: str | None = None
+    fuse: bool = False
+    share: str | None = None
     headroom: float | None = None
     scales: str = "any"
     max_length: int | None = None
@@ -54,10 +59,25 @@ class Request:
 
 @dataclass(frozen=True)
 class Generated:
-    """A core, and the text of each of its files by name."""
+    """A layer's hardware, and the text of each of its files by name.
+
+    In a shared core, the layer is a `member`. `apart` says why its group could not share one.
+    """
 
     core: Core
     files: dict[str, str]
+    member: int | None = None
+    apart: str | None = None
+
+    @property
+    def for_layer(self) -> Core:
+        return self.core if self.member is None else self.core.members[self.member]
+
+
+Order = tuple[Request, list[str]]
+"""A core with all its options, and the names of the layers that want it."""
+Made = dict[str, Generated | InputError]
+"""For each layer's name, its core or why it has none."""
 
 
 def _all_options(settings: ImportOptions, request: Request) -> dict[str, Any] | InputError:
@@ -76,15 +96,62 @@ def _all_options(settings: ImportOptions, request: Request) -> dict[str, Any] | 
         return InputError(str(error))
 
 
-def _generate(order: tuple[Request, list[str]]) -> list[Generated] | InputError:
-    """One plan serves the core under each of these names."""
-    request, names = order
-    try:
-        planned = core(request.kind, **request.options)
-        cores = [replace(planned, name=name) for name in names]
-        return [Generated(each, bundle(each._design)) for each in cores]
-    except InputError as error:
-        return InputError(str(error))
+def _generated(made: Core) -> Generated:
+    return Generated(made, bundle(made._design))
+
+
+def _shared_name(names: Sequence[str]) -> str:
+    return f"shared_{names[0]}" if names[1:] else names[0]
+
+
+def _alone(planned: Core, names: list[str], *, once: bool) -> dict[str, Generated]:
+    """One plan serves all these layers: with a core for each, or with one that is made `once`."""
+    if once:
+        return dict.fromkeys(names, _generated(replace(planned, name=_shared_name(names))))
+    return {name: _generated(replace(planned, name=name)) for name in names}
+
+
+def _together(cores: Sequence[tuple[Core, list[str]]], *, loadable: bool) -> dict[str, Generated]:
+    members = {name: member for member, (_, names) in enumerate(cores) for name in names}
+    shared = share([planned for planned, _ in cores], _shared_name(list(members)), loadable)
+    generated = _generated(shared)
+    return {name: replace(generated, member=member) for name, member in members.items()}
+
+
+def _generate(sharing: str | None, group: Sequence[Order]) -> Made:
+    """One shared core, if the group has several cores that can be built. Otherwise each its own."""
+    made: Made = {}
+    cores, apart = [], None
+    for request, names in group:
+        try:
+            cores.append((core(request.kind, **request.options), names))
+        except InputError as error:
+            made |= dict.fromkeys(names, InputError(str(error)))
+    if len(cores) > 1:
+        try:
+            return made | _together(cores, loadable=sharing == "loadable")
+        except InputError as error:
+            apart = str(error)
+    for planned, names in cores:
+        try:
+            own = _alone(planned, names, once=sharing is not None)
+            made |= {name: replace(generated, apart=apart) for name, generated in own.items()}
+        except InputError as error:
+            made |= dict.fromkeys(names, InputError(str(error)))
+    return made
+
+
+def _groups(orders: Sequence[Order]) -> Iterator[list[Order]]:
+    """The cores that can be members of one shared core. One that cannot be any is alone."""
+    alike = defaultdict(list)
+    for order in orders:
+        spec = make_spec(order[0].kind, **order[0].options)
+        try:
+            alike[repr(sharing_for(spec).traits(spec))].append(order)
+        except InputError:
+            yield [order]
+    for group in alike.values():
+        yield from (group[at : at + MAX_CONTEXTS] for at in range(0, len(group), MAX_CONTEXTS))
 
 
 def generate_all(
@@ -92,24 +159,25 @@ def generate_all(
     settings: ImportOptions,
     processes: int,
     on_progress: Callable[[str, float], object],
-) -> dict[str, Generated | InputError]:
-    """For each name, its core or why it has none. Equal cores are planned once."""
+) -> Made:
+    """Equal cores are planned once."""
     workers = Workers(max(min(processes, len(requests) // _CORES_PER_PROCESS), 1))
-    found: dict[str, Generated | InputError] = {}
-    equal, chosen = defaultdict(list), {}
+    found: Made = {}
+    equal: dict[str, Order] = {}
     on_progress("choosing formats", 0)
-    answers = workers.map(partial(_all_options, settings), list(requests.values()))
+    calibrating = workers if any(request.data for request in requests.values()) else Workers()
+    answers = calibrating.map(partial(_all_options, settings), list(requests.values()))
     for done, (name, options) in enumerate(zip(requests, answers, strict=True), 1):
         on_progress(f"chose the formats of {name}", done / len(requests) / 2)
         if isinstance(options, InputError):
             found[name] = options
         else:
-            key = json.dumps([requests[name].kind, options])
-            chosen[key] = Request(requests[name].kind, options)
-            equal[key].append(name)
-    orders = [(chosen[key], names) for key, names in equal.items()]
-    for (_, names), made in zip(orders, workers.map(_generate, orders), strict=True):
-        for place, name in enumerate(names):
-            found[name] = made if isinstance(made, InputError) else made[place]
-        on_progress(f"generated {names[-1]}", (1 + len(found) / len(requests)) / 2)
+            kind = requests[name].kind
+            _, names = equal.setdefault(json.dumps([kind, options]), (Request(kind, options), []))
+            names.append(name)
+    orders = list(equal.values())
+    groups = list(_groups(orders)) if settings.share else [[order] for order in orders]
+    for made in workers.map(partial(_generate, settings.share), groups):
+        found |= made
+        on_progress(f"generated {next(reversed(made))}", (1 + len(found) / len(requests)) / 2)
     return found

@@ -1,6 +1,7 @@
 """The check that a core computes what its nodes compute: onnxruntime runs those nodes on probes."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,9 +11,13 @@ import numpy as np
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 
+from ..cores import Core
 from .graph import Graph
 from .layers import Layer, Region, RowAxes
 from .runtime import Subgraph
+
+Probe = list[Array]
+"""A tensor for each input of a layer."""
 
 ULPS = 16
 """How far the two may differ, in units in the last place of the largest value on the way."""
@@ -25,6 +30,8 @@ POINTS = np.unique(np.r_[-_SIZES, np.linspace(-24, 24, 769), _SIZES])
 
 _ROW_SIZES = np.r_[0, 2.0 ** np.array([-60, -40, -20, -14, -10, -7, -5, -3, -1, 2, 6, 12, 30, 56])]
 _OPEN_LENGTHS = (7, 12)
+_FORMULA_PROBES, _FEWEST_FOR_A_CHANNEL = 1 << 13, 16
+_EVERYDAY = 24
 
 
 def constants_of(graph: Graph, region: Region) -> dict[str, Array]:
@@ -73,52 +80,93 @@ def _whole_rows(shape: tuple[int, ...]) -> Array:
     return np.asarray(values + random.integers(1, 3, (*shape[:-1], 1)))
 
 
-def _probes(graph: Graph, layer: Layer) -> Iterator[list[Array]]:
-    """Lists of tensors of one shape."""
+def _formula_probes(graph: Graph, layer: Layer) -> Iterator[Probe]:
+    """Each operand in turn takes the points, spread over the channels. The others are small."""
+    random, inputs = np.random.default_rng(0), layer.region.inputs
+    axis = layer.rows.axis if layer.rows else -1
+    shape = [1] * max(len(graph.shape(layer.region.output) or ()), 1 - axis)
+    shape[0] = max(_FORMULA_PROBES // layer.channels, _FEWEST_FOR_A_CHANNEL)
+    shape[axis] = layer.channels
+    for swept in inputs:
+        points = random.permutation(np.resize(POINTS, math.prod(shape))).reshape(shape)
+        yield [points if name == swept else random.uniform(-1, 1, shape) for name in inputs]
+
+
+def _probes(graph: Graph, layer: Layer) -> Iterator[list[Probe]]:
+    """Lists of probes of one shape."""
     region, rows = layer.region, layer.rows
+    if layer.kind == "formula":
+        yield list(_formula_probes(graph, layer))
+        return
     if rows is None:
         rank = len(graph.shape(region.inputs[0]) or (None,))
-        yield [POINTS.reshape((1,) * (rank - 1) + (-1,))]
+        yield [[POINTS.reshape((1,) * (rank - 1) + (-1,))]]
         return
     # Below this, squares underflow, and the nodes no longer compute any function well.
     least = float(precision(graph, region).tiny) ** 0.5
     for shape in row_shapes(graph, region, rows):
         tensor = rows.restored(_whole_rows(rows.gathered(np.empty(shape)).shape), shape)
-        yield [tensor * size for size in _ROW_SIZES if not 0 < size < least]
+        yield [[tensor * size] for size in _ROW_SIZES if not 0 < size < least]
 
 
-def _run(graph: Graph, layer: Layer, probes: list[Array]) -> tuple[Array, Array, Array]:
-    """As matrices: the inputs, onnxruntime's results, and the largest value that each row met."""
+def _run(graph: Graph, layer: Layer, probes: list[Probe]) -> list[Array]:
+    """As matrices: each input, onnxruntime's results, and the largest value that each one met."""
     region, nodes = layer.region, [graph.nodes[at] for at in layer.region.nodes]
     subgraph = Subgraph(graph.runtime, nodes, [node.output[0] for node in nodes])
-    (name,), constants, found = region.inputs, constants_of(graph, region), []
+    constants, found = constants_of(graph, region), []
     for probe in probes:
-        x = probe.astype(graph.dtype(name))
-        tensors = subgraph.run({name: x, **constants})
-        if tensors[region.output].shape != x.shape:
+        feeds = {n: x.astype(graph.dtype(n)) for n, x in zip(region.inputs, probe, strict=True)}
+        tensors = subgraph.run(feeds | constants)
+        if tensors[region.output].shape != probe[0].shape:
             raise InputError("it changes the shape of its input")
-        sizes = [np.abs(t.astype(np.float64)) for t in np.broadcast_arrays(x, *tensors.values())]
-        largest = layer.matrix(np.max(sizes, axis=0)).max(axis=1, keepdims=True)
-        found.append((layer.matrix(x), layer.matrix(tensors[region.output]), largest))
-    x, y, largest = (np.concatenate(parts).astype(np.float64) for parts in zip(*found, strict=True))
-    return x, y, largest
+        every = np.broadcast_arrays(*feeds.values(), *tensors.values())
+        largest = layer.matrix(np.max([np.abs(t.astype(np.float64)) for t in every], axis=0))
+        if not layer.is_elementwise:
+            largest[:] = largest.max(axis=1, keepdims=True)
+        found.append([*map(layer.matrix, (*feeds.values(), tensors[region.output])), largest])
+    return [np.concatenate(parts).astype(np.float64) for parts in zip(*found, strict=True)]
 
 
-def _require_agreement(graph: Graph, layer: Layer, probes: list[Array]) -> None:
-    x, y, largest = _run(graph, layer, probes)
-    finite = np.isfinite(largest[:, 0])
-    if not x[finite].any():
+def _ulps(info: Any, sizes: Array) -> Array:
+    return np.asarray(ULPS * float(info.eps) * 2 ** np.floor(np.log2(sizes)))
+
+
+def _first(wrong: Array, inputs: list[Array]) -> str:
+    return " and ".join(f"{x[wrong][0]:.6g}" for x in inputs)
+
+
+def _require_agreement(graph: Graph, layer: Layer, probes: list[Probe]) -> None:
+    *inputs, y, largest = _run(graph, layer, probes)
+    finite, info = np.isfinite(largest), precision(graph, layer.region)
+    if not inputs[0][finite].any():
         raise InputError("its nodes have no finite result to compare")
-    x, y, largest, info = x[finite], y[finite], largest[finite], precision(graph, layer.region)
-    least = 1 if len(layer.region.nodes) == 1 else float(info.tiny)
-    ulp = float(info.eps) * 2 ** np.floor(np.log2(np.maximum(largest, least)))
-    true = layer.true_values(x)
-    wrong = ~(np.abs(true - y) <= ULPS * ulp)
+    # A formula's activation has passed by itself already, and may be a single node.
+    least = 1 if len(layer.region.nodes) == 1 or layer.kind == "formula" else float(info.tiny)
+    true = layer.true_values(*(np.where(finite, x, 1) for x in inputs))
+    wrong = finite & ~(np.abs(true - y) <= _ulps(info, np.maximum(largest, least)))
     if wrong.any():
         raise InputError(
-            f"at a probe of {x[wrong][0]:.6g}, onnxruntime gives {y[wrong][0]:.8g} "
+            f"at a probe of {_first(wrong, inputs)}, onnxruntime gives {y[wrong][0]:.8g} "
             f"and the core would give {true[wrong][0]:.8g}"
         )
+
+
+def require_sound_steps(graph: Graph, layer: Layer, core: Core) -> None:
+    """Refuse a formula in floats that loses its value on the way, as one that overflows does."""
+    fmt = core._spec.for_jobs().result
+    info = ml_dtypes.finfo(fmt.dtype)
+    for probe in _formula_probes(graph, layer):
+        operands = [layer.matrix(x).clip(-_EVERYDAY, _EVERYDAY).astype(fmt.dtype) for x in probe]
+        inputs = [x.astype(np.float64) for x in operands]
+        true, results = layer.true_values(*inputs), core.dequantize(core.model(*operands))
+        with np.errstate(all="ignore"):
+            limit = _ulps(info, np.abs([*inputs, true]).max(axis=0, initial=1))
+            wrong = (np.abs(true) < float(info.max) / 2) & ~(np.abs(results - true) <= limit)
+        if wrong.any():
+            raise InputError(
+                f"at a probe of {_first(wrong, inputs)}, its steps in {fmt.name} give "
+                f"{results[wrong][0]:.6g} in place of {true[wrong][0]:.6g}"
+            )
 
 
 def disagreement(graph: Graph, layer: Layer) -> str | None:

@@ -8,6 +8,7 @@ from onnx import NodeProto, TensorProto
 
 from sspu_golden.formats import Fixed, Scaled
 
+from .channels import ChannelScales
 from .graph import Graph
 from .operators import DEQUANTIZE, QONNX_QUANT, QUANTIZE, RESHAPES, attributes, number, operator
 from .qonnx_nodes import rounding_mode
@@ -37,18 +38,27 @@ _OFFSETS = {
 
 @dataclass(frozen=True)
 class Quantizer:
-    """A format, the codes from `low` to `high` that the model uses of it, and how it rounds."""
+    """A format, the codes from `low` to `high` that the model uses of it, and how it rounds.
+
+    With a scale for each of some `channels`, the format is that of the bare codes.
+    """
 
     format: Fixed
     low: int
     high: int
     rounding: str = "HALF_EVEN"
+    channels: ChannelScales | None = None
 
     @property
     def matches_a_core(self) -> bool:
         """Whether it rounds and saturates just as a core does."""
         ends = self.format.min, self.format.max
         return (self.low, self.high) == ends and self.rounding == "HALF_EVEN"
+
+    @property
+    def has_binary_steps(self) -> bool:
+        scales = self.channels.scales if self.channels else ()
+        return self.format.has_binary_step and all(math.frexp(s)[0] == 0.5 for s in scales)
 
     def around(self, text: str, least: float, most: float) -> str:
         """An expression whose nearest code is the one that this quantiser gives to `text`.
@@ -90,6 +100,38 @@ def _with_scale(codes: Fixed, scale: float | None, zero: float | None) -> Fixed 
     return Scaled(codes.bits, 0, codes.signed, scale=scale, zero_point=int(zero))
 
 
+def _channel_scales(graph: Graph, node: NodeProto) -> ChannelScales | None:
+    """A quantising node's scales and zero points, if they differ along one axis of its tensor."""
+    scale = graph.constant(node.input[1])
+    zero = graph.constant(node.input[2]) if any(node.input[2:3]) else np.zeros(())
+    if scale is None or zero is None or attributes(node).get("block_size"):
+        return None
+    if min(scale.size, zero.size) > 1 and scale.shape != zero.shape:
+        return None
+    scale, zero = np.broadcast_arrays(scale.astype(np.float64), zero.astype(np.float64))
+    is_sound = np.isfinite([scale, zero]).all() and (scale > 0).all() and not (zero % 1).any()
+    if not is_sound or scale.size < 2 or scale.size not in scale.shape:
+        return None
+    shape = graph.shape(node.input[0])
+    if operator(node) in QONNX_QUANT:
+        axis = scale.shape.index(scale.size) - scale.ndim
+    elif (axis := attributes(node).get("axis", 1)) >= 0:
+        axis -= len(shape or ())
+    if axis >= 0 or (shape is not None and (len(shape) < -axis or shape[axis] == 1)):
+        return None
+    return ChannelScales(axis, tuple(scale.ravel().tolist()), tuple(zero.ravel().tolist()))
+
+
+def _scaling(
+    graph: Graph, node: NodeProto
+) -> tuple[float | None, float | None, ChannelScales | None]:
+    """The scale and the zero point of a node's format, and those of its channels if they differ."""
+    scale, zero = _scalar(graph, node, 1, None), _scalar(graph, node, 2, 0)
+    if None in (scale, zero) and (channels := _channel_scales(graph, node)):
+        return 1, 0, channels
+    return scale, zero, None
+
+
 def _narrowest(low: int, high: int) -> Fixed:
     if low >= 0:
         return Fixed(max(high.bit_length(), 2), signed=False)
@@ -99,7 +141,7 @@ def _narrowest(low: int, high: int) -> Fixed:
 def _linear(graph: Graph, node: NodeProto, codes: str, clip: NodeProto | None) -> Quantizer | None:
     """Of a QuantizeLinear or a DequantizeLinear, whose `codes` may pass through a Clip."""
     container = _CONTAINERS.get(graph.element_type(codes))
-    scale, zero = _scalar(graph, node, 1, None), _scalar(graph, node, 2, 0)
+    scale, zero, channels = _scaling(graph, node)
     if container is None or zero is None:
         return None
     low, high = container.min, container.max
@@ -110,11 +152,11 @@ def _linear(graph: Graph, node: NodeProto, codes: str, clip: NodeProto | None) -
         low, high = int(limits[0]), int(limits[1])
         container = _narrowest(min(low, int(zero)), max(high, int(zero)))
     fmt = _with_scale(container, scale, zero)
-    return Quantizer(fmt, low, high) if fmt else None
+    return Quantizer(fmt, low, high, channels=channels) if fmt else None
 
 
 def _qonnx(graph: Graph, node: NodeProto) -> Quantizer | None:
-    scale, zero, bits = (_scalar(graph, node, place, None) for place in (1, 2, 3))
+    (scale, zero, channels), bits = _scaling(graph, node), _scalar(graph, node, 3, None)
     if bits not in range(2, 33) or rounding_mode(node) not in _OFFSETS:
         return None
     signed, narrow = attributes(node).get("signed", 1), attributes(node).get("narrow", 0)
@@ -122,14 +164,21 @@ def _qonnx(graph: Graph, node: NodeProto) -> Quantizer | None:
     if fmt is None:
         return None
     low, high = (fmt.min + narrow, fmt.max) if signed else (fmt.min, fmt.max - narrow)
-    return Quantizer(fmt, low, high, rounding_mode(node))
+    return Quantizer(fmt, low, high, rounding_mode(node), channels)
 
 
 def quantizer_before(graph: Graph, name: str) -> Quantizer | None:
     """The quantiser whose values a tensor holds."""
-    node = graph.maker(name)
+    node, moves = graph.maker(name), set()
     while node is not None and operator(node) in RESHAPES:
+        moves.add(operator(node))
         node = graph.maker(node.input[0])
+    found = _as_dequantizer(graph, node)
+    has_lost_its_channels = found and found.channels and moves - {"Identity"}
+    return None if has_lost_its_channels else found
+
+
+def _as_dequantizer(graph: Graph, node: NodeProto | None) -> Quantizer | None:
     if node is not None and operator(node) in QONNX_QUANT:
         return _qonnx(graph, node)
     if node is None or operator(node) not in DEQUANTIZE:
@@ -143,7 +192,7 @@ def _as_quantizer(graph: Graph, node: NodeProto) -> Quantizer | None:
     if operator(node) in QONNX_QUANT:
         found = _qonnx(graph, node)
         # With another step, the node could round a core's result down again, in float32.
-        is_stable = found and (found.format.has_binary_step or found.rounding.startswith("HALF"))
+        is_stable = found and (found.has_binary_steps or found.rounding.startswith("HALF"))
         return found if is_stable else None
     if operator(node) not in QUANTIZE:
         return None

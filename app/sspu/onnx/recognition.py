@@ -1,13 +1,14 @@
 """Which nodes of a model a core can take, and why each other non-linear node is left."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from onnx import NodeProto
 
 from .activations import activation_layers
+from .formulas import fused, with_channel_scales
 from .graph import Graph
-from .layers import Layer
+from .layers import Layer, Region
 from .model_file import inner_nodes
 from .operators import COMPARISONS, ELEMENTWISE, NEEDS_NO_CORE, QUANTIZE, WHOLE_NORMS, operator
 from .probes import disagreement
@@ -44,6 +45,43 @@ def find_layers(graph: Graph) -> tuple[list[Layer], dict[int, str]]:
     return chosen, {at: reason for at, reason in refused.items() if at not in taken}
 
 
+Declined = dict[tuple[Region, str], str]
+"""For a formula's region and expression, why it gets no core."""
+
+
+def with_formulas(
+    graph: Graph, layers: Sequence[Layer], declined: Declined, *, fuse: bool, keep_scales: bool
+) -> list[Layer]:
+    """The layers, with a formula for each activation that is fused or has a scale for each channel.
+
+    A formula that fails the check against onnxruntime is added to `declined`, and none of those
+    is used: its activation stays as it is.
+    """
+
+    def is_sound(formula: Layer) -> bool:
+        key = formula.region, formula.options["expr"]
+        if key not in declined and (reason := disagreement(graph, formula)):
+            declined[key] = reason.removeprefix("as formula: ")
+        return key not in declined
+
+    found = {layer.region.output: layer for layer in layers}
+    activations = {name: layer for name, layer in found.items() if layer.expression and fuse}
+    taken = {at for layer in layers for at in layer.region.nodes}
+    while activations:
+        first = activations.pop(next(iter(activations)))
+        if (formula := fused(graph, first, activations, taken)) and is_sound(formula):
+            taken.update(formula.region.nodes)
+            for at in formula.region.nodes:
+                found.pop(graph.nodes[at].output[0], None)
+                activations.pop(graph.nodes[at].output[0], None)
+            found[formula.region.output] = formula
+    for name, layer in found.items():
+        scaled = keep_scales and layer.is_elementwise and with_channel_scales(graph, layer)
+        if scaled and is_sound(scaled):
+            found[name] = scaled
+    return sorted(found.values(), key=lambda layer: layer.region.nodes[-1])
+
+
 def _needs_a_core(graph: Graph, node: NodeProto) -> bool:
     name, varying = operator(node), graph.varying.intersection(node.input)
     if name in NEEDS_NO_CORE or graph.varying.isdisjoint(node.output):
@@ -61,7 +99,7 @@ def _needs_a_core(graph: Graph, node: NodeProto) -> bool:
 def _reason(graph: Graph, node: NodeProto) -> str:
     name = operator(node)
     if name in WHOLE_NORMS:
-        return "its weights are not constants, or the model reads its statistics too"
+        return "its weights vary or differ by row, or the model reads its statistics too"
     if name not in ELEMENTWISE:
         return "no core computes this operator"
     if not graph.holds_floats(node.input[0]):

@@ -3,18 +3,18 @@
 import html
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from onnx import NodeProto
-
 from sspu_golden.version import VERSION
 
-from .importer import Imported, Placed
+from .graph import node_name
+from .importer import Imported
 from .measurement import Movement
 from .operators import operator
 from .samples import Samples
+from .schedule import Placed
 
 FILE = "report.md"
 _MOST_NAMED = 5
@@ -27,10 +27,6 @@ def _text(words: object) -> str:
     return html.escape(escaped, quote=False)
 
 
-def _node_name(node: NodeProto) -> str:
-    return str(node.name or next(filter(None, node.output), node.op_type))
-
-
 def _percent(share: float | None) -> str:
     if share is None:
         return "not measured"
@@ -41,23 +37,52 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (heading, ["---"] * len(heading), *rows))
 
 
-def _link(placed: Placed) -> str:
-    name = placed.core.name
+def _link(name: str) -> str:
     return f"[{name}]({name}/{name}.md)"
 
 
+def _core_and_slot(placed: Placed) -> str:
+    slot, parts = placed.slot, [_link(placed.core.name)]
+    if slot.context is not None:
+        parts.append(f"context {slot.context}")
+    if slot.image:
+        parts.append(f"[image]({slot.image})")
+    return ", ".join(parts)
+
+
+def _hardware_parts(found: Imported) -> Iterator[str]:
+    layers = Counter(placed.core.name for placed in found.placed)
+    rows = [
+        [_link(name), _text(made.core._spec.summary), str(layers[name])]
+        for name, made in found.generated.items()
+    ]
+    yield "## Hardware"
+    yield _table(("Core", "Is", "Layers"), rows)
+    for cause in dict.fromkeys(made.apart for made in found.generated.values() if made.apart):
+        yield f"Some layers are alike, but could not share a core: {_text(cause)}"
+
+
+def _declined_rows(found: Imported) -> Iterator[list[str]]:
+    for (region, text), reason in found.declined.items():
+        nodes = (_text(node_name(found.graph.nodes[at])) for at in region.nodes)
+        yield [_text(text), ", ".join(nodes), _text(reason)]
+
+
 def _layer_nodes(found: Imported, placed: Placed) -> list[str]:
-    return [_node_name(found.graph.nodes[at]) for at in placed.layer.region.nodes]
+    return [node_name(found.graph.nodes[at]) for at in placed.layer.region.nodes]
 
 
 def _layer_row(found: Imported, placed: Placed) -> list[str]:
     core, rows = placed.core, placed.layer.rows
     what = core.options.get("expr") or core.kind
-    if rows:
+    if rows and placed.layer.is_elementwise:
+        what += f", {placed.layer.channels} channels along axis {rows.axis}"
+    elif rows:
         what += f", rows of {core.options['length']} along axis {rows.axis}"
     *operands, result = (fmt.text for fmt in core._spec.ends.values())
     return [
-        _link(placed),
+        placed.name,
+        _core_and_slot(placed),
         _text(what),
         ", ".join(map(_text, _layer_nodes(found, placed))),
         ", ".join(operands),
@@ -72,7 +97,7 @@ def _layer_row(found: Imported, placed: Placed) -> list[str]:
 def _left_rows(found: Imported) -> Iterator[list[str]]:
     groups = defaultdict(list)
     for left in found.left:
-        groups[operator(left.node), left.reason].append(_node_name(left.node))
+        groups[operator(left.node), left.reason].append(node_name(left.node))
     for (name, reason), nodes in sorted(groups.items()):
         named = ", ".join(map(_text, nodes[:_MOST_NAMED]))
         more = f" and {len(nodes) - _MOST_NAMED} more" if nodes[_MOST_NAMED:] else ""
@@ -107,23 +132,31 @@ def _movement_parts(found: Imported, tolerance: float) -> Iterator[str]:
         ),
     )
     yield "## The cores by their harm"
-    yield "A core's harm is the most that any output moves when it is the only core in the model."
-    yield _table(("Core", "Harm"), ([_link(p), _percent(p.harm)] for p in found.by_harm()))
+    yield "A layer's harm is the most that any output moves when it alone runs on its core."
+    rows = ([p.name, _link(p.core.name), _percent(p.harm)] for p in found.by_harm())
+    yield _table(("Layer", "Core", "Harm"), rows)
 
 
 def report(found: Imported, model_name: str, tolerance: float) -> str:
     parts = [f"# The cores of {_text(model_name)}"]
     if found.placed:
-        heading = ("Core", "Computes", "Nodes", "Input", "Result", "Lanes", "Formats from")
+        heading = ("Layer", "Core", "Computes", "Nodes", "Input", "Result", "Lanes", "Formats from")
         rows = (_layer_row(found, placed) for placed in found.placed)
         parts += [
             f"Made by SSPU {VERSION}. Each core's folder has its Verilog, manifest and data sheet.",
+            *_hardware_parts(found),
             "## Layers",
             _table((*heading, "Clipped in, out", "Harm"), rows),
             *_movement_parts(found, tolerance),
         ]
     else:
         parts.append(f"Made by SSPU {VERSION}. No node of this model got a core.")
+    if found.declined:
+        parts += [
+            "## Formulas that were not made",
+            "Each of these activations was taken by itself, or with less around it.",
+            _table(("Formula", "Nodes", "Reason"), _declined_rows(found)),
+        ]
     left = _table(("Operator", "Count", "Reason", "Nodes"), _left_rows(found))
     parts += ["## Non-linear nodes with no core", left if found.left else "There are none."]
     return "\n\n".join(parts) + "\n"
@@ -134,6 +167,8 @@ def summary(found: Imported, tolerance: float) -> Iterator[str]:
         yield f"{name}: {generated.core._spec.summary}"
     cores = f"cores: {len(found.generated)}" if found.generated else "no node got a core"
     yield f"{cores}; non-linear nodes with no core: {len(found.left)}"
+    if found.declined:
+        yield f"  formulas that were not made: {len(found.declined)}"
     if not found.samples:
         return
     for name, movement in found.moved.items():
@@ -142,7 +177,7 @@ def summary(found: Imported, tolerance: float) -> Iterator[str]:
         else:
             yield f"  {name!r} cannot be judged: on the samples, the model gives it no finite value"
     if beyond := found.beyond(tolerance):
-        worst = (f"{p.core.name} ({_percent(p.harm)})" for p in found.by_harm()[:_MOST_NAMED])
+        worst = (f"{p.name} ({_percent(p.harm)})" for p in found.by_harm()[:_MOST_NAMED])
         yield f"FAIL: not within the tolerance of {tolerance:g}%: {', '.join(map(repr, beyond))}"
         yield f"  the most harm is done by {', '.join(worst)}"
 
@@ -162,6 +197,7 @@ def json_fields(found: Imported, tolerance: float) -> dict[str, Any]:
         "cores": [
             {
                 "name": placed.core.name,
+                "layer": placed.name,
                 "core": placed.core.kind,
                 "nodes": _layer_nodes(found, placed),
                 "formats": {name: fmt.text for name, fmt in placed.core._spec.ends.items()},
@@ -170,9 +206,9 @@ def json_fields(found: Imported, tolerance: float) -> dict[str, Any]:
             }
             for placed in found.placed
         ],
-        "by_harm": [placed.core.name for placed in found.by_harm()],
+        "by_harm": [placed.name for placed in found.by_harm()],
         "left": [
-            {"node": _node_name(x.node), "operator": operator(x.node), "reason": x.reason}
+            {"node": node_name(x.node), "operator": operator(x.node), "reason": x.reason}
             for x in found.left
         ],
         "moved": {

@@ -1,6 +1,7 @@
 """Recognise softmax and the norms: single nodes by name, and expansions by their values."""
 
 import contextlib
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -37,6 +38,10 @@ def _whole_norm(graph: Graph, at: int) -> Layer | None:
         if not name:
             continue
         if (value := graph.constant(name)) is None:
+            return None
+        # In a narrow type, the probes could miss a weight that differs only a little by row.
+        row_rank = len(rows.among(len(shape))) or -rows.axis
+        if row_rank > 0 and math.prod(value.shape[:-row_rank]) > 1:
             return None
         if rows.length(shape) and 1 < value.size < (rows.length(shape) or 0):
             with contextlib.suppress(ValueError):  # The probes refuse weights that do not fit.

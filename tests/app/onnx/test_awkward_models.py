@@ -74,7 +74,7 @@ def test_a_functions_default_attribute_survives_inlining(tmp_path):
 
 def test_weights_for_each_row_are_not_taken_for_weights_along_it(import_):
     fields = import_.fields(stored_model("weight_by_row"), x=normal(200, 4, 4))
-    assert not fields["cores"] and "onnxruntime gives" in fields["left"][0]["reason"]
+    assert not fields["cores"] and "differ by row" in fields["left"][0]["reason"]
 
 
 def with_zeros(x):
@@ -121,3 +121,16 @@ def test_a_batch_of_one_takes_many_samples(import_):
     fields = import_.fields(made, "--bits", 8, x=X)
     assert (fields["samples"], fields["held_back"]) == (200, 50)
     assert_emulates(import_, made, np.float32([[-2, -1, 1, 2]]))
+
+
+@pytest.mark.parametrize("mask", [-1e4, -1e9, np.finfo(np.float32).min])
+def test_a_mask_in_an_output_does_not_hide_the_harm(mask, import_):
+    made = model("s = Softmax(x) l = Log(s) y = Add(l, m)", m=np.float32([0, 0, 0, 0, 0, mask]))
+    assert import_(made, "--bits", 8, x=4 * normal(200, 6)).status == 1
+
+
+def test_fp16_weights_that_differ_a_little_by_row_are_not_taken_for_weights_along_it(import_):
+    signature = "(float16[N, 6, 6] x) => (float16[N, 6, 6] y)"
+    weights = np.float16(1 + np.arange(6)[:, None] / 1000)
+    made = model("y = LayerNormalization(x, w)", signature, w=weights)
+    assert not import_.fields(made, x=normal(20, 6, 6).astype(np.float16))["cores"]

@@ -115,7 +115,7 @@ def test_an_earlier_models_cores_go_and_the_users_files_stay(import_):
     assert verilog.read_text().endswith("// mine")
     assert import_(model("y = Tanh(x)"), "--bits", 6, "--force", x=x).status == 0
     names = sorted(path.name for path in import_.out.iterdir())
-    assert names == ["emulation.onnx", "notes.txt", "report.md", "tanh_0"]
+    assert names == ["emulation.onnx", "notes.txt", "report.md", "schedule.json", "tanh_0"]
     again = sspu_cli("import", import_.out / "emulation.onnx", "-o", import_.out)
     again.assert_refused("was made by `sspu import`")
 

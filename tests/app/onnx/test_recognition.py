@@ -114,7 +114,7 @@ def test_each_other_non_linear_node_is_left_with_its_reason():
     )
     assert not layers and "Greater" in left
     assert "no core computes" in left["LogSoftmax"] and "no constant scalar" in left["PRelu"]
-    assert "Sqrt" not in left and "not constants" in left["LayerNormalization"]
+    assert "Sqrt" not in left and "weights vary" in left["LayerNormalization"]
 
 
 def test_a_sum_over_an_open_length_is_not_taken_for_a_mean():
