@@ -10,9 +10,12 @@ from functools import partial
 
 import numpy as np
 
+from sspu_golden.formats import Array
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import Spec
 from sspu_golden.spec.wire import Packet
 from sspu_verif.testplan import checks_for
+from sspu_verif.testplan.contexts import ContextDriver
 from sspu_verif.testplan.driver import (
     PATIENCE,
     HostProgram,
@@ -103,6 +106,33 @@ class CompiledDriver(StreamDriver):
         return self._simulator.take_span()
 
 
+class CompiledContextDriver(CompiledDriver, ContextDriver):
+    """For a whole shared core."""
+
+    def send(self, packet: Packet) -> None:
+        self._simulator.send(self.dirtied(packet)[: packet.size], ids=self.ids)
+
+    def send_beats(self, beats: SparsePacket) -> None:
+        self._simulator.send(*beats, ids=self.ids)
+
+    def load(self, data: bytes) -> None:
+        self._simulator.load(data)
+
+    @property
+    def images_unsent(self) -> int:
+        return self._simulator.images_unsent
+
+    @property
+    def context_fault(self) -> bool:
+        return self._simulator.context_fault
+
+    def take_ids(self) -> Array:
+        return self._simulator.take_ids()
+
+    def take_image_starts(self) -> Array:
+        return self._simulator.take_image_starts()
+
+
 Replay = Callable[[Simulator], None]
 """One of the bench's tests, on the compiled simulator. It raises if the core fails."""
 
@@ -111,6 +141,7 @@ def replays(spec: Spec, seed: int, *, quick: bool = False, long: bool = False) -
     """The bench's tests by name, in its order. `long` adds those that are too long for cocotb."""
     checks = checks_for(spec)
     tests = {**checks.scenarios(spec, quick), **(checks.long_scenarios(spec) if long else {})}
+    driver = CompiledContextDriver if isinstance(spec, Shared) else CompiledDriver
 
     def replay(name: str, simulator: Simulator) -> None:
         test, rng = tests[name], seeded(seed, name)
@@ -119,6 +150,6 @@ def replays(spec: Spec, seed: int, *, quick: bool = False, long: bool = False) -
             test.run(RtlTransport(simulator, stalls=0.3), rng)
         else:
             with suppress(StopIteration):
-                test(CompiledDriver(simulator, spec, rng, quick)).send(None)
+                test(driver(simulator, spec, rng, quick)).send(None)
 
     return {name: partial(replay, name) for name in tests}

@@ -16,7 +16,7 @@ from .driver import Scenario, SparsePacket, StreamDriver
 from .jobs import job_checks
 from .stimulus import Stimulus
 
-_PACES = {"steady": (0, 0), "gaps": (0.5, 0), "stalls": (0, 0.5), "both": (0.3, 0.3)}
+PACES = {"steady": (0, 0), "gaps": (0.5, 0), "stalls": (0, 0.5), "both": (0.3, 0.3)}
 _CYCLES_TO_FULL_RATE = 8
 _STEADY_BEATS = 200
 _ROW_RATE = 0.98  # A row that just fills its buffer may pause the input for 1/64 of its time.
@@ -64,7 +64,7 @@ def _send_before_reset(bench: StreamDriver, jobs: list[Job]) -> int:
 
 
 async def random_data(bench: StreamDriver, pace: str) -> None:
-    bench.pace(*_PACES[pace])
+    bench.pace(*PACES[pace])
     await check_jobs(bench, _random_jobs(bench))
     await bench.expect_silence()
 
@@ -96,7 +96,7 @@ async def reset_mid_packet(bench: StreamDriver) -> None:
     for _ in range(2):  # With --interface plain, enable is low in one reset, and high in the next.
         await _reset_at_full_rate(bench, stimulus)
     for turn in range(4 if bench.quick else 16):
-        bench.pace(*_PACES[list(_PACES)[turn % len(_PACES)]])
+        bench.pace(*PACES[list(PACES)[turn % len(PACES)]])
         beats = _send_before_reset(bench, stimulus.random_jobs(2))
         await bench.wait(int(bench.rng.integers(2, beats + 20)))
         await bench.reset()
@@ -319,7 +319,7 @@ def by_name(*scenarios: Scenario) -> dict[str, Scenario]:
 
 
 PACED: dict[str, Scenario] = {
-    f"random_data/pace={pace}": partial(random_data, pace=pace) for pace in _PACES
+    f"random_data/pace={pace}": partial(random_data, pace=pace) for pace in PACES
 }
 CORNERS_AND_RESETS = by_name(
     corner_data, sink_waits_for_valid, reset_mid_packet, reset_when_backed_up

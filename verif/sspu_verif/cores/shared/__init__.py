@@ -10,14 +10,16 @@ from sspu_golden.sharing import Shared
 from sspu_golden.spec import Job, LaneSpec
 from sspu_hdl.design import Design
 from sspu_verif.testplan.base import Checks, NotApplicable, Script
+from sspu_verif.testplan.driver import Scenario
 from sspu_verif.testplan.jobs import job_checks, requests_and_replies
+
+from .stimulus import long_scenarios, scenarios
 
 _JOBS = 24
 """In the Verilog bench, among all the members. Each gets at least one."""
 _IMAGE_WORDS = 1 << 16
 """The Verilog bench loads no further image after this many words."""
 _LONGEST_JOB = 1 << 12
-_UNCHECKED = "a shared core is checked one member at a time: use run or sweep with --member"
 
 
 def _jobs(member: LaneSpec, count: int, rng: Generator) -> list[Job]:
@@ -29,13 +31,17 @@ def _jobs(member: LaneSpec, count: int, rng: Generator) -> list[Job]:
 
 class SharedChecks(Checks[Shared]):
     signoff_cores = ()
-    takes_any_keep = True
+    takes_any_keep = False
+    bench_module = f"{__name__}.bench"
 
-    def scenarios(self, spec: Shared, quick: bool) -> NoReturn:
-        raise InputError(_UNCHECKED)
+    def scenarios(self, spec: Shared, quick: bool) -> dict[str, Scenario]:
+        return scenarios(spec, quick)
+
+    def long_scenarios(self, spec: Shared) -> dict[str, Scenario]:
+        return long_scenarios(spec)
 
     def proofs(self, design: Design) -> NoReturn:
-        raise InputError(_UNCHECKED)
+        raise InputError("a shared core has no proofs yet")
 
     def sweep_shape(self, spec: Shared) -> NotApplicable:
         return NotApplicable("A shared core is swept one member at a time.")

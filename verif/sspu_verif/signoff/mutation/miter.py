@@ -99,7 +99,7 @@ def _legal_keep(spec: Spec) -> str:
     keep, size = spec.pins["in_keep"].name, spec.pins["in_keep"].width // spec.lanes
     if checks_for(spec).takes_any_keep:
         return keep
-    lanes = [f"{keep}[{lane}]" for lane in range(spec.lanes)]
+    lanes = [f"{keep}[{lane}]" for lane in range(spec.input.lanes)]
     return "{" + ", ".join(f"{{{size}{{{lane}}}}}" for lane in reversed(lanes)) + "}"
 
 

@@ -95,7 +95,7 @@ class StreamBench(Testbench):
             outputs.note_inaccuracy(Path(), f"test {self._test}, {when}, at input {given}")
         return None
 
-    async def require_repeatable(self) -> None:
+    async def finish(self) -> None:
         """A bad result that a calm run does not repeat is a fault of the handshake."""
         self.pace()
         for job, result in self.inaccurate:
@@ -129,21 +129,7 @@ def _scenarios() -> dict[str, Scenario]:
     return found
 
 
-def _as_test(name: str, scenario: Scenario) -> object:
-    @cocotb.test(name=name)
-    async def test(dut: HierarchyObject) -> None:
-        bench = await StreamBench.start(dut, name)
-        try:
-            await scenario(bench)
-            await bench.require_repeatable()
-        except AssertionError as fault:
-            if "in cycle " in str(fault):
-                raise
-            when = bench.checker.when(bench.checker.cycle)
-            raise AssertionError(f"{fault}\n  found {when}") from fault
-
-    return test
-
-
 # cocotb finds tests among a module's globals.
-globals().update({name: _as_test(name, scenario) for name, scenario in _scenarios().items()})
+globals().update(
+    {name: StreamBench.as_test(name, scenario) for name, scenario in _scenarios().items()}
+)

@@ -4,7 +4,7 @@ import itertools
 import logging
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Self
 
 import cocotb
@@ -67,7 +67,8 @@ class Testbench(StreamDriver):
         Clock(bench.pins["clock"], 10, "ns").start(start_high=False)
         own_ports = not settings().wiring.describes  # Only they promise a low tready in reset.
         streams = ("clock", "reset_n", "in_", "out_")
-        pins = {p.role: Pin(p.name) for p in bench.spec.ports if p.role.startswith(streams)}
+        ports = (p for p in bench.spec.ports if not p.role.endswith("_id"))
+        pins = {p.role: Pin(p.name) for p in ports if p.role.startswith(streams)}
         watched = InstancePins(dut, pins, required=pins)
         if own_ports and not get_sim_time():
             cocotb.start_soon(check_power_up(watched))
@@ -78,14 +79,39 @@ class Testbench(StreamDriver):
 
     checker: StreamChecker
 
+    @classmethod
+    def as_test(cls, name: str, scenario: Callable[[Self], Awaitable[None]]) -> object:
+        """A cocotb test, whose failure says when it was found."""
+
+        @cocotb.test(name=name)
+        async def test(dut: HierarchyObject) -> None:
+            bench = await cls.start(dut, name)
+            try:
+                await scenario(bench)
+                await bench.finish()
+            except AssertionError as fault:
+                if "in cycle " in str(fault):
+                    raise
+                when = bench.checker.when(bench.checker.cycle)
+                raise AssertionError(f"{fault}\n  found {when}") from fault
+
+        return test
+
+    async def finish(self) -> None:
+        """Any checks that follow every scenario."""
+
     async def _begin_reset(self) -> None:
         await FallingEdge(self.pins["clock"])
         self.pins["reset_n"].value = 0
-        self.source.assert_reset(True)
+        self._hold_sources(True)
         await FallingEdge(self.pins["clock"])
-        self.source.clear()
         self.sink.clear()
-        self.source.assert_reset(False)
+        self._hold_sources(False)
+
+    def _hold_sources(self, held: bool) -> None:
+        """Put them in reset or take them out. Either way, they drop their packets."""
+        self.source.clear()
+        self.source.assert_reset(held)
 
     async def reset(self) -> None:
         await self._begin_reset()
@@ -131,13 +157,16 @@ class Testbench(StreamDriver):
         self.send_beats(SparsePacket(beats, np.arange(beats.size) < packet.size))
 
     def send_beats(self, beats: SparsePacket) -> None:
+        self.source.send_nowait(self._frame(beats))
+
+    def _frame(self, beats: SparsePacket) -> AxiStreamFrame:
         stream = self.spec.input
         frame = AxiStreamFrame(beats.data.tobytes(), beats.keep.astype(int).tolist())
         if stream.user_bits:
             # A frame has a value for each byte, and a beat takes that of its last.
             noise = random.Random(int(self._noise.integers(1 << 62)))
             frame.tuser = [noise.getrandbits(stream.user_bits) for _ in beats.data]
-        self.source.send_nowait(frame)
+        return frame
 
     async def receive_beats(self, patience: int = PATIENCE) -> SparsePacket:
         self.checker.patience = patience
