@@ -156,7 +156,8 @@ def _fault(proof: ControlProof, asserts: list[str], covers: list[str], folder: P
     for prefix, depth in sorted(proof.depths.items()):
         group = range(group.stop, group.stop + sum(name.startswith(prefix) for name in asserts))
         verdict = verdict or checker.by_induction(group, depth)
-    verdict = verdict or checker.by_reachability(range(group.stop, len(asserts)))
+    if rest := range(group.stop, len(asserts)):
+        verdict = verdict or checker.by_reachability(rest)
     if isinstance(verdict, Trace):
         _write_trace(verdict, folder)
         more = "".join(f", another {names[output]}" for output in verdict.others)
@@ -180,10 +181,13 @@ def _unnumbered(name: str) -> str:
     return re.sub(r"_\d+$", "", name)
 
 
+def _connections(ports: list[JsonCell], kind: str) -> list[dict[str, list[Net]]]:
+    return [port["connections"] for port in ports if port["type"].startswith(kind)]
+
+
 def _ram_pins(memory: JsonMemory, ports: list[JsonCell]) -> dict[str, list[Net]]:
     """Empty unless the RAM has one writer, one reader and a word for each address."""
-    writers = [port["connections"] for port in ports if port["type"].startswith("$memwr")]
-    readers = [port["connections"] for port in ports if port["type"].startswith("$memrd")]
+    writers, readers = _connections(ports, "$memwr"), _connections(ports, "$memrd")
     if len(writers) != 1 or len(readers) != 1 or memory["start_offset"]:
         return {}
     (writer,), (reader,) = writers, readers
@@ -219,7 +223,8 @@ def _cut(module: JsonModule, freed: Collection[str]) -> dict[str, list[Net]]:
     """Remove the multipliers, memories and `freed` registers from a module.
 
     Returns its signals by name. The pins of a RAM `r` that is gone are `r_write`, `r_write_at`,
-    `r_written`, `r_read_at` and `r_word`.
+    `r_written`, `r_read_at` and `r_word`. Any memory with one writer has `r_writes`, with a bit for
+    each bit of a word, and `r_writes_at`.
     """
     signals = {_own_name(name): net["bits"] for name, net in module["netnames"].items()}
     for name in sorted(signals):
@@ -234,4 +239,7 @@ def _cut(module: JsonModule, freed: Collection[str]) -> dict[str, list[Net]]:
     for name, cells in ports.items():
         pins = _ram_pins(module["memories"].pop(name), cells)
         signals |= {f"{_unnumbered(_own_name(name))}_{pin}": bits for pin, bits in pins.items()}
+        if len(writers := _connections(cells, "$memwr")) == 1:
+            signals[f"{_own_name(name)}_writes"] = writers[0]["EN"]
+            signals[f"{_own_name(name)}_writes_at"] = writers[0]["ADDR"]
     return signals

@@ -90,7 +90,10 @@ class ModelChecker:
         """All together, so that each may lean on the others."""
         base = _Question("base", outputs, _SEARCH.format(cycles=depth + 1))
         step = _Question("step", outputs, _STEP.format(cycles=depth + 1, quiet=depth))
-        if self._ask(base) == ["snl_SAT"]:
+        self._ask(base)
+        if self._status(base)[:2] == ["snl_UNK", "-1"]:  # Merging left no register to search over.
+            self._ask(base := _Question("base", outputs, f"bmc3 -F {depth + 1}"))
+        if self._status(base)[0] == "snl_SAT":
             return self._trace(base)
         # A search that finds nothing says which cycle was its last.
         if self._status(base)[:2] == ["snl_UNK", str(depth)] and self._ask(step) == ["snl_UNSAT"]:

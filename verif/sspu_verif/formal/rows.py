@@ -62,7 +62,9 @@ def rows(design: Design, *, length: int) -> ControlProof:
             probes += [f"{name}_moving", offers]
             probes += [f"{bank}_{pin}" for bank in banks for pin in RAM_PINS]
     values = {
-        "beats": length // spec.lanes,
+        "beats": length // spec.input.lanes,
+        "head": "cut_core.j2",
+        "guesses_ends": False,
         "buffers": buffers,
         "queues": queues,
         "skid": skids[-1],

@@ -1,18 +1,18 @@
 """The checks of a shared core, which mix its members' jobs."""
 
 from itertools import chain, islice
-from typing import NoReturn
 
 from numpy.random import Generator
 
-from sspu_golden.errors import InputError
 from sspu_golden.sharing import Shared
 from sspu_golden.spec import Job, LaneSpec
 from sspu_hdl.design import Design
+from sspu_verif.formal import Proof
 from sspu_verif.testplan.base import Checks, NotApplicable, Script
 from sspu_verif.testplan.driver import Scenario
 from sspu_verif.testplan.jobs import job_checks, requests_and_replies
 
+from .proofs import shared_proofs
 from .stimulus import long_scenarios, scenarios
 
 _JOBS = 24
@@ -40,8 +40,8 @@ class SharedChecks(Checks[Shared]):
     def long_scenarios(self, spec: Shared) -> dict[str, Scenario]:
         return long_scenarios(spec)
 
-    def proofs(self, design: Design) -> NoReturn:
-        raise InputError("a shared core has no proofs yet")
+    def proofs(self, design: Design) -> list[Proof]:
+        return shared_proofs(design)
 
     def sweep_shape(self, spec: Shared) -> NotApplicable:
         return NotApplicable("A shared core is swept one member at a time.")

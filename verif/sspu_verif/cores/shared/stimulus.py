@@ -359,7 +359,7 @@ def scenarios(spec: Shared, quick: bool) -> dict[str, Scenario]:
 
 def long_scenarios(spec: Shared) -> dict[str, Scenario]:
     """Every member's long tests, and the others of those that cocotb leaves out."""
-    found, chosen = {}, _chosen_members(spec)
+    found, chosen = dict[str, Scenario](), _chosen_members(spec)
     for index, member in enumerate(spec.members):
         checks = job_checks(member)
         tests = cast(dict[str, Scenario], checks.long_scenarios(member))
