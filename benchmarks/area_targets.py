@@ -45,6 +45,9 @@ _16_12 = {"n": 16, "b": 12}
 _SOFTMAX = {**_16_12, "d": 6}
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 _WEIGHTS = {name: np.load(_EXAMPLES / f"layernorm_{name}.npy") for name in ("weight", "bias")}
+_RNG = np.random.default_rng(1)
+_CHANNELS = {"scale": 2 ** _RNG.uniform(-24, -4, 64), "bias": _RNG.integers(-(2**20), 2**20, 64)}
+"""Factors so far apart that every bit of a 32-bit input counts."""
 
 _ACTIVATIONS = ("sigmoid", "tanh", "silu", "gelu")
 _MEMBERS = [(kind, _formats("16/12", "16/12")) for kind in _ACTIVATIONS]
@@ -154,6 +157,13 @@ ON_ECP5 = [
     ),
     Case(
         "formula a / b 16/8", {"expr": "a / b", **_formats("16/8", "16/8")}, Limits(450, 4, 1, 165)
+    ),
+    Case(
+        "rescale 32 bits to 8, 64 channels",
+        {**_formats("32/0", "int8:1:-3"), **_CHANNELS},
+        Limits(450, 4, 2, 170),
+        "927 / 4 / 0 / 96 (CFU-Playground, with no store or handshake); "
+        "338 / 2 / 0 / 142 (FINN, which is not exact)",
     ),
     Case("shared: four activations 16/12", {}, Limits(130, 1, 4, 170), members=_MEMBERS),
     Case(

@@ -139,6 +139,15 @@ def _float_rows(kind: str, name: str) -> list[Figure]:
     ]
 
 
+def _rescale() -> list[Figure]:
+    rng = np.random.default_rng(1)
+    channels = {"scale": 2 ** rng.uniform(-24, -4, 64), "bias": rng.integers(-9999, 9999, 64)}
+    core = sspu.core("rescale", in_format="32/0", out_format="int8:1:-3", **channels)
+    codes = rng.integers(-(1 << 31), 1 << 31, 1 << 20)
+    rate = codes.size / 1e6 / _best_of_three(partial(core.model, codes))
+    return [Figure("Model, million elements a second", rate, at_least=10)]
+
+
 def _formulas() -> list[Figure]:
     rng, seconds, rates = np.random.default_rng(1), [], []
     constant = {"bias": rng.normal(0, 3000, 4096), "scale": rng.uniform(1e-4, 9e-4, 4096)}
@@ -180,6 +189,7 @@ def rows() -> Iterator[Row]:
         for name in ("bf16", "fp32"):
             yield Row("host", f"model and RTL, {kind} {name}", partial(_float_rows, kind, name))
     yield Row("host", "formula, the seven in the manual", _formulas)
+    yield Row("host", "rescale 32 bits to 8, 64 channels", _rescale)
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
     yield Row("host", "run, gelu 16/12: memory for a large .npy", files.run_memory)

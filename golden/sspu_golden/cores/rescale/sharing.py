@@ -1,5 +1,6 @@
 """The tables of a rescale core, for one context or for several. Every member keeps its bits."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from sspu_golden.polynomial import Resources
@@ -14,6 +15,7 @@ from sspu_golden.sharing import (
     shapes_holding,
 )
 from sspu_golden.sharing.channels import CHANNELS, ROUND, channel_contents, lane_column
+from sspu_golden.target import Target
 
 from .plan import LONGEST_SHIFT, MULTIPLIER_BITS, RescalePlan
 from .spec import BIASES, Rescale
@@ -48,6 +50,11 @@ def _constants(spec: Rescale) -> tuple[list[int], list[int]]:
     return multipliers.tolist(), shifts.tolist()
 
 
+def _resources(target: Target) -> Resources:
+    """Block RAM counts half, because a table in logic would soon be as large as the datapath."""
+    return Resources(target=dataclasses.replace(target, block_ram_cost=target.block_ram_cost // 2))
+
+
 def _roomy_tables(members: Sequence[Rescale], bare: RescaleGeometry) -> list[TableShape]:
     """For any formats of the members' widths, any biases and any clamp."""
     first = members[0]
@@ -76,7 +83,7 @@ class RescaleSharing(Sharing[Rescale, RescaleGeometry]):
     def plan(
         self, members: Sequence[Rescale], contexts: int | None
     ) -> tuple[RescaleGeometry, list[RescalePlan]]:
-        resources, constants = Resources(target=members[0].fpga), list(map(_constants, members))
+        resources, constants = _resources(members[0].fpga), list(map(_constants, members))
         channels = max(member.channels for member in members)
         least_shift = min(min(shifts) for _, shifts in constants)
         if contexts:
