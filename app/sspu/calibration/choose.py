@@ -172,6 +172,9 @@ def calibration(
     fixed_input, fixed_output = "in_format" in options, "out_format" in options
     stand_ins = {} if fixed_input else {"in_format": f"u{bits}/0"}
     stand_ins |= {} if fixed_output else {"out_format": f"{bits}/0"}
+    for key, option in spec.declared().items():
+        if key in options and option.codes_of in stand_ins:
+            raise InputError(f"{key} is in codes of {option.codes_of}, so give that format too")
     probe = make_spec(kind, **options | stand_ins).for_jobs()
 
     data = _operands(kind, list(probe.operands), values)

@@ -45,6 +45,8 @@ class Option:
     parse: Callable[[str, Any], Any] | None = None
     instead: str = ""
     """The shorthand that may be given in place of this option, if it is required."""
+    codes_of: str = ""
+    """The option that names the format whose codes this one counts in."""
     metavar: str | None = None
     name: str = ""
     type: type = str

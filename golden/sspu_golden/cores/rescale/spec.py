@@ -51,7 +51,11 @@ Scales = Annotated[
 ]
 Biases = Annotated[
     Reals | None,
-    _ChannelValues("A whole number of input codes for each channel (default 0).", metavar="FILE"),
+    _ChannelValues(
+        "A whole number of input codes for each channel (default 0).",
+        codes_of="in_format",
+        metavar="FILE",
+    ),
 ]
 Rounding = Annotated[
     str,
@@ -65,6 +69,7 @@ Clamp = Annotated[
     Option(
         "The lowest and highest result codes: a fused activation.",
         parse=_two_codes,
+        codes_of="out_format",
         metavar="LOW,HIGH",
     ),
 ]
