@@ -61,6 +61,7 @@ def test_more_random_formulas_on_every_input_and_few_are_refused(first):
         *("log(abs(a) + 0.01) * b", "log2(abs(a * b) + 1)", "exp2(a - b) - 5", "(a + b)**3"),
         *("a * rsqrt(a*a + b*b + 0.1)", "a / sqrt(1 + b*b)", "sqrt(0.3 * a + b)", "a / exp(b / 8)"),
         *("(a + 0.1) / (b - 0.3)", "(2 + tanh(a)) / b", "0.1 * a * a / (3 * b)", "pi * a - b / 7"),
+        *("silu(4 * a) / b", "-tanh(a) / (a - b)", "exp(-a * a) / b", "sigmoid(8 * a) / b"),
         *("1 if a + b > 0 else -2", "a * b * 1e-30"),
         *("abs(a + b)**0.5", "(a + 100) * (b - 50) / 1000", "1e9 * (a - b)", "a * b + 1e6"),
     ],
@@ -76,6 +77,14 @@ def test_a_zero_divisor_saturates_and_a_negative_has_the_root_zero():
     assert root.model([0, 5, 81], [9, 5, 0]).tolist() == [0, 0, 9]
     sinc = sspu.core("formula", expr="sin(x) / x", in_format="8/4", out_format="8/6")
     assert sinc.model([0, 1]).tolist() == [0, 64]
+
+
+def test_a_zero_divisor_shows_the_sign_of_a_function_however_small():
+    core = sspu.core("formula", expr="silu(a) / b", in_format="16/9", out_format="16/5")
+    a, zeros = np.arange(-32768, 32768), np.zeros(65536, int)
+    assert np.array_equal(core.model(a, zeros), np.select([a < 0, a > 0], [-32768, 32767]))
+    wave = sspu.core("formula", expr="sin(pi * a) / b", in_format="8/4", out_format="8/4")
+    assert wave.model([15, 16, 17], [0, 0, 0]).tolist() == [127, 0, -128]
 
 
 def kinds(spec):
@@ -106,7 +115,7 @@ def test_a_saturating_result_keeps_an_accumulator_s_multiplier_narrow():
     ("expr", "options", "message"),
     [
         ("a / b + 1", {}, "the part 'a / b' has a divisor that may be zero"),
-        ("silu(a) / b", {}, "the part 'silu(a)' is not exact"),
+        ("silu(a) * c / b", {}, "the part 'silu(a)' is not exact"),
         ("b * log(a)", {}, "the part 'log(a)' has no value, or no bound, where a is"),
         ("log(a)", {}, "the part 'log(a)' has no value where a is -32"),
         ("exp(a * a) * b", {}, "the part 'exp(a * a)' has no bound"),

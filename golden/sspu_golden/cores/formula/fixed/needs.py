@@ -78,6 +78,9 @@ class Needs:
                 ]
             case "product":
                 return _of_factors(need, ranges)
+            case "quotient" if part.inputs[0].part in self.graph.sign_keepers:
+                least_divisor = float(ranges[1].size) * 2.0**-16  # A guess, as any tolerance is.
+                return [Need(ranges[0], tolerance * least_divisor), Need(ranges[1], 0)]
             case "quotient":
                 return _of_quotient(need, *ranges)
             case "abs":

@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal, NamedTuple, cast
 
 import numpy as np
@@ -34,6 +35,8 @@ _EXACT: dict[str, Callable[..., Fraction]] = {
     **{"min": min, "max": max},
 }
 _ENDLESS = Fraction(HUGE)
+_NEAR_ZERO = 256
+"""A part comes near zero if its largest size is over this many times its least."""
 
 
 class Interval(NamedTuple):
@@ -112,6 +115,19 @@ class Graph:
         part = self.parts[edge.part]
         return part.kind == "operand" and self.operands[part.source].bits <= MAX_EXHAUSTIVE_BITS
 
+    @cached_property
+    def sign_keepers(self) -> set[int]:
+        """The functions whose tables never lose a sign, as a divisor of zero would show it."""
+        quotients = (part.inputs for part in self.parts if part.kind == "quotient")
+        return {
+            numerator.part
+            for numerator, divisor in quotients
+            if not self.range(divisor).gap
+            and self.range(numerator).gap * _NEAR_ZERO < self.range(numerator).size
+            and self.parts[numerator.part].kind == "function"
+            and self.is_narrow_operand(self.parts[numerator.part].inputs[0])
+        }
+
 
 def format_range(fmt: Fixed) -> Interval:
     return Interval(fmt.step * (fmt.min - fmt.zero), fmt.step * (fmt.max - fmt.zero))
@@ -131,6 +147,16 @@ def made_total(expression: Expression, *, is_whole: bool) -> Expression:
         numerator = places[expression.operations[-1].operands[0]]
         program.add("below", zero, program.add("abs", numerator), places[-1], zero)
     return Expression(expression.text, program.operations, expression.variables)
+
+
+def away_from_zero(function: Expression, least: Fraction) -> Expression:
+    """With each value that is not zero at least this far from it."""
+    program = Program()
+    value = program.call(function, 0)
+    low, zero, high = (program.add("number", number=sign * least) for sign in (-1, 0, 1))
+    otherwise = program.add("below", value, zero, program.add("min", value, low), zero)
+    program.add("below", zero, value, program.add("max", value, high), otherwise)
+    return Expression(function.text, program.operations, function.variables)
 
 
 def _inverse(function: Expression) -> Expression:

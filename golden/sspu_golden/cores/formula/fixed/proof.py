@@ -23,7 +23,7 @@ from sspu_golden.polynomial.curve import Effort
 from ..statement import PartError, extracted
 from . import plan as nodes
 from .needs import Needs
-from .parts import Graph, Interval, Part
+from .parts import Graph, Interval, Part, away_from_zero
 from .plan import MAX_BITS, MAX_TABLE_BITS, GraphPlan, Node, Tap, shifted_left
 
 MOST_ERROR = 1 - 2.0**-11
@@ -250,8 +250,12 @@ class Analysis:
         function = part.function.within(
             first if ends.low < first else None, last if ends.high > last else None
         )
-        self._set_goal(place, function, operand, result, table.max_error)
         error = table.max_error * float(step) + self.carried(place, argument)
+        if place in self.graph.sign_keepers:
+            # A code less than a step from such a value has its sign.
+            self._require(place, table.max_error < 1, "may lose its sign")
+            function, error = away_from_zero(function, step), error + float(step)
+        self._set_goal(place, function, operand, result, table.max_error)
         span = result.min, result.max
         size = float(step * max(abs(end - result.zero) for end in span))
         return Value(step, Fraction(result.zero), span, size, error, error)
@@ -298,6 +302,8 @@ class Analysis:
             )
             self._require(place, saturates, "does not saturate where its divisor is zero")
             has_sign = not a.absolute or a.absolute < self.graph.range(edges[0]).gap
+            if edges[0].part in self.graph.sign_keepers:
+                has_sign = node.taps[0] == Tap(edges[0].part)
             drift, gap = 0 if has_sign and not b.absolute else math.inf, float(b.step)
         if node.pole is not None:
             span = -2 << node.pole, (2 << node.pole) - 1
