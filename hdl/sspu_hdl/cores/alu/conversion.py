@@ -74,6 +74,12 @@ class FloatToFixed(Datapath):
             return normal
         return max(normal, min(most + 1, self._bits - fewest))
 
+    @property
+    def _subnormals_vanish(self) -> bool:
+        """Whether they round to zero even with a hidden bit, and so need no logic of their own."""
+        bits = self._operand.mantissa + 1 + self._settings.span("factor")[1].bit_length()
+        return bits + self._settings.span("exponent")[1] - self._point < 0
+
     def build(self, m: Module, p: Pipeline) -> Value:
         self._settings.read(m, p)
         fields, leftmost = Fields(self._operand, p.x), self._leftmost
@@ -82,7 +88,8 @@ class FloatToFixed(Datapath):
         else:
             p.steady("furthest", Const(leftmost + self._point - exponent))
         p.negative = p.x[-1]
-        p.significand = Cat(fields.mantissa, fields.hidden_bit)
+        hidden_bit = Const(1) if self._subnormals_vanish else fields.hidden_bit
+        p.significand = Cat(fields.mantissa, hidden_bit)
         p.scale = fields.scale(p.significand[-1])
         p.special, p.fraction = fields.is_special, fields.mantissa.any()
 
@@ -93,13 +100,14 @@ class FloatToFixed(Datapath):
             _multiply(p, "significand", self._target)
 
         p.stage("shift_coarse")
-        p.huge = p.special | (p.right[-1] & p.nonzero)
+        p.huge = ~p.nan & (p.special | (p.right[-1] & p.nonzero))
         # One bit below the point stays, as the guard.
         p.shifted = p.significand.shift_left(leftmost + 1)
         p.sticky = p.significand[: max(-leftmost - 1, 0)].any()
         width = len(p.shifted)
         steps = width.bit_length()
-        p.distance = saturated_distance(Cat(p.right[:-1], Const(0, steps)), steps)
+        # A NaN is shifted out altogether, which leaves zero.
+        p.distance = saturated_distance(Cat(p.right[:-1], Const(0, steps), p.nan), steps)
         sticky_shift_right(p, range(_FINE_STEPS, steps), width)
 
         p.stage("shift_fine")
@@ -116,9 +124,7 @@ class FloatToFixed(Datapath):
         p.code = self._codes.plus_zero(p, p.steps + p.carry)
 
         p.stage("clamp")
-        codes = self._codes
-        code = Mux(p.nan, codes.zero(p), clamped(p.code, codes.shape))
-        p.y = codes.flipped(p, code)
+        p.y = self._codes.flipped(p, clamped(p.code, self._codes.shape))
         p.stage("output")
         return p.y
 
