@@ -1,7 +1,9 @@
 """The commands, on a softmax of floats."""
 
 import pytest
+from amaranth import Fragment
 
+import sspu
 from support import sspu_cli
 
 CORE = ("softmax", "--in-format", "bf16", "--length", 1024)
@@ -46,6 +48,12 @@ def test_the_data_sheet_says_what_the_buffers_cost(tmp_path):
     sheet = (tmp_path / "top.md").read_text()
     assert "| The inputs | 1,024 | 18 | 18.0 | 1 |" in sheet
     assert "| The exponentials | 2,048 | 23 | 46.0 | 3 |" in sheet
+
+
+def test_narrow_lanes_spend_block_ram_to_save_registers():
+    engine = sspu.core("softmax", in_format="bf16", length=2048, lanes=4).component()
+    Fragment.get(engine, None)
+    assert engine.buffers[1].words == 1024
 
 
 def test_fp8_is_refused_with_the_formats_that_serve(tmp_path):

@@ -34,7 +34,7 @@ class SoftmaxArithmetic(ABC):
     ranks_in_lut_ram = False
     """Whether a small first buffer is worth making of lookup tables."""
     block_ram_bits: int | None = None
-    """As for `RowBuffer`. It is for the terms."""
+    """As for `RowBuffer`, but in each lane. It is for the terms."""
 
     def subtract(self, p: Pipeline, largest: Value, ranks: dict[str, Value]) -> None:
         """Make each rank's distance from its row's largest, under the rank's name."""
@@ -146,13 +146,14 @@ class Passes(Engine, ABC):
             lut_ram_bits=self.lut_ram_bits,
         )
         summation, stored_bits = self._arithmetic.summation(self.lanes)
+        lane_bits = self._arithmetic.block_ram_bits
         m.submodules.terms = terms = RowBuffer(
             summation,
             marks,
             beats=self._beats,
             stored_bits=stored_bits,
             bank_words=self.bank_words,
-            block_ram_bits=self._arithmetic.block_ram_bits,
+            block_ram_bits=lane_bits and lane_bits * self.lanes,
         )
         self.buffers = ranks.size("inputs"), terms.size("exponentials")
         self._rank(m, framer.i)
