@@ -18,6 +18,8 @@ from .dialect import Dialect, Line, is_blank, is_heading, without_comments, with
 from .numerals import TEXT, is_number
 
 _SEARCHED_LINES = 2000
+_TOTAL = re.compile(r"(grand |sub[- ]?)?totals?( .*|:)?", re.IGNORECASE)
+_STATISTIC = re.compile(r"(sum|mean|average|avg):?", re.IGNORECASE)
 _SPACE_THEN_COMMA = re.compile(r"[^\s,] +[-+−]?\d+,\d")
 
 
@@ -38,6 +40,7 @@ class ColumnHeader:
     def read(self, lines: Iterable[Line]) -> tuple[Array, Array]:
         """The column's words below the header, and the number of each one's line."""
         words, numbers = [], []
+        last: tuple[int, list[str]] = 0, []
         for number, line in lines:
             if number <= self.number or not line.strip(" ,;\t"):
                 continue
@@ -50,10 +53,23 @@ class ColumnHeader:
                     f"the table has {self.width} columns"
                 )
             if cells:
+                last = number, cells
+                if "total" in line.casefold():
+                    self._require_no_summary(number, cells, _TOTAL)
                 words.append(cells[self.place] if self.place < len(cells) else "")
                 numbers.append(number)
                 require_within_limit(len(words))
+        # Higher up, "sum" is more likely to name a row of data.
+        self._require_no_summary(*last, _STATISTIC)
         return np.array(words, TEXT).reshape(-1, 1), np.array(numbers)
+
+    def _require_no_summary(self, number: int, cells: list[str], label: re.Pattern[str]) -> None:
+        for place, cell in enumerate(cells):
+            if place != self.place and label.fullmatch(cell):
+                raise InputError(
+                    f"line {number}: the row {quoted(cell)} may be data or a summary of it; "
+                    "start the line with # to skip it, or change that word to read it"
+                )
 
 
 def _cells(dialect: Dialect, number: int, line: str) -> list[str]:

@@ -88,10 +88,10 @@ def read(path: Path, encoding: Encoding) -> Contents:
         cells = Cells(words, lambda index: f"line {numbers[index]}")
         found = _numbers(cells, encoding, header.dialect)
         found.is_column = True
-        found.notes += _empty_notes(
-            [row for row in empty if row[0] > header.number], header.dialect
-        )
-        found.notes += _blank_notes(path, numbers, header.number) if header.width == 1 else []
+        below = [at for at in _empty_rows(empty, header.dialect) if at > header.number]
+        found.notes += _gap_notes(below, numbers, encoding)
+        if header.width == 1:
+            found.notes += _column_notes(path, numbers, header.number, encoding, is_named=True)
     else:
         found = _whole_table(path, lines, encoding)
     if skipped:
@@ -107,20 +107,49 @@ def _numbers(cells: Cells, encoding: Encoding, dialect: Dialect) -> Contents:
     return found
 
 
-def _empty_notes(empty: Iterable[Line], dialect: Dialect) -> list[str]:
-    lost = [number for number, line in empty if (dialect.separator or "\t") in line]
-    more = f", and {len(lost) - 1} more like it" if len(lost) > 1 else ""
-    return [f"skipped line {number}, a row with no values{more}" for number in lost[:1]]
+def _empty_rows(empty: Iterable[Line], dialect: Dialect) -> list[int]:
+    return [number for number, line in empty if (dialect.separator or "\t") in line]
 
 
-def _blank_notes(path: Path, numbers: Array, top: int) -> list[str]:
+def _blank_lines(path: Path, numbers: Array, top: int) -> list[int]:
     """In a table of one column, an empty cell is saved as a blank line."""
     if not numbers.size or numbers[-1] - top == numbers.size:
         return []
-    among = itertools.islice(source.numbered_lines(source.blocks(path)), top, int(numbers[-1]))
-    blank = [number for number, line in among if line.strip() in ("", '""')]
-    more = f", and {len(blank) - 1} more like it" if len(blank) > 1 else ""
-    return [f"skipped line {at}, which is blank and may be an empty cell{more}" for at in blank[:1]]
+    below = itertools.islice(source.numbered_lines(source.blocks(path)), top, None)
+    return [number for number, line in below if line.strip() in ("", '""')]
+
+
+def _gap_notes(gaps: list[int], numbers: Array, encoding: Encoding) -> list[str]:
+    """Lines with no values are refused among the rows at `numbers`, as the rest would move up.
+
+    They do no harm after every row alike, nor in a capture, whose length is checked.
+    """
+    among = [at for at in gaps if numbers.size and numbers[0] < at < numbers[-1]]
+    if among and not encoding.capture:
+        after_each = np.bincount(np.searchsorted(numbers, among), minlength=numbers.size)[1:]
+        is_alone = after_each.size == 1 and gaps[-1] < numbers[-1]
+        if after_each.min() != after_each.max() or is_alone:
+            first = numbers[np.argmax(after_each > after_each.min())]
+            raise _missing(next(at for at in among if at > first))
+    more = f", and {len(gaps) - 1} more like it" if len(gaps) > 1 else ""
+    return [f"skipped line {number}, a row with no values{more}" for number in gaps[:1]]
+
+
+def _missing(number: int) -> InputError:
+    return InputError(
+        f"line {number} is blank, and may be a missing value; fill it in, or remove the line"
+    )
+
+
+def _column_notes(
+    path: Path, numbers: Array, top: int, encoding: Encoding, *, is_named: bool
+) -> list[str]:
+    """For a table of one column under line `top`. A title may stand apart, but a name does not."""
+    blank = _blank_lines(path, numbers, top)
+    above = [at for at in blank if at < numbers[-1]]
+    if is_named and above and above[-1] < numbers[0] and not encoding.capture:
+        raise _missing(blank[0])
+    return _gap_notes(blank, numbers, encoding) if above else []
 
 
 def _whole_table(path: Path, text: Iterable[Line], encoding: Encoding) -> Contents:
@@ -143,10 +172,11 @@ def _whole_table(path: Path, text: Iterable[Line], encoding: Encoding) -> Conten
     except csv.Error as error:
         raise InputError(f"its first lines are no table: {error}") from error
     words, numbers = read_rows(itertools.chain(first_rows, lines), dialect)
-    notes = heading_notes(headings) + _empty_notes(empty, dialect)
+    notes = heading_notes(headings) + _gap_notes(_empty_rows(empty, dialect), numbers, encoding)
     width = words.shape[1]
     if width == 1:
-        notes += _blank_notes(path, numbers, headings[-1][0] if headings else 0)
+        top, heading = headings[-1] if headings else (0, "")
+        notes += _column_notes(path, numbers, top, encoding, is_named=len(heading.split()) == 1)
     wanted = encoding.column or ""
     is_column = wanted.isdecimal() and len(wanted) < 19 and 1 <= int(wanted) <= width
     columns = np.array([int(wanted) - 1]) if is_column else data_columns(words, names, notes)

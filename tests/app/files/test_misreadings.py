@@ -15,6 +15,7 @@ import pytest
 from sspu import files
 from sspu.files import contents, source
 from sspu.files.contents import Encoding
+from sspu_golden.errors import InputError
 from sspu_golden.formats import FP16, FP32, Fixed
 from sspu_golden.formats.text import parse_format
 from support import sspu_cli
@@ -124,9 +125,14 @@ def test_matrix_market_by_its_banner_in_any_spelling(read, refusal):
     assert "no unsigned" in refusal("a.mtx", MARKET.format("unsigned-integer", "-1"), FP32)
 
 
-def test_an_empty_cell_of_one_column_is_named(read):
-    (note,) = sample("empty_cell.csv").notes
-    assert "skipped line 2, which is blank" in note
+def test_an_empty_cell_is_refused_as_later_values_would_move_up(read, refusal):
+    with pytest.raises(InputError, match="line 2 is blank, and may be a missing value"):
+        sample("empty_cell.csv")
+    assert "line 2 is blank" in refusal("a.csv", "x\n\n1.5\n2.5\n")
+    assert "line 4 is blank" in refusal("a.csv", "x\n1\n2\n\n3\n\n", column="x")
+    assert "line 3 is blank" in refusal("a.csv", "t,x\n0,1\n,\n1,2\n", column="x")
+    assert read("a.csv", "x\n\n1\n\n2\n\n3\n", Fixed(8)).elements.size == 3
+    assert "skipped line 2" in read("a.csv", "1\n\n2\n3\n", capture=True).notes[0]
     assert read("a.csv", "# a\n0.5\n# b\n1.5\n\n").notes == []
 
 
@@ -247,9 +253,13 @@ def test_a_pipe_is_read_once(tmp_path):
     assert files.read(pipe, Encoding(Fixed(8))).elements.tolist() == [[1], [2]]
 
 
-def test_a_row_of_bare_separators_beside_a_column_is_named(read):
-    found = read("a.csv", "t,x\n0,1\n,\n1,2\n", Fixed(8), column="x")
-    assert found.elements.tolist() == [[1], [2]] and "skipped line 3" in found.notes[0]
+@pytest.mark.parametrize("column", ["2", "x"])
+@pytest.mark.parametrize("label", ["Total", "GRAND TOTAL:", "Total of all", "Mean"])
+def test_a_summary_row_is_not_taken_for_data(read, refusal, label, column):
+    text = "name,x\nsum,1\ntotally,2\n{},3\n"
+    assert f"line 4: the row '{label}'" in refusal("a.csv", text.format(label), column=column)
+    found = read("a.csv", text.format(f"# {label}"), Fixed(8), column=column)
+    assert found.elements.tolist() == [[1], [2]]
 
 
 @pytest.mark.parametrize("column", ["2", "value", "Value"])

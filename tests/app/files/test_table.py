@@ -133,7 +133,7 @@ def test_doubt_and_damage_are_refused_by_line_and_cause(refusal, text, message):
         (",a\n0,1.5\n", "skipped column 1"),
         ("a,b,c\n1,,3\n", "skipped empty columns"),
         ("1.5,2\n,\n3.5,4\n,\n", "skipped line 2, a row with no values, and 1 more"),
-        ('Title\n""\n1.5\n', "skipped line 2, which is blank"),
+        ('My title\n""\n1.5\n', "skipped line 2, a row with no values"),
         ("40000\n1\n", "1 of 2 values clipped"),
         ("40000\n1\n", "suits the data; if the file holds codes, add --codes"),
     ],
