@@ -1,4 +1,4 @@
-"""A plot of a core's output, and of its error in LSB."""
+"""A plot of a core's output, and of its error in LSB or ulp."""
 
 import io
 from pathlib import Path
@@ -99,7 +99,7 @@ def draw(
     values = np.where(np.isnan(error), np.nan, _reals(spec.result, output))
     panels = (
         (upper, values, f"output ({spec.result.name})", _OUTPUT),
-        (lower, error, "error (LSB)", _ERROR),
+        (lower, error, f"error ({spec.result.error_unit})", _ERROR),
     )
     for axes, y, name, colour in panels:
         axes.plot(*thinned(x, y[chosen]), ".", color=colour, ms=size, mew=0, rasterized=True)
@@ -113,7 +113,7 @@ def draw(
         lower.set_ylim(-reach, reach)
     lower.set_xlabel(label)
     upper.set_title(" ".join(spec.flags), loc="left", fontsize=11)
-    dashes = f", dashed at the bound of ±{bound:g} LSB" if bound else ""
+    dashes = f", dashed at the bound of ±{bound:g} {spec.result.error_unit}" if bound else ""
     count = np.count_nonzero(~np.isnan(error))
     caption = f"{count:,} results from {source} against the true function{dashes}"
     lower.set_title(caption, loc="left", fontsize=9, color=_BOUND)

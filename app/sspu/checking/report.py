@@ -116,6 +116,10 @@ class Report:
     def _figures(self) -> dict[str, float]:
         return {} if self.output is None else self.comparison.spec.figures(self.job, self.output)
 
+    @property
+    def _unit(self) -> str:
+        return self.comparison.spec.result.error_unit
+
     def _position(self, index: int) -> list[int]:
         return [int(i) for i in np.unravel_index(index, self.comparison.expected.shape)]
 
@@ -176,7 +180,7 @@ class Report:
         expected = _shown(spec.result, found.expected.flat[index])
         actual = self._no_value(index) or _shown(spec.result, found.actual[index])
         if found.excess[index]:
-            actual = f"a value {found.excess[index]:+.3g} LSB from {actual}"
+            actual = f"a value {found.excess[index]:+.3g} {self._unit} from {actual}"
         given = given and f"input {given}; "
         return f"  element {index}{place}: {given}expected {expected}, actual {actual}"
 
@@ -199,7 +203,7 @@ class Report:
 
     def _error_line(self, grade: Grade) -> str:
         worst, mean = shown_error(grade.worst_error), shown_error(grade.mean_error)
-        line = f"worst error {worst} LSB from the true result, mean {mean}"
+        line = f"worst error {worst} {self._unit} from the true result, mean {mean}"
         if grade.not_finite:
             line += f"; {grade.not_finite} more cannot be measured, being infinite or NaN"
         if self.comparison.tolerance:
@@ -208,14 +212,16 @@ class Report:
 
     def _against_model(self) -> list[str]:
         found = self.comparison
-        check = f"within {found.tolerance:g} LSB" if found.tolerance else "bit for bit"
+        check = f"within {found.tolerance:g} {self._unit}" if found.tolerance else "bit for bit"
         wrong = found.mismatches.size
         details = [f"{_count(wrong, 'mismatch', 'es')} against the model, {check}"]
         details += map(self._mismatch_line, found.mismatches[:SHOWN].tolist())
         if wrong > SHOWN:
             details.append(f"  and {wrong - SHOWN} more")
         if found.tolerance or (wrong and found.is_complete):
-            details.append(f"largest difference from the model {found.largest_distance():g} LSB")
+            details.append(
+                f"largest difference from the model {found.largest_distance():g} {self._unit}"
+            )
         return details + self._faults() + ([self._error_line(self.grade)] if self.grade else [])
 
     def _against_truth(self) -> list[str]:

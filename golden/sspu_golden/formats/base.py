@@ -57,6 +57,10 @@ class Fixed:
         return f"{'signed' if self.signed else 'unsigned'} {self.bits}/{self.fraction}"
 
     @property
+    def error_unit(self) -> str:
+        return "LSB"
+
+    @property
     def text(self) -> str:
         """The format as --in-format takes it."""
         return f"{'' if self.signed else 'u'}{self.bits}/{self.fraction}"
@@ -196,6 +200,10 @@ class Float:
     mantissa: int
     saturates: bool = False
     has_infinity: bool = True
+
+    @property
+    def error_unit(self) -> str:
+        return "ulp"
 
     @property
     def text(self) -> str:

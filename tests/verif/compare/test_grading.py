@@ -6,6 +6,7 @@ from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.spec.wire import carry_out
 from sspu_verif.compare import chunks
 from sspu_verif.compare.grading import Grade, grade, merge
+from support import sspu_cli
 
 TANH = make_spec("tanh", n=8, b=6)
 X = np.arange(-128, 128)
@@ -69,3 +70,12 @@ def test_steps_against_the_function_are_counted_across_shards():
         assert (joined.steps, joined.pairs, joined.worst_at) == (3, 255, whole.worst_at)
         assert joined.mean_error == pytest.approx(whole.mean_error)
     assert grade(spec, spec.job(X), X // 4, 1).steps == 0
+
+
+@pytest.mark.parametrize(("fmt", "unit", "other"), [("bf16", "ulp", "LSB"), ("8/4", "LSB", "ulp")])
+def test_a_report_names_the_unit_of_its_result(tmp_path, fmt, unit, other):
+    data = tmp_path / "x.txt"
+    data.write_text("0.5\n0.75\n")
+    for check in (["--within", 1], ["--tolerance", 1]):
+        outcome = sspu_cli("compare", "tanh", "--in-format", fmt, data, "--actual", data, *check)
+        assert f" {unit}" in outcome.out and other not in outcome.out, outcome

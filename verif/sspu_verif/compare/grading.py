@@ -29,7 +29,7 @@ class Point(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What some results are worth. Errors are in LSB, and every field can be stored as JSON."""
+    """What some results are worth. Errors are in `unit`, and JSON can hold every field."""
 
     within: float
     results: int = 0
@@ -45,6 +45,7 @@ class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     first_step: str = ""
     examples: tuple[str, ...] = ()
     ends: tuple[Point, ...] = ()
+    unit: str = "LSB"
 
     @property
     def passed(self) -> bool:
@@ -68,13 +69,13 @@ class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def lines(self) -> list[str]:
         lines = [
-            f"{self.beyond} of {self.results} results are not within {self.within:g} LSB "
+            f"{self.beyond} of {self.results} results are not within {self.within:g} {self.unit} "
             "of the true function",
             *(f"  {example}" for example in self.examples),
         ]
         if self.results > self.not_finite:
             worst, mean = shown_error(self.worst_error), shown_error(self.mean_error)
-            lines.append(f"worst error {worst} LSB, at {self.worst_at}; mean {mean}")
+            lines.append(f"worst error {worst} {self.unit}, at {self.worst_at}; mean {mean}")
         if self.not_finite:
             lines.append(f"{self.not_finite} errors cannot be measured, being infinite or NaN")
         if self.pairs:
@@ -87,7 +88,7 @@ class Grade(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def require_bound(within: float, name: str = "--within") -> float:
     if not 0 < within < math.inf:
-        raise InputError(f"{name} must be a number of LSB above 0, not {within:g}")
+        raise InputError(f"{name} must be a number of LSB or ulp above 0, not {within:g}")
     return float(within)
 
 
@@ -124,6 +125,7 @@ def grade_errors(spec: StreamSpec, job: Job, errors: Array, within: float) -> Gr
     worst = int(np.where(finite, sizes, -1).argmax()) if sizes.size else None
     return Grade(
         within,
+        unit=spec.result.error_unit,
         results=sizes.size,
         beyond=beyond.size,
         not_finite=sizes.size - int(np.count_nonzero(finite)),
@@ -131,7 +133,7 @@ def grade_errors(spec: StreamSpec, job: Job, errors: Array, within: float) -> Gr
         worst_at="" if worst is None else place(worst),
         total_error=min(float(sizes.sum()), _LARGEST),
         examples=tuple(
-            f"{place(index)}: {errors[index]:+.4g} LSB from the true value"
+            f"{place(index)}: {errors[index]:+.4g} {spec.result.error_unit} from the true value"
             for index in beyond[:EXAMPLES].tolist()
         ),
     )
@@ -228,6 +230,7 @@ def merge(grades: Iterable[Grade]) -> Grade:
     ]
     return Grade(
         worst.within,
+        unit=next((part.unit for part in parts if part.results), worst.unit),
         results=sum(part.results for part in parts),
         beyond=sum(part.beyond for part in parts),
         not_finite=sum(part.not_finite for part in parts),

@@ -47,7 +47,9 @@ def first_wrong(
         cause = f"expected {expected}, actual {actual}"
         if within is not None or actual == expected:
             error = spec.error(job, output).flat[index]
-            cause = f"the result {actual} is {error:+.4g} LSB from the true value"
+            cause = (
+                f"the result {actual} is {error:+.4g} {spec.result.error_unit} from the true value"
+            )
         return Failure(CALM, cause, simulator.cycle_of(job, index), input_at(spec, job, index))
     return None
 

@@ -46,7 +46,8 @@ class Tabulation:
         steps = self.finite / float(fmt.step)
         codes = np.unique(np.rint(steps).clip(fmt.min - fmt.zero, fmt.max - fmt.zero))
         if codes.size < LEAST_CODES and (np.abs(steps - np.rint(steps)) > _EXACT).any():
-            return f"would round every result to one of only {codes.size} codes"
+            few = f"one of only {codes.size} codes" if codes.size > 1 else "the same code"
+            return f"would round every result to {few}"
         return None
 
     def is_lost_in(self, fmt: Fixed | None) -> bool:

@@ -113,7 +113,8 @@ def judge(spec: StreamSpec, job: Job, output: Array, first_lane: int = 0) -> Tal
     bound = spec.error_bound
     if bound is not None and not errors[worst] < bound:  # Written so that a NaN fails.
         beyond = int(np.count_nonzero(~(errors < bound)))
-        examples.append(f"input {inputs_at(worst)}: {errors[worst]:.4g} LSB from the true value")
+        error = f"{errors[worst]:.4g} {spec.result.error_unit}"
+        examples.append(f"input {inputs_at(worst)}: {error} from the true value")
     most = np.finfo(np.float64).max  # JSON has no infinity.
     size = float(errors[worst]) if errors[worst] < most else float(most)
     return Tally(len(output), wrong.size, beyond, 0, size, inputs_at(worst), tuple(examples))
