@@ -27,6 +27,13 @@ def _are_vhdl(sources: Sources) -> bool:
     return bool(vhdl)
 
 
+def _as_shipped(sources: Sources, rtl: Rtl, files: list[Path]) -> str:
+    if len(files) > 1 or sources.defines or sources.parameters:
+        return rtl.text
+    # Bytes in, so that line endings, and with them the SHA-256, stay as shipped.
+    return files[0].read_bytes().decode(errors="replace")
+
+
 class ForeignDesign(Design):
     """`verilog` is the user's file if that is all there is, so that its hash is the shipped one.
 
@@ -63,10 +70,7 @@ class ForeignDesign(Design):
         if _are_vhdl(sources):
             return VhdlDesign(spec, sources, wiring, name, usual)
         top, rtl, files = read_sources(sources, name and module_name(spec, name), usual)
-        verilog = rtl.text
-        if len(files) == 1 and not (sources.defines or sources.parameters):
-            # Bytes in, so that line endings, and with them the SHA-256, stay as shipped.
-            verilog = files[0].read_bytes().decode(errors="replace")
+        verilog = _as_shipped(sources, rtl, files)
         design = cls(spec, top, verilog, rtl, wiring, stored.verilog_sha256 if stored else None)
         design.files, design.sources = files, sources
         return design
@@ -86,7 +90,7 @@ class VhdlDesign(ForeignDesign):
         if len(ties) < len(wiring.ties):
             raise InputError("--tie holds an input twice, as VHDL ignores case")
         wiring = replace(wiring, ports=ports, ties=ties)
-        super().__init__(spec, entity.header.name, rtl.text, rtl, wiring)
+        super().__init__(spec, entity.header.name, _as_shipped(sources, rtl, files), rtl, wiring)
         self.entity: Entity = entity
         self.files, self.sources = files, sources
 
