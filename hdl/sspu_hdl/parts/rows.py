@@ -7,7 +7,7 @@ buffers as submodules in the order in which a beat meets them, and end with a `S
 proof of the core's control then finds them by itself.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from .arithmetic import resized
-from .pipeline import Datapath, Pipeline
+from .pipeline import CONTEXT, Datapath, Pipeline
 from .queue import LUT_RAM_WORDS, MemoryQueue
 from .streams import (
     Beat,
@@ -74,6 +74,11 @@ class MarksLayout(StructLayout):
         self.stored_bits = [bit for bit in range(sideband.size) if not is_implied.get(bit)]
         super().__init__({"end": 1, "stored": len(self.stored_bits)})
 
+    def without_id(self) -> "MarksLayout":
+        """The low bits of these marks."""
+        sideband = SidebandLayout(self.sideband.lanes, self.sideband.user_bits)
+        return MarksLayout(sideband, cuts_rows=self.cuts_rows)
+
     def holding(self, sideband: Sideband, *, end: Value) -> Marks:
         return self(Cat(end, *(sideband.as_value()[bit] for bit in self.stored_bits)))
 
@@ -115,6 +120,12 @@ class SummarisedBeatLayout(StructLayout):
         return SummarisedBeat(self, target)
 
 
+def name_context(p: Pipeline, marks: Marks) -> None:
+    """In a shared core, let this pipeline read the tables of the beat with these marks."""
+    if marks.shape().sideband.id_bits:
+        p[CONTEXT] = marks.sideband.id
+
+
 def position_in_row(m: Module, *, beats: int, taken: Value, end: Value) -> Signal:
     """How many beats of its row came before the one on offer, in rows of up to `beats` beats."""
     position = Signal(range(beats))
@@ -138,28 +149,39 @@ class RowFramer(wiring.Component):
 
     Members:
         i, o: The beats of a stream in, and the beats of rows out.
+        ends_row: Where beats have an `id`: the one on offer ends its row.
+        last_position: Likewise: the most beats in the row of that one, less one.
     """
 
     i: StreamPort[Beat]
     o: StreamPort[RowBeat]
 
+    ends_row: Signal
+    last_position: Signal
+
     def __init__(self, value: ShapeLike, marks: MarksLayout, *, beats: int) -> None:
         self._marks, self._beats, sideband = marks, beats, marks.sideband
-        super().__init__(
-            {
-                "i": In(stream.Signature(BeatLayout(value, sideband.lanes, sideband.user_bits))),
-                "o": Out(stream.Signature(RowBeatLayout(value, marks))),
-            }
-        )
+        beat = BeatLayout(value, sideband.lanes, sideband.user_bits, sideband.id_bits)
+        members = {
+            "i": In(stream.Signature(beat)),
+            "o": Out(stream.Signature(RowBeatLayout(value, marks))),
+        }
+        if sideband.id_bits:
+            members |= {"ends_row": Out(1), "last_position": In(range(beats), init=beats - 1)}
+        super().__init__(members)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         beat = self.i.payload
         end = Signal()
+        last_position: Value | int = self._beats - 1
+        if self._marks.sideband.id_bits:
+            last_position = self.last_position
+            m.d.comb += self.ends_row.eq(end)
         if self._marks.cuts_rows:
             taken = self.i.valid & self.i.ready
             position = position_in_row(m, beats=self._beats, taken=taken, end=end)
-            m.d.comb += end.eq(beat.last | (position == self._beats - 1))
+            m.d.comb += end.eq(beat.last | (position == last_position))
         else:
             m.d.comb += end.eq(beat.last)
 
@@ -197,6 +219,7 @@ class RowReduction(Datapath):
         value: The shape of one lane.
         summary: The shape of `result`, which may have fields.
         lanes: Values in a beat.
+        context: The operand by which it reads its tables, as `context_operand` gives it.
 
     Members:
         values, keep: A beat, and a bit for each of its lanes that holds an element.
@@ -207,10 +230,17 @@ class RowReduction(Datapath):
 
     taken: Signal
 
-    def __init__(self, *, value: ShapeLike, summary: ShapeLike, lanes: int) -> None:
+    def __init__(
+        self,
+        *,
+        value: ShapeLike,
+        summary: ShapeLike,
+        lanes: int,
+        context: Mapping[str, int] | None = None,
+    ) -> None:
         self.value_shape, self.lanes = value, lanes
         operands = {"values": ElementsLayout(value, lanes), "keep": lanes, "taken": 1, "end": 1}
-        super().__init__(operands, summary)
+        super().__init__({**operands, **(context or {})}, summary)
 
     def fold_lanes(self, p: Pipeline, **folds: Fold) -> dict[str, Value]:
         """Each fold of one beat's lanes, from a tree of ⌈log2(lanes)⌉ stages."""
@@ -247,7 +277,8 @@ class RowReduction(Datapath):
 class RowBuffer(wiring.Component):
     """Holds each row until `reduction` has seen all of it, then replays it beside the summary.
 
-    One beat a cycle, with many rows inside at once if they are short.
+    One beat a cycle, with many rows inside at once if they are short. A row's `id` waits with its
+    summary, so that it does not widen the memory of the beats.
 
     Parameters:
         reduction: Gives the summary, and the shape of a value.
@@ -284,7 +315,9 @@ class RowBuffer(wiring.Component):
         self._bank_words = bank_words
         value = Shape.cast(reduction.value_shape)
         self._reduction, self._stored_bits = reduction, stored_bits or value.width
-        stored = RowBeatLayout(Shape(self._stored_bits, value.signed), marks)
+        lane, self._id_bits = Shape(self._stored_bits, value.signed), marks.sideband.id_bits
+        stored = self._stored = RowBeatLayout(lane, marks.without_id())
+        replayed = SummarisedBeatLayout(RowBeatLayout(lane, marks), reduction.result_shape)
         # A row stays until its summary is ready, while the next is already arriving.
         overlap = reduction.latency + _TRANSIT - int(beats * _TOLERATED_PAUSE)
         self._depth, self._read_stages = 1 << ceil_log2(beats + max(overlap, 0)), 2
@@ -298,31 +331,32 @@ class RowBuffer(wiring.Component):
         super().__init__(
             {
                 "i": In(stream.Signature(RowBeatLayout(value, marks))),
-                "o": Out(stream.Signature(SummarisedBeatLayout(stored, reduction.result_shape))),
+                "o": Out(stream.Signature(replayed)),
             }
         )
 
     def size(self, holds: str) -> BufferSize:
-        return BufferSize(holds, self._depth, self.o.payload.beat.shape().size)
+        return BufferSize(holds, self._depth, self._stored.size)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
         arriving, leaving = self.i.payload, self.o.payload
         taken = Signal()
         m.submodules.beats = beats = MemoryQueue(
-            leaving.beat.shape(),
+            self._stored,
             depth=self._depth,
             read_stages=self._read_stages,
             bank_words=self._bank_words,
         )
+        summary_bits = Shape.cast(self._reduction.result_shape).width
         m.submodules.summaries = summaries = MemoryQueue(
-            self._reduction.result_shape, depth=WAITING_ROWS, read_stages=1
+            summary_bits + self._id_bits, depth=WAITING_ROWS, read_stages=1
         )
         for stored, value in zip(beats.entry.values, arriving.values, strict=True):
             m.d.comb += stored.eq(value[-self._stored_bits :])
         m.d.comb += [
             taken.eq(self.i.valid & self.i.ready),
-            beats.entry.marks.eq(arriving.marks),
+            beats.entry.marks.eq(arriving.marks.as_value()),
             beats.push.eq(taken),
         ]
 
@@ -331,18 +365,19 @@ class RowBuffer(wiring.Component):
         m.d.sync += reducing.eq(summaries.has_room)
         m.d.sync += self.i.ready.eq(summaries.has_room & beats.has_room)
         p = Pipeline(m, reducing)
+        name_context(p, arriving.marks)
         keep, end = arriving.marks.sideband.keep, arriving.marks.end
         p.start("summary", self._reduction, values=arriving.values, keep=keep, taken=taken, end=end)
         p.wait("summary")
         m.d.comb += [
-            summaries.entry.eq(p.summary),
+            summaries.entry.eq(Cat(p.summary, p[CONTEXT]) if self._id_bits else p.summary),
             summaries.push.eq(p.valid(taken & end) & reducing),
         ]
 
         m.d.comb += [
             self.o.valid.eq(beats.o.valid & summaries.o.valid),
-            leaving.beat.eq(beats.o.payload),
-            leaving.summary.eq(summaries.o.payload),
+            leaving.beat.eq(Cat(beats.o.payload, summaries.o.payload[summary_bits:])),
+            leaving.summary.eq(summaries.o.payload[:summary_bits]),
             beats.o.ready.eq(summaries.o.valid & self.o.ready),
             summaries.o.ready.eq(beats.o.valid & self.o.ready & leaving.beat.marks.end),
         ]

@@ -2,8 +2,9 @@
 
 from .budget import Budget
 from .plan import NormPlan
+from .sharing import SHARING
 from .spec import Norm
 
-__all__ = ["SPECS", "Budget", "Norm", "NormPlan"]
+__all__ = ["SHARING", "SPECS", "Budget", "Norm", "NormPlan"]
 
 SPECS = (Norm,)

@@ -24,7 +24,7 @@ def root_error(share: Fraction) -> Fraction:
     return share / (2 * (1 - share))
 
 
-def total_error(norm: ExactNorm, fraction: int, eps: int) -> Fraction:
+def total_error(norm: ExactNorm, fraction: int, eps: int | Fraction) -> Fraction:
     """The largest share of V + eps by which a total with this point and eps is wrong."""
     unit = power_of_two(-fraction)
     return (abs(eps * unit - norm.eps) + (unit if fraction < 0 else 0)) / (
@@ -74,6 +74,11 @@ class Budget:
         return aligned_unit(plan.total_bits, plan.total_fraction) * cuts / Fraction(plan.root_scale)
 
     @cached_property
+    def gain_unit(self) -> Fraction:
+        """The weight that a gain of 1 stands for."""
+        return power_of_two(-self.plan.product_cut - self.plan.bias_fraction) / self._normal_unit
+
+    @cached_property
     def _cuts(self) -> dict[str, Fraction]:
         """In steps of u."""
         plan = self.plan
@@ -88,7 +93,7 @@ class Budget:
         """Each cause's bound, in LSB of the result. They must add up to under 1."""
         norm, plan = self.norm, self.plan
         product_unit = power_of_two(-plan.product_cut - plan.bias_fraction)
-        gain_unit = product_unit / self._normal_unit
+        gain_unit = self.gain_unit
         weights = max(
             abs(gain * gain_unit / place.weight - 1) * place.reach
             if place.weight

@@ -79,7 +79,7 @@ class ExactNorm(CodeRows):
     """The options of a core in fixed formats, and the ranges that follow from them."""
 
     result: Fixed
-    real_eps: float
+    real_eps: float | Fraction
     real_weights: Sequence[float]
     real_biases: Sequence[float]
 
@@ -105,18 +105,19 @@ class ExactNorm(CodeRows):
         return max(place.reach for place in self.places)
 
     @cached_property
-    def _weight_unit(self) -> Fraction:
+    def weight_unit(self) -> Fraction:
+        """A place's weight, for a real weight of 1."""
         return (1 if self.centred else root(Fraction(self.length))) / self.result.step
 
     @cached_property
-    def _saturating_weight(self) -> Fraction:
+    def saturating_weight(self) -> Fraction:
         """With this weight, even the least d in the widest row makes a product of 2."""
         return 2 * root(self.largest_spread + self.eps)
 
     def _place(self, real_weight: float, real_bias: float) -> Place:
         """Values that only ever saturate give way to smaller ones with the same results."""
         low, high = self.result.min, self.result.max
-        weight = Fraction(real_weight) * self._weight_unit
+        weight = Fraction(real_weight) * self.weight_unit
         bias = Fraction(real_bias) / self.result.step + self.result.zero
         swing = abs(weight) * self.largest_ratio
         if bias - swing >= high or bias + swing <= low:
@@ -124,7 +125,7 @@ class ExactNorm(CodeRows):
         farthest = max(high - bias, bias - low)
         if swing <= farthest:
             return Place(weight, bias, swing)
-        limit = farthest * self._saturating_weight
+        limit = farthest * self.saturating_weight
         return Place(max(-limit, min(weight, limit)), bias, farthest)
 
     def require_reachable(self) -> None:

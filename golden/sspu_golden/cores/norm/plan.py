@@ -13,9 +13,10 @@ For each element:
     result    (u * gain >> product_cut) + bias >> bias_fraction, saturated
 """
 
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from sspu_golden.formats import Array
 from sspu_golden.polynomial import Polynomial, evaluate
@@ -100,6 +101,10 @@ class NormPlan(RootPlan, frozen=True):
         )
         if not 1 <= self.root_scale < 2.0**60:
             raise ValueError("the norm's root_scale is out of range")
+
+    def blank(self) -> Self:
+        """Without the numbers in which layers differ."""
+        return replace(self, eps=0, gains=(0,), biases=(0,))
 
 
 def shifted(value: int, cut: int) -> int:

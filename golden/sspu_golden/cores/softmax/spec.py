@@ -33,7 +33,7 @@ from .fraction import MAX_PRECISION
 from .general import GeneralPlan, softmax_plan
 from .plan import MAX_LENGTH_BITS, SoftmaxPlan
 from .requirements import Requirements, fraction_format
-from .tailored import TailoredPlan, tailored_plan
+from .tailored import TailoredPlan, TrimmedPlan, tailored_plan
 from .truth import float_probabilities, probabilities, true_codes
 
 
@@ -62,7 +62,7 @@ class Softmax(Rowwise[SoftmaxPlan[Any]]):
             {"in_format": "bf16", "length": 12, "scale": 0.125},
         )
     }
-    PLANS = (DirectPlan, GeneralPlan, TailoredPlan, FloatPlan)
+    PLANS = (DirectPlan, GeneralPlan, TailoredPlan, TrimmedPlan, FloatPlan)
     SHORTHANDS = (
         *N_AND_B,
         Option("Short for --length 2^d.", 1, MAX_LENGTH_BITS, name="d", type=int),

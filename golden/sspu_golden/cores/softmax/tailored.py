@@ -9,19 +9,23 @@
 Shifting last keeps the relative precision of a tiny term, so the widths follow the count of
 result codes, however fine their step is. The input's step is in the first table or constant, and
 the result's is in the second table, so neither costs a multiplier. In planning, each cause of
-error in turn takes the fewest bits that its share allows.
+error in turn takes the fewest bits that its share allows. Layers that share hardware
+are planned as a `Group`, in which the worst of them decides each width.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
 import mpmath
 import numpy as np
+from msgspec.structs import asdict, replace
 
+from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
 from sspu_golden.polynomial import EXP2, RECIPROCAL, Curve, Polynomial, cached_plan, evaluate, fit
 from sspu_golden.polynomial.cost import Resources, plan_cost, product_cost, table_cost
@@ -106,6 +110,24 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
         """The width of k. With all its bits set, a term shows nowhere."""
         return vanishing_shift(self.term_fraction, self.gain_exponent).bit_length()
 
+    @property
+    def whole_gain(self) -> Fraction:
+        """The result codes in 1.0."""
+        return Fraction(self.gain) * weight(-self.gain_exponent)
+
+    @property
+    def inverse_error(self) -> float:
+        """In the last bits of r."""
+        kept = self.reciprocal.input_bits
+        return max(
+            self.reciprocal.error, overshoot(self.gain, self.inverse_bits, kept, Fraction(1))
+        )
+
+    def _inverses(self, totals: Array) -> tuple[Array, Array]:
+        """r and j, for totals that are cut to the input of `reciprocal`."""
+        point = self.reciprocal.input_bits
+        return reciprocals(self.reciprocal, totals, point=point, bits=self.inverse_bits)
+
     def window(self, result_bits: int) -> tuple[int, int]:
         """The top bits of m * r that are shifted, and what is taken from k + j beforehand.
 
@@ -120,7 +142,7 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
         point = self.reciprocal.input_bits
         return (
             self.gain_exponent == octaves(requirements.gain)
-            and self.near_bits == requirements.near_bits(last)
+            and requirements.near_bits(last) <= self.near_bits <= requirements.operand.bits
             and max(point, self.term_fraction - point) + requirements.length.bit_length()
             <= MAX_TOTAL_BITS
             and 1 << self.dropped_bits <= max(requirements.top, 1)
@@ -137,9 +159,7 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
         aligned = shifted_product(mantissas, 1, self.mantissa_bits - 1 - self.term_fraction)
         point = self.reciprocal.input_bits
         totals = row_totals(aligned >> np.minimum(shifts, 63), self.term_fraction - point)
-        inverses, exponents = reciprocals(
-            self.reciprocal, totals, point=point, bits=self.inverse_bits
-        )
+        inverses, exponents = self._inverses(totals)
 
         kept, skipped = self.window(result.bits)
         products = shifted_product(
@@ -156,12 +176,43 @@ class TailoredPlan(SoftmaxPlan, frozen=True):
             words = evaluate(self.power, distances)
             return words & largest, words >> self.mantissa_bits
         kept, rate = self.power.input_bits, self.rate
-        exponents = shifted_product(rate.factor, distances >> rate.cut, rate.fraction - kept)
+        # From here on k is saturated. In a shared core, the product could pass an int64 later.
+        farthest = math.ceil(weight(-self.shift_bits - rate.fraction) / rate.factor)
+        coarse = np.minimum(distances >> rate.cut, min(farthest, 1 << self.near_bits))
+        exponents = shifted_product(rate.factor, coarse, rate.fraction - kept)
         mantissas = np.minimum(evaluate(self.power, exponents & ((1 << kept) - 1)), largest)
         shifts = np.minimum((exponents >> kept) + 1, (1 << self.shift_bits) - 1)
         # The largest input's term is exactly 1, whatever ripple the polynomial has.
         is_largest = distances == 0
         return np.where(is_largest, largest // 2 + 1, mantissas), np.where(is_largest, 0, shifts)
+
+
+class TrimmedPlan(TailoredPlan, frozen=True):
+    """For a member whose result's step is not in the table: r is then multiplied by `trim`."""
+
+    KIND = "trimmed"
+
+    trim: int
+    """From a half to 1, with `inverse_bits` fraction bits."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        one = 1 << self.inverse_bits
+        require_rising((one // 2, self.trim, one), (MIN_INVERSE_BITS + 1, self.inverse_bits))
+        if self.gain != 1:
+            raise ValueError("the softmax plan has a gain in its table as well as a trim")
+
+    @property
+    def whole_gain(self) -> Fraction:
+        return self.trim * weight(self.inverse_bits - self.gain_exponent)
+
+    @property
+    def inverse_error(self) -> float:
+        return super().inverse_error + 1
+
+    def _inverses(self, totals: Array) -> tuple[Array, Array]:
+        inverses, exponents = super()._inverses(totals)
+        return shifted_product(inverses, self.trim, self.inverse_bits), exponents
 
 
 def vanishing_shift(term_fraction: int, gain_exponent: int) -> int:
@@ -182,17 +233,53 @@ def error_budget(plan: TailoredPlan, requirements: Requirements) -> dict[str, Fr
         causes["exponent cut"] = requirements.exponent_cut(plan.power.input_bits)
         power = max(power, overshoot(1, plan.mantissa_bits, plan.power.input_bits, 1 / LOG2E))
     kept = plan.reciprocal.input_bits
-    inverse = max(plan.reciprocal.error, overshoot(plan.gain, plan.inverse_bits, kept, Fraction(1)))
     return causes | {
         "mantissa": requirements.mantissa_error(power, plan.mantissa_bits),
         "terms cut": requirements.terms_cut(plan.term_fraction),
         "total cut": requirements.total_cut(kept),
-        "gain rounded": requirements.gain_rounded(
-            Fraction(plan.gain) * weight(-plan.gain_exponent)
-        ),
-        "reciprocal": requirements.inverse_error(inverse, plan.inverse_bits),
+        "gain rounded": requirements.gain_rounded(plan.whole_gain),
+        "reciprocal": requirements.inverse_error(plan.inverse_error, plan.inverse_bits),
         "rounding": weight(1 - plan.dropped_bits),
     }
+
+
+def _gain_mantissa(requirements: Requirements) -> Fraction:
+    """Over a half, and at most 1."""
+    return requirements.gain * weight(octaves(requirements.gain))
+
+
+@dataclass(frozen=True)
+class Group:
+    """Layers that have one plan's widths. With `any_step`, so has any step between theirs."""
+
+    layers: Sequence[Requirements]
+    any_step: bool = False
+
+    @property
+    def is_trimmed(self) -> bool:
+        """Whether no one table has all their results' steps."""
+        return len({float(_gain_mantissa(layer)) for layer in self.layers}) > 1
+
+    @cached_property
+    def dropped_bits(self) -> int:
+        """The last bit of a coarse result may take an eighth of the error."""
+        most = min(min(int(each.max_error / 4), int(each.peak / 4)) for each in self.layers)
+        return max(most.bit_length() - 1, 0)
+
+    def worst(self, error: Callable[[Requirements], Fraction]) -> Fraction:
+        """The largest share that this error takes of what a layer has left after rounding."""
+        spent = _MARGIN + weight(1 - self.dropped_bits)
+        return max(error(layer) / (Fraction(layer.max_error) - spent) for layer in self.layers)
+
+    def least(
+        self,
+        allowance: Allowance,
+        share: float,
+        choices: Iterable[int],
+        error: Callable[[Requirements, int], Fraction],
+    ) -> int:
+        """The first choice whose error takes no more than its share, in any layer."""
+        return allowance.first(share, choices, lambda n: self.worst(lambda each: error(each, n)))
 
 
 def _for_table(
@@ -207,11 +294,10 @@ def _for_table(
     return bits, error
 
 
-def _rate(requirements: Requirements, bits: int, cut: int = 0) -> Rate:
-    """The octaves in a code, to `bits` significant bits."""
-    exact = requirements.step * LOG2E
-    fraction = bits - octaves(exact)
-    return Rate(cut, round(exact * weight(-fraction)), fraction - cut)
+def rate_for(requirements: Requirements, fraction: int, cut: int = 0) -> Rate:
+    """The octaves in a code, with `fraction` bits after the point."""
+    factor = round(requirements.step * LOG2E * weight(-fraction))
+    return Rate(cut, max(factor, 1), fraction - cut)
 
 
 def _term_table(
@@ -243,74 +329,95 @@ def _fitted(curve: Curve, input_bits: int, error: float, target: Target) -> Poly
     return fit([curve], input_bits=input_bits, error=error, target=target)
 
 
-def _computed_terms(
-    requirements: Requirements,
-    allowance: Allowance,
-    near_bits: int,
-    least_error: float,
-    target: Target,
-) -> tuple[Rate, Polynomial, int]:
-    def rounded(bits: int) -> Fraction:
-        return requirements.step_rounded(step_of(_rate(requirements, bits)))
+def _common_rate(group: Group, allowance: Allowance, near_bits: int) -> Rate:
+    """That of the largest step."""
 
-    rate_bits = allowance.first(0.15, count(1), rounded)
-    step = step_of(_rate(requirements, rate_bits))
-    cuts = reversed(range(near_bits))
-    cut = allowance.first(0.06, cuts, lambda cut: requirements.distance_cut(cut, step))
-    kept = allowance.first(0.12, count(2), requirements.exponent_cut)
+    def rounded(layer: Requirements, fraction: int) -> Fraction:
+        if group.any_step:  # A whole unit up is worse than any rounding of a larger step.
+            return layer.step_rounded(layer.step + weight(fraction) / LOG2E)
+        return layer.step_rounded(step_of(rate_for(layer, fraction)))
+
+    largest = max(group.layers, key=lambda layer: layer.step)
+    fraction = group.least(allowance, 0.15, count(1 - octaves(largest.step * LOG2E)), rounded)
+    cut = group.least(
+        allowance,
+        0.06,
+        reversed(range(near_bits)),
+        lambda layer, cut: layer.distance_cut(cut, step_of(rate_for(layer, fraction))),
+    )
+    rate = rate_for(largest, fraction, cut)
+    if rate.factor > 1 << MAX_RATE_BITS:
+        least = min(layer.step for layer in group.layers)
+        raise InputError(
+            f"softmax cores cannot share hardware for input steps times scale from "
+            f"{float(least):g} to {float(largest.step):g}: they are too far apart"
+        )
+    return rate
+
+
+def _computed_terms(
+    group: Group, allowance: Allowance, least_error: float, target: Target
+) -> tuple[Polynomial, int]:
+    kept = group.least(allowance, 0.12, count(2), Requirements.exponent_cut)
     bits, error = _for_table(
         allowance,
         0.45,
         MIN_MANTISSA_BITS,
         lambda bits: max(least_error, overshoot(1, bits, kept, 1 / LOG2E)),
-        requirements.mantissa_error,
+        lambda error, bits: group.worst(lambda layer: layer.mantissa_error(error, bits)),
     )
     # The exponent is cut, so an input stands for the middle of its step.
     curve = Curve(EXP2, start=-(2.0 ** -(kept + 1)), step=-(2.0**-kept), scale=2.0**bits)
-    return _rate(requirements, rate_bits, cut), _fitted(curve, kept, error, target), bits
+    return _fitted(curve, kept, error, target), bits
+
+
+def _inverse_cost(group: Group) -> _Cost:
+    def trimmed(layer: Requirements, error: float, bits: int) -> Fraction:
+        rounded = layer.gain - weight(bits + 1 - octaves(layer.gain))
+        return layer.inverse_error(error + 1, bits) + layer.gain_rounded(rounded)
+
+    cost = trimmed if group.is_trimmed else Requirements.inverse_error
+    return lambda error, bits: group.worst(lambda layer: cost(layer, error, bits))
 
 
 def _plan(
-    requirements: Requirements, least_error: float, target: Target, *, tabulated: bool
+    group: Group, least_error: float, target: Target, *, tabulated: bool
 ) -> TailoredPlan | None:
-    step, exponent = float(requirements.step), octaves(requirements.gain)
-    gain = float(requirements.gain * weight(exponent))
-    allowance = Allowance(Fraction(requirements.max_error) - _MARGIN)
-    # The last bit of a coarse result may take an eighth of the error.
-    dropped = max(
-        min(int(requirements.max_error / 4), int(requirements.peak / 4)).bit_length() - 1, 0
-    )
-    allowance.left -= weight(1 - dropped)
-    kept = allowance.first(0.15, count(2), requirements.total_cut)
-    term_fraction = allowance.first(0.15, count(kept), requirements.terms_cut)
+    """With the largest step and the largest gain."""
+    layers, allowance = group.layers, Allowance(Fraction(1))
+    steps = {float(layer.step) for layer in layers}
+    exponent = max(octaves(layer.gain) for layer in layers)
+    gain = 1.0 if group.is_trimmed else float(_gain_mantissa(layers[0]))
+    kept = group.least(allowance, 0.15, count(2), Requirements.total_cut)
+    term_fraction = group.least(allowance, 0.15, count(kept), Requirements.terms_cut)
 
     last = vanishing_shift(term_fraction, exponent)
-    near_bits = requirements.near_bits(last)
+    near_bits = max(layer.near_bits(last) for layer in layers)
     rate: Rate | None = None
     if not tabulated:
-        rate, power, mantissa_bits = _computed_terms(
-            requirements, allowance, near_bits, least_error, target
-        )
-    elif near_bits <= MAX_TABLE_BITS:
-        mantissa_bits = allowance.first(
+        rate = _common_rate(group, allowance, near_bits)
+        power, mantissa_bits = _computed_terms(group, allowance, least_error, target)
+    elif near_bits <= MAX_TABLE_BITS and len(steps) == 1 and not group.any_step:
+        mantissa_bits = group.least(
+            allowance,
             0.5,
             count(MIN_MANTISSA_BITS),
-            lambda bits: requirements.mantissa_error(_TABLE_ERROR, bits),
+            lambda layer, bits: layer.mantissa_error(_TABLE_ERROR, bits),
         )
-        power = _term_table(step, near_bits, mantissa_bits, last.bit_length(), target)
+        power = _term_table(max(steps), near_bits, mantissa_bits, last.bit_length(), target)
     else:
         return None
 
     inverse_bits, error = _for_table(
         allowance,
         1,
-        MIN_INVERSE_BITS,
+        MIN_INVERSE_BITS + group.is_trimmed,
         lambda bits: max(least_error, overshoot(gain, bits, kept, Fraction(1))),
-        requirements.inverse_error,
+        _inverse_cost(group),
     )
     curve = Curve(RECIPROCAL, 1 + 2.0 ** -(kept + 1), 2.0**-kept, gain * 2.0**inverse_bits)
     return TailoredPlan(
-        step=step,
+        step=max(steps),
         near_bits=near_bits,
         rate=rate,
         power=power,
@@ -320,8 +427,20 @@ def _plan(
         inverse_bits=inverse_bits,
         gain=gain,
         gain_exponent=exponent,
-        dropped_bits=dropped,
+        dropped_bits=group.dropped_bits,
     )
+
+
+def plan_like(common: TailoredPlan, requirements: Requirements, *, trimmed: bool) -> TailoredPlan:
+    """A layer's own rate and gain, in the widths of `common`. Its budget is yet to be checked."""
+    plan = replace(common, gain_exponent=octaves(requirements.gain))
+    if rate := common.rate:
+        own = rate_for(requirements, rate.fraction + rate.cut, rate.cut)
+        plan = replace(plan, step=float(requirements.step), rate=own)
+    if not trimmed:
+        return plan
+    trim = round(_gain_mantissa(requirements) * (1 << plan.inverse_bits))
+    return TrimmedPlan(**asdict(plan), trim=trim)
 
 
 def _cost(plan: TailoredPlan, target: Target) -> float:
@@ -337,20 +456,30 @@ def _cost(plan: TailoredPlan, target: Target) -> float:
     return cost + 3 * (plan.mantissa_bits + plan.inverse_bits)
 
 
-def candidates(requirements: Requirements, target: Target = ECP5) -> Iterator[TailoredPlan]:
-    """Plans whose budgets are under `max_error`."""
+def candidates(group: Group, target: Target = ECP5) -> Iterator[TailoredPlan]:
+    """Common plans in which each layer's budget is under its `max_error`."""
+
+    def suits(common: TailoredPlan, layer: Requirements) -> bool:
+        plan = plan_like(common, layer, trimmed=group.is_trimmed)
+        return sum(error_budget(plan, layer).values()) < layer.max_error
+
     for tabulated in (True, False):
         for least_error in _LEAST_ERRORS:
-            plan = _plan(requirements, least_error, target, tabulated=tabulated)
-            if plan and sum(error_budget(plan, requirements).values()) < requirements.max_error:
-                yield plan
+            common = _plan(group, least_error, target, tabulated=tabulated)
+            if common and all(suits(common, layer) for layer in group.layers):
+                yield common
+
+
+def common_plan(group: Group, target: Target) -> TailoredPlan:
+    """The cheapest widths and tables that serve a group. `plan_like` gives each layer's plan."""
+    return cached_plan(
+        TailoredPlan,
+        f"softmax {group} {target.name}",
+        lambda: min(candidates(group, target), key=lambda plan: _cost(plan, target)),
+        sources=[Path(__file__).parent],
+    )
 
 
 @cache
 def tailored_plan(requirements: Requirements, target: Target = ECP5) -> TailoredPlan:
-    return cached_plan(
-        TailoredPlan,
-        f"softmax {requirements} {target.name}",
-        lambda: min(candidates(requirements, target), key=lambda plan: _cost(plan, target)),
-        sources=[Path(__file__).parent],
-    )
+    return common_plan(Group([requirements]), target)

@@ -7,14 +7,23 @@ The bracket is a RowBuffer. A short row, or a null lane, acts as if filled with 
 
 from abc import ABC, abstractmethod
 
-from amaranth import Module, Shape
+from amaranth import Module, Shape, Signal
 from amaranth.hdl import ShapeLike
 from amaranth.lib import wiring
 
 from sspu_golden.cores.norm import Norm
+from sspu_golden.cores.norm.tables import PLACES
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
-from sspu_hdl.parts.rows import MarksLayout, RowBeat, RowBuffer, RowFramer, SummarisedBeat
+from sspu_hdl.parts.rows import (
+    MarksLayout,
+    RowBeat,
+    RowBuffer,
+    RowFramer,
+    SummarisedBeat,
+    name_context,
+)
 from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, StreamPort, lane_names, send_beat
+from sspu_hdl.parts.table import Tables
 
 from .places import Places
 from .statistics import Statistics
@@ -29,16 +38,17 @@ class NormEngine(Engine, ABC):
     A row's first result follows its first element by its beats in each buffer, plus the pipelines.
 
     Parameters:
-        places: The constants of each place.
+        tables: The numbers in which layers differ, such as eps and the weights.
         element, result: The shapes of a lane, in and out.
     """
 
     block_ram_bits: int | None = None
     """As for `RowBuffer`."""
 
-    def __init__(self, spec: Norm, places: Places, element: Shape, result: Shape) -> None:
-        self.spec, self.places, self._element = spec, places, element
-        super().__init__(element, result, spec.lanes, spec.input.user_bits)
+    def __init__(self, spec: Norm, tables: Tables, element: Shape, result: Shape) -> None:
+        self.spec, self.tables, self._element = spec, tables, element
+        self.places, self.ends_row = Places(spec, tables[PLACES]), Signal()
+        super().__init__(element, result, spec.lanes, spec.input.user_bits, spec.input.id_bits)
 
     def prepare(
         self, m: Module, rows: StreamPort[RowBeat], marks: MarksLayout
@@ -61,6 +71,8 @@ class NormEngine(Engine, ABC):
         m = Module()
         beats, marks = self.spec.row_beats, MarksLayout(self.i.payload.sideband.shape())
         m.submodules.framer = framer = RowFramer(self._element, marks, beats=beats)
+        if marks.sideband.id_bits:
+            m.d.comb += self.ends_row.eq(framer.ends_row)
         self.buffers = ()
         prepared = self.prepare(m, framer.o, marks)
         m.submodules.rows = rows = RowBuffer(
@@ -85,6 +97,7 @@ class NormEngine(Engine, ABC):
         normals, results = lane_names("normal", self.lanes), lane_names("result", self.lanes)
         p = Pipeline(m, done.ready)
         p.marks = beat.marks
+        name_context(p, beat.marks)
         units = [self.by_row(row.shape()) for _ in normals]
         for normal, unit, element in zip(normals, units, beat.values, strict=True):
             p.start(normal, unit, x=element, row=row)
@@ -95,7 +108,7 @@ class NormEngine(Engine, ABC):
         p.wait(*normals)
 
         for lane, (result, normal) in enumerate(zip(results, normals, strict=True)):
-            place = {name: p.places[lane][name] for name in self.places.shapes}
+            place = self.places.operands(p, lane)
             p.start(result, self.by_place(units[0].result_shape), element=p[normal], **place)
         p.wait(*results)
         send_beat(m, p, done, lanes=results, sideband=p.marks.sideband, valid=rows.valid)

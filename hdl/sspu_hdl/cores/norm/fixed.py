@@ -1,21 +1,50 @@
 """The norms in fixed formats. `NormPlan` names the steps."""
 
-from amaranth import Cat, Const, Module, Value, signed, unsigned
+from amaranth import Cat, Const, Module, Signal, Value, signed, unsigned
 from amaranth.hdl import ShapeLike
 from amaranth.lib.data import View
 
 from sspu_golden.cores.norm import Norm, NormPlan
 from sspu_golden.cores.norm.exact import CodeRows
-from sspu_golden.cores.norm.plan import NormalPlan
+from sspu_golden.cores.norm.plan import NormalPlan, shifted
+from sspu_golden.cores.norm.tables import EPS, OPERAND, RESULT
+from sspu_golden.formats import Fixed
 from sspu_golden.target import Target
 from sspu_hdl.parts.arithmetic import SHIFT_BITS_A_STAGE, code_shape, overflows, resized, saturated
+from sspu_hdl.parts.codes import Codes, with_top_bit_flipped
 from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
+from sspu_hdl.parts.streams import ElementsLayout
+from sspu_hdl.parts.table import Table, Tables, context_operand, shape_of
 
 from .engine import NormEngine
 from .places import Places
 from .statistics import Statistics, deviation_shape, less_zero_point, sum_shape
+
+
+def _plain_rows(spec: Norm, settings: Table) -> CodeRows:
+    """The codes that the arithmetic sees: where contexts differ, those of `_make_plain`."""
+    if not settings.shape.bits:
+        return spec.exact
+    shape = signed(spec.codes.bits + 1)
+    if not spec.centred:
+        shape = shape_of(Codes(spec.codes, settings, "x").span)
+    return CodeRows(spec.centred, Fixed(shape.width, 0, shape.signed), spec.length)
+
+
+def _make_plain(m: Module, p: Pipeline, name: str, spec: Norm, settings: Table) -> None:
+    """Take the context's signedness out of the codes of this name, and rmsnorm's zero point."""
+    settings.read(m, p)
+    shape = code_shape(_plain_rows(spec, settings).codes)
+    plain = Signal(ElementsLayout(shape, p[name].shape().length), name=f"plain_{name}")
+    for own, code in zip(plain, p[name], strict=True):
+        if spec.centred:
+            m.d.comb += own.eq(Cat(code, code[-1] & ~p.x_unsigned))
+        else:
+            m.d.comb += own.eq(Codes(spec.codes, settings, "x").steps(p, code))
+    p[name] = plain
+    p.stage("plain")
 
 
 class FixedStatistics(Statistics):
@@ -25,26 +54,37 @@ class FixedStatistics(Statistics):
         result: Has the fields `inverse` (r), `shift` (half the total's leading zeros) and `sum`.
     """
 
-    def __init__(self, spec: Norm) -> None:
-        plan, rows = spec.plan, spec.exact
+    def __init__(self, spec: Norm, tables: Tables) -> None:
+        self._eps, self._operand = tables[EPS], tables[OPERAND]
+        plan, rows = spec.plan, _plain_rows(spec, self._operand)
         # A total can be smaller only where every deviation is zero, and then r does not matter.
-        most_zeros = plan.total_bits - plan.total(rows.least_spread).bit_length()
-        bits = max(most_zeros.bit_length(), 2)
+        least = shifted(rows.least_spread, -plan.total_fraction) + self._eps.span("eps")[0]
+        bits = max((plan.total_bits - least.bit_length()).bit_length(), 2)
         fields = {"shift": unsigned(bits - 1)} | ({"sum": sum_shape(rows)} if rows.centred else {})
-        super().__init__(spec, rows, value=code_shape(rows.codes), zeros_bits=bits, fields=fields)
+        super().__init__(
+            spec,
+            rows,
+            value=code_shape(spec.codes),
+            zeros_bits=bits,
+            fields=fields,
+            context=context_operand(self._eps, self._operand),
+        )
 
     def build(self, m: Module, p: Pipeline) -> View:
+        if self._operand.shape.bits:
+            _make_plain(m, p, "values", self._spec, self._operand)
         self.spread(m, p)
-        self.invert(m, p, self._with_eps(p.spread))
+        self._eps.read(m, p)
+        self.invert(m, p, self._with_eps(p.spread, p.eps))
         p.shift = p.zeros[1:]
         return self.summary(m, p)
 
-    def _with_eps(self, spread: Value) -> Value:
+    def _with_eps(self, spread: Value, eps: Value) -> Value:
         """The bits of eps below the spread's point need no adder."""
-        fraction, eps = self._spec.plan.total_fraction, self._spec.plan.eps
+        fraction = self._spec.plan.total_fraction
         if fraction <= 0:
             return spread.shift_left(fraction) + eps
-        return Cat(Const(eps % (1 << fraction), fraction), spread + (eps >> fraction))
+        return Cat(Cat(eps, Const(0, fraction))[:fraction], spread + eps[fraction:])
 
 
 class Standardiser(Datapath):
@@ -90,17 +130,37 @@ class Standardiser(Datapath):
         return p.product.shift_right(plan.normal_cut)
 
 
+class ContextStandardiser(Datapath):
+    """A `Standardiser` for a code whose signedness and zero point are among the `settings`."""
+
+    def __init__(self, spec: Norm, plan: NormPlan, statistics: ShapeLike, settings: Table) -> None:
+        self._spec, self._plan, self._settings = spec, plan, settings
+        operands = {"x": code_shape(spec.codes), "row": statistics, **settings.operands}
+        super().__init__(operands, signed(plan.normal_bits))
+
+    def build(self, m: Module, p: Pipeline) -> Value:
+        spec, rows = self._spec, _plain_rows(self._spec, self._settings)
+        p.codes = ElementsLayout(p.x.shape(), 1)(p.x)
+        _make_plain(m, p, "codes", spec, self._settings)
+        unit = Standardiser(rows, self._plan, p.row.shape(), spec.fpga)
+        p.start("normal", unit, x=p.codes[0], row=p.row)
+        p.wait("normal")
+        return p.normal
+
+
 class Affine(Datapath):
     """`normal * gain + bias`, rounded and saturated. One result a cycle.
 
     Parameters:
         spec, plan: The formats and the plan.
         places: Has the columns `gain` and `bias`.
+        settings: Has `result_unsigned`.
     """
 
-    def __init__(self, spec: Norm, plan: NormPlan, places: Places) -> None:
+    def __init__(self, spec: Norm, plan: NormPlan, places: Places, settings: Table) -> None:
+        self._settings = settings
         self._result, self._plan, self._places = spec.exact.result, plan, places
-        operands = {"element": signed(plan.normal_bits), **places.shapes}
+        operands = {"element": signed(plan.normal_bits), **places.shapes, **settings.operands}
         super().__init__(operands, code_shape(self._result))
 
     def build(self, m: Module, p: Pipeline) -> Value:
@@ -115,10 +175,8 @@ class Affine(Datapath):
             p.stage("saturate")
             p.rounded = saturated(p.rounded, bits, p.overflow)
             p.stage("output")
-        if self._result.signed:
-            return p.rounded
-        sign = p.rounded[-1]
-        return Cat(Cat(p.rounded, sign.replicate(bits))[: bits - 1], ~sign)
+        code = Cat(p.rounded, p.rounded[-1].replicate(bits))[:bits]
+        return with_top_bit_flipped(code, self._settings.setting(m, p, "result_unsigned"))
 
 
 class FixedNorm(NormEngine):
@@ -130,19 +188,17 @@ class FixedNorm(NormEngine):
         i, o: Lanes are codes of the input's format, and of the result's.
     """
 
-    def __init__(self, spec: Norm, plan: NormPlan) -> None:
-        self._plan, result = plan, spec.exact.result
-        # For an unsigned result, the biases count from the middle of its range.
-        middle = 0 if result.signed else 1 << (result.bits - 1)
-        biases = [bias - (middle << plan.bias_fraction) for bias in plan.biases]
-        places = Places(spec, gain=plan.gains, bias=biases)
-        super().__init__(spec, places, code_shape(spec.codes), code_shape(result))
+    def __init__(self, spec: Norm, plan: NormPlan, tables: Tables) -> None:
+        self._plan = plan
+        super().__init__(spec, tables, code_shape(spec.codes), code_shape(spec.exact.result))
 
     def statistics(self) -> Statistics:
-        return FixedStatistics(self.spec)
+        return FixedStatistics(self.spec, self.tables)
 
     def by_row(self, statistics: ShapeLike) -> Datapath:
+        if self.tables[OPERAND].shape.bits:
+            return ContextStandardiser(self.spec, self._plan, statistics, self.tables[OPERAND])
         return Standardiser(self.spec.exact, self._plan, statistics, self.spec.fpga)
 
     def by_place(self, element: ShapeLike) -> Datapath:
-        return Affine(self.spec, self._plan, self.places)
+        return Affine(self.spec, self._plan, self.places, self.tables[RESULT])

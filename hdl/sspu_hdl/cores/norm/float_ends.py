@@ -11,32 +11,41 @@ from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.float_stages import Normaliser, normalise, round_and_pack, saturated_distance
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.rows import Fold, RowReduction
+from sspu_hdl.parts.table import Table
 
 from .statistics import gathered
 
 
-def top_shape(fmt: Float, least: int) -> Shape:
-    """The shape of a row's exponent."""
-    return unsigned(max(fmt.exponent, least.bit_length()))
+def top_shape(fmt: Float, settings: Table) -> Shape:
+    """The shape of a row's exponent, given the table that has `least_exponent`."""
+    return unsigned(max(fmt.exponent, settings.shape_of("least_exponent").width))
 
 
 class RowExponent(RowReduction):
-    """The largest exponent in a row of bit patterns, or `least`. One beat a cycle.
+    """The largest exponent in a row of bit patterns, or the setting `least_exponent`.
+
+    One beat a cycle.
 
     Members:
         result: Has the fields `top`, and `nan` for a row that holds a NaN or an infinity.
     """
 
-    def __init__(self, fmt: Float, least: int, lanes: int) -> None:
-        self._fmt, self._least = fmt, Const(least, top_shape(fmt, least))
-        summary = StructLayout({"top": len(self._least), "nan": 1})
-        super().__init__(value=fmt.bits, summary=summary, lanes=lanes)
+    def __init__(self, fmt: Float, settings: Table, lanes: int) -> None:
+        self._fmt, self._settings = fmt, settings
+        summary = StructLayout({"top": top_shape(fmt, settings), "nan": 1})
+        super().__init__(value=fmt.bits, summary=summary, lanes=lanes, context=settings.operands)
 
     def build(self, m: Module, p: Pipeline) -> View:
-        fields = [Fields(self._fmt, value) for value in p.values]
-        top = Fold([each.exponent for each in fields], _larger, self._least)
+        settings, fields = self._settings, [Fields(self._fmt, value) for value in p.values]
+        least, most = settings.span("least_exponent")
+        first = Const(least, top_shape(self._fmt, settings))
+        top = Fold([each.exponent for each in fields], _larger, first)
         nan = Fold([each.is_special for each in fields], operator.or_, Const(0))
         self.fold(m, p, top=top, nan=nan)
+        if least < most:
+            settings.read(m, p)
+            p.top = _larger(p.top, p.least_exponent)
+            p.stage("least")
         return gathered(m, p, self.result_shape)
 
 

@@ -4,22 +4,24 @@ i -> [elements | exponent] -> [elements | align, spread, inverse root] -> last p
 """
 
 import operator
+from typing import Generic, TypeVar
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value, signed, unsigned
+from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value, signed, unsigned
 from amaranth.hdl import ShapeLike
 from amaranth.lib import stream, wiring
 from amaranth.lib.data import StructLayout, View
 
 from sspu_golden.cores.norm import Norm
 from sspu_golden.cores.norm.floats import FloatNorm, FloatPlan, ProductPlan, SumPlan
-from sspu_golden.cores.norm.floats.budget import least_sum_exponent
-from sspu_hdl.parts.arithmetic import code_shape
+from sspu_golden.cores.norm.tables import EPS
+from sspu_hdl.parts.arithmetic import code_shape, shift_right
 from sspu_hdl.parts.float_stages import saturated_distance
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import shape_of
 from sspu_hdl.parts.rows import Fold, MarksLayout, RowBeat, RowBeatLayout, RowBuffer
 from sspu_hdl.parts.streams import ElementsLayout, StreamPort, lane_names
+from sspu_hdl.parts.table import Table, Tables
 
 from .engine import NormEngine
 from .fixed import Standardiser
@@ -27,16 +29,13 @@ from .float_ends import Aligner, RowExponent, to_float, top_shape, unpack
 from .places import Places
 from .statistics import Statistics, gathered, sum_shape
 
+P = TypeVar("P", bound=FloatPlan)
+
 _LANE_BUFFER_BITS = 1 << 14  # A block RAM in each lane is worth some hundred registers there.
 
 
-def _most_shift(plan: FloatPlan) -> int:
-    return (1 << (plan.zeros_bits - 1)) - 1
-
-
-def _lane(norm: FloatNorm, plan: FloatPlan) -> StructLayout:
+def _lane(norm: FloatNorm, top: Shape) -> StructLayout:
     """An element after the first pass: its row's `RowExponent`, below the element itself."""
-    top = top_shape(norm.operand, plan.least_exponent)
     return StructLayout({"top": top, "nan": 1, "x": norm.operand.bits})
 
 
@@ -48,9 +47,10 @@ class FloatStatistics(Statistics):
             is z // 2 - E. For a `SumPlan` it has `shift` (z // 2), `top` (E) and layernorm's `sum`.
     """
 
-    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan) -> None:
-        self._norm, self._plan, self._lane = norm, plan, _lane(norm, plan)
-        self._top = top_shape(norm.operand, plan.least_exponent)
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, settings: Table) -> None:
+        self._norm, self._plan, self._settings = norm, plan, settings
+        self._top = top_shape(norm.operand, settings)
+        self._lane = _lane(norm, self._top)
         rows = self._fine = norm.rows(plan.fraction, signed=norm.centred)
         if isinstance(plan, SumPlan):
             fields = {"shift": unsigned(plan.zeros_bits - 1), "top": self._top}
@@ -58,10 +58,17 @@ class FloatStatistics(Statistics):
                 self._fine = norm.rows(plan.fine_fraction, signed=True)
                 fields["sum"] = sum_shape(self._fine)
         else:
-            fields = {"exponent": shape_of((1 - (1 << self._top.width), _most_shift(plan)))}
+            fields = {"exponent": shape_of((1 - (1 << self._top.width), plan.most_shift))}
         fields["nan"] = unsigned(1)
         value = unsigned(self._lane.size)
-        super().__init__(spec, rows, value=value, zeros_bits=plan.zeros_bits, fields=fields)
+        super().__init__(
+            spec,
+            rows,
+            value=value,
+            zeros_bits=plan.zeros_bits,
+            fields=fields,
+            context=settings.operands,
+        )
 
     def build(self, m: Module, p: Pipeline) -> View:
         plan, lanes = self._plan, [self._lane(value) for value in p.values]
@@ -70,7 +77,8 @@ class FloatStatistics(Statistics):
         for code, lane in zip(codes, lanes, strict=True):
             aligner = Aligner(self._norm.operand, self._top, self._fine.codes)
             p.start(code, aligner, x=lane.x, top=p.top)
-        p.above_eps = (p.top - plan.least_exponent)[: len(p.top)]
+        self._settings.read(m, p)
+        p.above_eps = (p.top - p.least_exponent)[: len(p.top)]
         p.stage("above_eps")
         # After this many steps of two bits, nothing is left of eps.
         p.above_eps = saturated_distance(
@@ -84,8 +92,7 @@ class FloatStatistics(Statistics):
         fine_sum = Fold([p[code] for code in codes], operator.add, Const(0, sum_shape(self._fine)))
         self.spread(m, p, fine_sum=fine_sum)
 
-        p.eps = Const(plan.eps) >> p.above_eps.shift_left(1)
-        p.stage("scaled_eps")
+        self._scale_eps(m, p)
         self.invert(m, p, p.spread.shift_left(plan.total_fraction) + p.eps)
         p.shift = p.zeros[1:]
         if isinstance(plan, ProductPlan):
@@ -94,30 +101,43 @@ class FloatStatistics(Statistics):
             p.sum = p.fine_sum
         return self.summary(m, p)
 
+    def _scale_eps(self, m: Module, p: Pipeline) -> None:
+        """Name `eps` as it is at the row's exponent. Shifting a constant takes only one stage."""
+        self._settings.read(m, p)
+        if self._settings.constant("eps") is not None:
+            p.eps = p.eps >> p.above_eps.shift_left(1)
+            p.stage("scaled_eps")
+            return
+        # Steps of two bits keep the even bits and the odd ones apart.
+        bits = len(p.eps)
+        p.even, p.odd = p.eps[0::2], p.eps[1::2]
+        shift_right(p, ["even", "odd"], "above_eps")
+        p.eps = Cat(p["odd" if bit % 2 else "even"][bit // 2] for bit in range(bits))
 
-class _FloatNorm(NormEngine):
+
+class _FloatNorm(NormEngine, Generic[P]):
     """A norm whose first pass finds the exponent that each row is aligned to.
 
     Members:
         i, o: Lanes are bit patterns of the input's type, and of the result's.
     """
 
-    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, places: Places) -> None:
-        self.norm, self._float_plan = norm, plan
+    def __init__(self, spec: Norm, norm: FloatNorm, plan: P, tables: Tables) -> None:
+        self.norm, self.plan, self.top = norm, plan, top_shape(norm.operand, tables[EPS])
         self.block_ram_bits = _LANE_BUFFER_BITS * spec.lanes
-        super().__init__(spec, places, unsigned(norm.operand.bits), unsigned(norm.result.bits))
+        super().__init__(spec, tables, unsigned(norm.operand.bits), unsigned(norm.result.bits))
 
     def prepare(
         self, m: Module, rows: StreamPort[RowBeat], marks: MarksLayout
     ) -> StreamPort[RowBeat]:
-        largest = RowExponent(self.norm.operand, self._float_plan.least_exponent, self.lanes)
+        largest = RowExponent(self.norm.operand, self.tables[EPS], self.lanes)
         m.submodules.exponents = first = RowBuffer(
             largest, marks, beats=self.spec.row_beats, block_ram_bits=self.block_ram_bits
         )
         self.buffers = (first.size("inputs, for their exponent"),)
         wiring.connect(m, rows, first.i)
 
-        lane = unsigned(_lane(self.norm, self._float_plan).size)
+        lane = unsigned(_lane(self.norm, self.top).size)
         prepared = stream.Signature(RowBeatLayout(lane, marks)).create(path=("with_exponent",))
         p = Pipeline(m, prepared.ready)
         p.beat, p.exponent = first.o.payload.beat, first.o.payload.summary
@@ -131,7 +151,7 @@ class _FloatNorm(NormEngine):
         return prepared
 
     def statistics(self) -> Statistics:
-        return FloatStatistics(self.spec, self.norm, self._float_plan)
+        return FloatStatistics(self.spec, self.norm, self.plan, self.tables[EPS])
 
 
 class Unpacker(Datapath):
@@ -141,14 +161,16 @@ class Unpacker(Datapath):
         x, row: The element's bit pattern, and the statistics of its row.
     """
 
-    def __init__(self, norm: FloatNorm, plan: ProductPlan, statistics: ShapeLike) -> None:
+    def __init__(
+        self, norm: FloatNorm, plan: ProductPlan, top: Shape, statistics: ShapeLike
+    ) -> None:
         self._fmt = norm.operand
         # No element's exponent is above its row's.
-        least = 2 - (1 << top_shape(norm.operand, plan.least_exponent).width)
+        least = 2 - (1 << top.width)
         parts = {
             "sign": 1,
             "significand": norm.operand.mantissa + 1,
-            "exponent": shape_of((least, _most_shift(plan))),
+            "exponent": shape_of((least, plan.most_shift)),
             "inverse": shape_of(plan.root.result_range),
             "nan": 1,
         }
@@ -165,7 +187,7 @@ class Product(Datapath):
     """An element times its row's inverse root and its weight, as a float. One result a cycle.
 
     Parameters:
-        places: Has the columns `negative`, `gain`, and `room` as `ProductNorm` gives it.
+        places: Has the columns `negative`, `gain`, and `room`.
     """
 
     def __init__(
@@ -195,27 +217,14 @@ class Product(Datapath):
         return to_float(p, self._fmt)
 
 
-class ProductNorm(_FloatNorm):
+class ProductNorm(_FloatNorm[ProductPlan]):
     """RMSNorm with no bias."""
 
-    def __init__(self, spec: Norm, norm: FloatNorm, plan: ProductPlan) -> None:
-        self._plan, mantissa = plan, norm.operand.mantissa
-        # With the element's exponent, how far the window may move left before it is subnormal.
-        window = mantissa + 1 + plan.factor_bits - plan.product_cut + norm.precision + 1
-        offset = plan.offset(mantissa) + window + norm.result.bias - 2
-        places = Places(
-            spec,
-            negative=[int(gain < 0) for gain in plan.gains],
-            gain=[abs(gain) for gain in plan.gains],
-            room=[exponent + offset for exponent in plan.exponents],
-        )
-        super().__init__(spec, norm, plan, places)
-
     def by_row(self, statistics: ShapeLike) -> Datapath:
-        return Unpacker(self.norm, self._plan, statistics)
+        return Unpacker(self.norm, self.plan, self.top, statistics)
 
     def by_place(self, element: ShapeLike) -> Datapath:
-        return Product(self.spec, self.norm, self._plan, self.places, element)
+        return Product(self.spec, self.norm, self.plan, self.places, element)
 
 
 class FloatStandardiser(Datapath):
@@ -242,7 +251,7 @@ class Sum(Datapath):
     """`normal * gain + bias`, as a float. One result a cycle.
 
     Parameters:
-        places: Has the columns `gain`, `bias`, and `room` as `SumNorm` gives it.
+        places: Has the columns `gain`, `bias`, and `room`.
     """
 
     def __init__(self, norm: FloatNorm, plan: SumPlan, places: Places, element: ShapeLike) -> None:
@@ -264,18 +273,11 @@ class Sum(Datapath):
         return to_float(p, self._fmt, twos_complement=True)
 
 
-class SumNorm(_FloatNorm):
+class SumNorm(_FloatNorm[SumPlan]):
     """LayerNorm, and RMSNorm with a bias."""
 
-    def __init__(self, spec: Norm, norm: FloatNorm, plan: SumPlan) -> None:
-        self._plan, least = plan, least_sum_exponent(norm, plan.sum_bits)
-        # How far a sum may move left before it is subnormal.
-        rooms = [exponent - least for exponent in plan.exponents]
-        places = Places(spec, gain=plan.gains, bias=plan.biases, room=rooms)
-        super().__init__(spec, norm, plan, places)
-
     def by_row(self, statistics: ShapeLike) -> Datapath:
-        return FloatStandardiser(self.spec, self.norm, self._plan, statistics)
+        return FloatStandardiser(self.spec, self.norm, self.plan, statistics)
 
     def by_place(self, element: ShapeLike) -> Datapath:
-        return Sum(self.norm, self._plan, self.places, element)
+        return Sum(self.norm, self.plan, self.places, element)

@@ -1,6 +1,7 @@
 """What a norm gathers over a row: its spread, and from that its inverse root."""
 
 import operator
+from collections.abc import Mapping
 
 from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value, signed, unsigned
 from amaranth.hdl import ShapeLike
@@ -50,6 +51,7 @@ class Statistics(RowReduction):
         value: The shape of one lane.
         zeros_bits: The width of the count of the total's leading zeros.
         fields: The summary's fields, beside `inverse` (r).
+        context: As for `RowReduction`.
     """
 
     def __init__(
@@ -60,10 +62,11 @@ class Statistics(RowReduction):
         value: ShapeLike,
         zeros_bits: int,
         fields: dict[str, Shape],
+        context: Mapping[str, int],
     ) -> None:
         self._spec, self._rows, self._zeros_bits = spec, rows, zeros_bits
         summary = StructLayout({"inverse": shape_of(spec.plan.root.result_range), **fields})
-        super().__init__(value=value, summary=summary, lanes=spec.lanes)
+        super().__init__(value=value, summary=summary, lanes=spec.lanes, context=context)
 
     def spread(self, m: Module, p: Pipeline, **beside: Fold) -> None:
         """Name the `spread` of the codes in `p.values`, and for layernorm their `sum`.

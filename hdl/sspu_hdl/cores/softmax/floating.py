@@ -10,15 +10,15 @@ from sspu_golden.cores.softmax.floating import FloatPlan, FloatRequirements
 from sspu_golden.formats import Float
 from sspu_golden.target import ECP5, Target
 from sspu_hdl.parts.arithmetic import below_one, shift_right
-from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.float_fields import Fields
 from sspu_hdl.parts.float_stages import round_and_pack, saturated_distance
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.rows import RowReduction
+from sspu_hdl.parts.table import Table
 
-from .passes import SoftmaxArithmetic
+from .passes import SoftmaxArithmetic, scale_by_setting
 from .tailored import ShiftedSum
 
 
@@ -43,21 +43,24 @@ def _term_layout(plan: FloatPlan) -> StructLayout:
 class Aligner(Datapath):
     """The float of a `rank` in fixed point. The `value` of a coarse one means nothing."""
 
-    def __init__(self, plan: FloatPlan, fmt: Float) -> None:
-        self._plan, self._format = plan, fmt
+    def __init__(self, plan: FloatPlan, fmt: Float, rate: Table) -> None:
+        self._format, self._plan, self._rate = fmt, plan, rate
         self._bits = plan.near_bits + fmt.mantissa + 1
         flags = {"is_coarse": 1, "is_masked": 1, "is_nan": 1}
-        super().__init__({"rank": fmt.bits}, StructLayout({"value": self._bits + 1, **flags}))
+        super().__init__(
+            {"rank": fmt.bits, **rate.operands}, StructLayout({"value": self._bits + 1, **flags})
+        )
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, fmt = self._plan, self._format
         p.is_negative = ~p.rank[-1]
         p.magnitude = p.rank[:-1] ^ p.is_negative.replicate(fmt.bits - 1)
         p.stage("unpack")
+        self._rate.read(m, p)
         fields = Fields(fmt, p.magnitude)
         p.is_special, p.hidden_bit = fields.is_special, fields.hidden_bit
         p.aligned = Cat(Const(0, plan.near_bits), fields.mantissa, p.hidden_bit)
-        p.drop = Const(plan.top_exponent(fmt)) - fields.scale(p.hidden_bit)
+        p.drop = p.top_exponent - fields.scale(p.hidden_bit)
         p.stage("limit")
         p.is_coarse = p.drop[-1]
         p.places = saturated_distance(p.drop[:-1], self._bits.bit_length())
@@ -74,18 +77,16 @@ class Aligner(Datapath):
 class FloatExponential(Datapath):
     """The term of a `distance`, above its `is_nan`. Where `absent`, it is shifted out of sight."""
 
-    def __init__(self, plan: FloatPlan, target: Target = ECP5) -> None:
-        self._plan, self._target = plan, target
-        operands = {"distance": _distance_layout(plan), "absent": unsigned(1)}
+    def __init__(self, plan: FloatPlan, rate: Table, target: Target = ECP5) -> None:
+        self._plan, self._rate, self._target = plan, rate, target
+        operands = {"distance": _distance_layout(plan), "absent": unsigned(1), **rate.operands}
         super().__init__(operands, 1 + _term_layout(plan).size)
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, kept = self._plan, self._plan.power.input_bits
         p.near, p.is_nan = p.distance.near, p.distance.is_nan
         p.vanishes = p.absent | p.distance.is_far
-        unit = ConstantMultiplier(p.near.shape(), plan.scaling.factor, self._target)
-        p.start("product", unit, a=p.near)
-        p.wait("product")
+        scale_by_setting(m, p, "product", "near", self._rate, "factor", self._target)
 
         exponent = p.product[plan.rate_surplus :]
         p.shift = below_one(exponent[kept:], plan.shift_bits, force=p.vanishes)
@@ -151,14 +152,17 @@ class FloatQuotient(Datapath):
 class FloatArithmetic(SoftmaxArithmetic):
     block_ram_bits = 1 << 15  # Two block RAMs are worth some hundred registers.
 
-    def __init__(self, plan: FloatPlan, requirements: FloatRequirements, target: Target) -> None:
+    def __init__(
+        self, plan: FloatPlan, requirements: FloatRequirements, rate: Table, target: Target
+    ) -> None:
+        self._rate = rate
         self._plan, self._requirements, self._target = plan, requirements, target
 
     def subtract(self, p: Pipeline, largest: Value, ranks: dict[str, Value]) -> None:
         plan, fmt = self._plan, self._requirements.operand
-        p.start("top", Aligner(plan, fmt), rank=largest)
+        p.start("top", Aligner(plan, fmt, self._rate), rank=largest)
         for name, rank in ranks.items():
-            p.start(f"{name}_aligned", Aligner(plan, fmt), rank=rank)
+            p.start(f"{name}_aligned", Aligner(plan, fmt, self._rate), rank=rank)
             p[f"{name}_differs"] = rank != largest
         p.wait("top")
 
@@ -174,7 +178,7 @@ class FloatArithmetic(SoftmaxArithmetic):
             p[name] = Cat(near, p[f"{name}_is_far"] | beyond.any(), p.is_nan)
 
     def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
-        return [FloatExponential(self._plan, self._target) for _ in distances]
+        return [FloatExponential(self._plan, self._rate, self._target) for _ in distances]
 
     def summation(self, lanes: int) -> tuple[RowReduction, int]:
         length = self._requirements.length

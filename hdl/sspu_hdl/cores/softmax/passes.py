@@ -13,8 +13,10 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value, unsigned
 from amaranth.hdl import ShapeLike, ValueLike
 from amaranth.lib import wiring
 
-from sspu_golden.formats import Fixed
+from sspu_golden.target import Target
 from sspu_hdl.parts.arithmetic import shift_right
+from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
+from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.rows import (
     Fold,
@@ -24,8 +26,10 @@ from sspu_hdl.parts.rows import (
     RowFramer,
     RowReduction,
     SummarisedBeat,
+    name_context,
 )
 from sspu_hdl.parts.streams import Beat, Engine, SkidBuffer, StreamPort, lane_names, send_beat
+from sspu_hdl.parts.table import Table
 
 
 class SoftmaxArithmetic(ABC):
@@ -55,9 +59,17 @@ class SoftmaxArithmetic(ABC):
         """Make each term's output lane, under the term's name."""
 
 
-def flip_sign(fmt: Fixed, value: Value) -> Value:
-    """Turns a code into its rank, and a rank into its code."""
-    return Cat(value[:-1], ~value[-1]) if fmt.signed else value
+def scale_by_setting(
+    m: Module, p: Pipeline, product: str, a: str, settings: Table, column: str, target: Target
+) -> None:
+    """Name the value `a` times a setting `product`, and wait for it."""
+    if (constant := settings.constant(column)) is not None:
+        p.start(product, ConstantMultiplier(p[a].shape(), constant, target), a=p[a])
+    else:
+        settings.read(m, p)
+        unit = Multiplier(a=p[a].shape(), b=settings.shape_of(column), target=target)
+        p.start(product, unit, a=p[a], b=p[column])
+    p.wait(product)
 
 
 def normalise(m: Module, p: Pipeline, *, point: int, kept: int) -> None:
@@ -102,7 +114,7 @@ class Passes(Engine, ABC):
         i_lane, o_lane: The shapes of an element and of a result.
         length: The most elements in a row.
         lanes: Elements in a beat.
-        user_bits: The width of `user` in the side-band.
+        user_bits, id_bits: The widths of `user` and `id` in the side-band.
         ports: Any further members.
     """
 
@@ -124,14 +136,19 @@ class Passes(Engine, ABC):
         length: int,
         lanes: int,
         user_bits: int = 0,
+        id_bits: int = 0,
         **ports: wiring.Member,
     ) -> None:
         self._arithmetic, self._beats = arithmetic, length // lanes
-        super().__init__(i_lane, o_lane, lanes, user_bits, 0, **ports)
+        self.ends_row = Signal()
+        super().__init__(i_lane, o_lane, lanes, user_bits, id_bits, **ports)
 
     @abstractmethod
     def rank(self, code: Value) -> Value:
         """An unsigned number in the inputs' order: a code less the lowest one."""
+
+    def read_row_settings(self, m: Module, framer: RowFramer) -> None:
+        """Read what the context of the beat on offer decides of its rank and of its row's end."""
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -156,6 +173,7 @@ class Passes(Engine, ABC):
             block_ram_bits=lane_bits and lane_bits * self.lanes,
         )
         self.buffers = ranks.size("inputs"), terms.size("exponentials")
+        self.read_row_settings(m, framer)
         self._rank(m, framer.i)
         wiring.connect(m, framer.o, ranks.i)
         self._exponentiate(m, self.replay(m, "ranks", ranks), terms.i)
@@ -183,6 +201,7 @@ class Passes(Engine, ABC):
         )
         p = Pipeline(m, terms.ready)
         p.marks = beat.marks
+        name_context(p, beat.marks)
         kept = beat.marks.sideband.keep
         for absent, rank, keep in zip(absences, beat.values, kept, strict=True):
             p[absent] = ~keep | ((rank == 0) & self.masking)
@@ -205,6 +224,7 @@ class Passes(Engine, ABC):
         results = lane_names("result", self.lanes)
         p = Pipeline(m, skid.i.ready)
         p.sideband = beat.marks.sideband
+        name_context(p, beat.marks)
         self._arithmetic.divide(p, dict(zip(results, beat.values, strict=True)), scale)
         send_beat(m, p, skid.i, lanes=results, sideband=p.sideband, valid=terms.valid)
         m.d.comb += terms.ready.eq(skid.i.ready)

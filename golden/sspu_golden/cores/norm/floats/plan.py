@@ -15,6 +15,9 @@ follows from the types and the length, and from whether `least_exponent` is over
 """
 
 from fractions import Fraction
+from typing import Self
+
+from msgspec.structs import replace
 
 from ..budget import aligned_unit
 from ..exact import floor_log2
@@ -51,6 +54,15 @@ class FloatPlan(RootPlan, frozen=True):
     @property
     def columns(self) -> list[tuple[int, ...]]:
         return [self.gains, self.exponents]
+
+    def blank(self) -> Self:
+        """Without the numbers in which layers differ."""
+        return replace(self, least_exponent=1, eps=0, gains=(0,), exponents=(0,))
+
+    @property
+    def most_shift(self) -> int:
+        """The largest z // 2."""
+        return (1 << (self.zeros_bits - 1)) - 1
 
     @property
     def inverse_unit(self) -> Fraction:
@@ -113,6 +125,9 @@ class SumPlan(FloatPlan, frozen=True):
     @property
     def columns(self) -> list[tuple[int, ...]]:
         return [self.gains, self.exponents, self.biases]
+
+    def blank(self) -> Self:
+        return replace(super().blank(), biases=(0,))
 
     @property
     def normal_unit(self) -> Fraction:

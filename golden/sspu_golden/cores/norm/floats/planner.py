@@ -1,6 +1,7 @@
 """Choosing a float plan: each rounding gets a share of the half ulp, and the fewest bits for it."""
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count
 
@@ -29,10 +30,16 @@ _DEVIATION_CUT = Fraction(1, 32)
 _NORMAL_CUT = Fraction(1, 64)
 _SUM = Fraction(3, 64)
 
+_NO_EXPONENT = -2048  # Below that of any weight.
+
+
+def _least_exponent(norm: FloatNorm) -> int:
+    """That of the root of eps, so that eps is never more than V can be."""
+    return max(norm.operand.bias + floor_log2(Fraction(norm.eps)) // 2, 1) if norm.eps else 1
+
 
 def _alignment(norm: FloatNorm) -> Alignment:
-    """The least exponent is that of the root of eps, so that eps is never more than V can be."""
-    least = max(norm.operand.bias + floor_log2(Fraction(norm.eps)) // 2, 1) if norm.eps else 1
+    least = _least_exponent(norm)
     widths = (Alignment(norm, least, bits) for bits in count(norm.operand.mantissa + 1))
     return next(each for each in widths if each.spread_share * norm.reach <= _ROW_ALIGNED)
 
@@ -49,6 +56,11 @@ def _root(norm: FloatNorm, target: Target) -> tuple[Polynomial, int]:
     return root_table(mantissa_bits, scale, error, target, no_bram=no_bram), fraction
 
 
+def eps_limit(norm: FloatNorm, fraction: int) -> int:
+    """No eps is more than this, in the units of V."""
+    return int(norm.length ** (1 + norm.centred)) << 2 * (fraction + 1)
+
+
 def _up_to_the_root(norm: FloatNorm, alignment: Alignment, target: Target) -> FloatPlan:
     """A draft with the steps that are taken once a row."""
     # V and eps are cut, and eps was rounded: two and a half steps.
@@ -57,7 +69,7 @@ def _up_to_the_root(norm: FloatNorm, alignment: Alignment, target: Target) -> Fl
         for bits in count(floor_log2(alignment.least_total) // 2 * 2 - 2, -2)
         if root_error(5 * power_of_two(bits - 1) / alignment.least_total) * norm.reach <= _TOTAL_CUT
     )
-    any_eps = norm.length ** (1 + norm.centred) << 2 * (alignment.fraction + 1)
+    any_eps = eps_limit(norm, alignment.fraction)
     total_bits = (shifted(alignment.rows.largest_spread + any_eps, step) + 1).bit_length()
     root, root_fraction = _root(norm, target)
     return FloatPlan(
@@ -75,7 +87,7 @@ def _up_to_the_root(norm: FloatNorm, alignment: Alignment, target: Target) -> Fl
     )
 
 
-def _gain_bits(norm: FloatNorm) -> int:
+def gain_bits(norm: FloatNorm) -> int:
     return -floor_log2(_WEIGHTS / norm.reach)
 
 
@@ -93,14 +105,12 @@ def _in_steps(value: float, exponent: int) -> int:
 
 def _filled(exponents: list[int | None]) -> list[int]:
     """A place that is always zero takes another's exponent, so as not to widen the column."""
-    spare = min((exponent for exponent in exponents if exponent is not None), default=0)
+    spare = min((exponent for exponent in exponents if exponent is not None), default=_NO_EXPONENT)
     return [spare if exponent is None else exponent for exponent in exponents]
 
 
-def _product_plan(norm: FloatNorm, draft: FloatPlan) -> ProductPlan:
-    bits, (least, most) = _gain_bits(norm), draft.root.result_range
-    exponents = _filled([_fitted(weight, bits) for weight in norm.weights])
-    gains = [_in_steps(*pair) for pair in zip(norm.weights, exponents, strict=True)]
+def _product_widths(norm: FloatNorm, draft: FloatPlan) -> ProductPlan:
+    bits, (least, most) = gain_bits(norm), draft.root.result_range
     least <<= bits - 1
     factor_cut = floor_log2(least * _FACTOR_CUT / norm.reach)
     plan = ProductPlan(
@@ -111,10 +121,15 @@ def _product_plan(norm: FloatNorm, draft: FloatPlan) -> ProductPlan:
     return replace(
         plan,
         zeros_bits=ProductBudget(norm, plan).zeros_bits,
-        gains=once_if_alike(gains),
-        exponents=once_if_alike(exponents),
         product_cut=(least >> factor_cut).bit_length() - norm.precision - 1,
     )
+
+
+def _with_weights(plan: ProductPlan, norm: FloatNorm) -> ProductPlan:
+    bits = gain_bits(norm)
+    exponents = _filled([_fitted(weight, bits) for weight in norm.weights])
+    gains = list(map(_in_steps, norm.weights, exponents))
+    return replace(plan, gains=once_if_alike(gains), exponents=once_if_alike(exponents))
 
 
 def _up_to_the_normal(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -> SumPlan:
@@ -144,36 +159,57 @@ def _up_to_the_normal(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -
     )
 
 
-def _sum_plan(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -> SumPlan:
-    """Each place takes the finest step at which both its weight and its bias fit."""
-    plan, bits = _up_to_the_normal(norm, alignment, draft), _gain_bits(norm)
+def _sum_widths(norm: FloatNorm, alignment: Alignment, draft: FloatPlan) -> SumPlan:
+    plan, bits = _up_to_the_normal(norm, alignment, draft), gain_bits(norm)
     # A gain's step is 2**gap of the sum's. The sum is wrong by a step and a half at most.
     gap = -floor_log2(_SUM / norm.weight_reach / Fraction(3, 2)) - (bits - 1)
     product_cut = -floor_log2(plan.normal_unit) - gap
     bias_bits = ((SumBudget(norm, plan).largest_normal << bits >> product_cut) + 1).bit_length()
+    return replace(plan, product_cut=product_cut, sum_bits=bias_bits + 2)
+
+
+def _with_weights_and_biases(plan: SumPlan, norm: FloatNorm) -> SumPlan:
+    """Each place takes the finest step at which both its weight and its bias fit."""
+    bits, gap = gain_bits(norm), -floor_log2(plan.normal_unit) - plan.product_cut
 
     def finest(weight: float, bias: float) -> int | None:
-        for_gain, for_bias = _fitted(weight, bits), _fitted(bias, bias_bits)
+        for_gain, for_bias = _fitted(weight, bits), _fitted(bias, plan.sum_bits - 2)
         if for_gain is None:
             return for_bias
         return for_gain - gap if for_bias is None else max(for_gain - gap, for_bias)
 
-    least = least_sum_exponent(norm, bias_bits + 2)
+    least = least_sum_exponent(norm, plan.sum_bits)
     exponents = [max(each, least) for each in _filled(list(map(finest, norm.weights, norm.biases)))]
     gains = [_in_steps(w, e + gap) for w, e in zip(norm.weights, exponents, strict=True)]
     return replace(
         plan,
         gains=once_if_alike(gains),
         exponents=once_if_alike(exponents),
-        product_cut=product_cut,
         biases=once_if_alike(list(map(_in_steps, norm.biases, exponents))),
-        sum_bits=bias_bits + 2,
     )
 
 
-def float_plan(norm: FloatNorm, target: Target) -> FloatPlan:
+def common_plan(norms: Sequence[FloatNorm], target: Target) -> ProductPlan | SumPlan:
+    """Widths for any weights, and any eps from these norms' least up. `plan_like` fills them."""
+    norm = min(norms, key=lambda each: each.eps)
     alignment = _alignment(norm)
     draft = _up_to_the_root(norm, alignment, target)
-    plan = _product_plan(norm, draft) if norm.is_product else _sum_plan(norm, alignment, draft)
+    if norm.is_product:
+        return _product_widths(norm, draft).blank()
+    return _sum_widths(norm, alignment, draft).blank()
+
+
+def plan_like(common: ProductPlan | SumPlan, norm: FloatNorm) -> ProductPlan | SumPlan:
+    """The norm's own numbers, in the widths of `common`. Its budget is yet to be checked."""
+    least = _least_exponent(norm)
+    eps = Alignment(norm, least, common.fraction).eps * power_of_two(common.total_fraction)
+    plan = replace(common, least_exponent=least, eps=round(eps))
+    if isinstance(plan, ProductPlan):
+        return _with_weights(plan, norm)
+    return _with_weights_and_biases(plan, norm)
+
+
+def float_plan(norm: FloatNorm, target: Target) -> FloatPlan:
+    plan = plan_like(common_plan([norm], target), norm)
     budget_of(norm, plan).require_kept()
     return plan

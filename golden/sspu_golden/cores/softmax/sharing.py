@@ -1,0 +1,155 @@
+"""Softmax as a member: all have one plan's widths and tables, and their own rate and length."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sspu_golden.sharing import Column, Contents, Geometry, MisfitError, Sharing, TableShape
+
+from .floating import FloatPlan, FloatRequirements, float_plan, scaling_for
+from .requirements import Requirements
+from .spec import Softmax
+from .tables import RATE, ROWS, contents_of
+from .tailored import Group, TailoredPlan, common_plan, plan_like, rate_for
+
+_ROOM_BITS = 2
+"""A loadable core takes an input step times `scale` from a quarter to four times its members'."""
+
+
+class FixedGeometry(Geometry, frozen=True):
+    """`common` has the largest gain. With `trimmed`, each member has a `TrimmedPlan`."""
+
+    KIND = "tailored"
+
+    common: TailoredPlan
+    trimmed: bool
+
+
+class FloatGeometry(Geometry, frozen=True):
+    """`common` has any `scaling`."""
+
+    KIND = "float"
+
+    common: FloatPlan
+
+
+SoftmaxGeometry = FixedGeometry | FloatGeometry
+
+
+def _plan_in(geometry: SoftmaxGeometry, spec: Softmax) -> TailoredPlan | FloatPlan:
+    requirements = spec.requirements
+    if isinstance(geometry, FixedGeometry) and isinstance(requirements, Requirements):
+        return plan_like(geometry.common, requirements, trimmed=geometry.trimmed)
+    if isinstance(geometry, FloatGeometry) and isinstance(requirements, FloatRequirements):
+        common = geometry.common
+        return replace(common, scaling=scaling_for(requirements.rate, common.factor_bits))
+    raise ValueError("its geometry is for other formats")
+
+
+def _with_room(layers: Sequence[Requirements]) -> Group:
+    """Each layer at both ends of the room for steps, and with the longest rows."""
+    steps, length = [layer.step for layer in layers], max(layer.length for layer in layers)
+    ends = min(steps) / (1 << _ROOM_BITS), max(steps) * (1 << _ROOM_BITS)
+    extremes = (
+        dataclasses.replace(layer, length=length, scale=str(step / layer.operand.step))
+        for layer in layers
+        for step in ends
+    )
+    return Group(list(dict.fromkeys(extremes)), any_step=True)
+
+
+def _float_geometry(layers: Sequence[FloatRequirements], spec: Softmax) -> FloatGeometry:
+    strictest = dataclasses.replace(
+        layers[0],
+        length=max(layer.length for layer in layers),
+        max_error=min(layer.max_error for layer in layers),
+    )
+    return FloatGeometry((), float_plan(strictest, spec.fpga))
+
+
+def _widened(column: Column, geometry: SoftmaxGeometry, group: Group) -> Column:
+    """With the room of a loadable core. Shorter rows and either signedness always fit."""
+    name, low, high = column.name, column.low, column.high
+    if name == "last_position":
+        low = 0
+    elif name.endswith("_signed"):
+        low, high = 0, 1
+    elif name == "top_exponent":
+        low, high = low - _ROOM_BITS, high + _ROOM_BITS
+    elif name == "factor" and isinstance(geometry, FloatGeometry):
+        low, high = 1 << geometry.common.factor_bits - 1, (1 << geometry.common.factor_bits) - 1
+    elif (
+        name == "factor" and isinstance(geometry, FixedGeometry) and (rate := geometry.common.rate)
+    ):
+        factors = [rate_for(layer, rate.fraction + rate.cut).factor for layer in group.layers]
+        low, high = min(factors), max(factors)
+    return Column(name, low, high)
+
+
+class SoftmaxSharing(Sharing[Softmax, SoftmaxGeometry]):
+    GEOMETRIES = (FixedGeometry, FloatGeometry)
+
+    def plan(
+        self, members: Sequence[Softmax], contexts: int | None
+    ) -> tuple[SoftmaxGeometry, list[TailoredPlan | FloatPlan]]:
+        first, layers = members[0], [member.requirements for member in members]
+        group = Group([layer for layer in layers if isinstance(layer, Requirements)])
+        bare: SoftmaxGeometry
+        if group.layers:
+            group = _with_room(group.layers) if contexts else group
+            bare = FixedGeometry((), common_plan(group, first.fpga), group.is_trimmed)
+        else:
+            bare = _float_geometry([r for r in layers if isinstance(r, FloatRequirements)], first)
+        plans = [_plan_in(bare, member) for member in members]
+        held = [contents_of(*pair, bare.common) for pair in zip(members, plans, strict=True)]
+        tables = [TableShape.holding(name, [each[name] for each in held]) for name in held[0]]
+        if contexts:
+            tables = [
+                replace(table, columns=tuple(_widened(c, bare, group) for c in table.columns))
+                for table in tables
+            ]
+        return replace(bare, tables=tuple(tables)), plans
+
+    def fit(self, geometry: SoftmaxGeometry, spec: Softmax) -> TailoredPlan | FloatPlan:
+        longest = longest_row(geometry, spec.lanes)
+        if spec.length > longest:
+            raise MisfitError(f"it has rows of {spec.length}, and there is room for {longest}")
+        plan = _plan_in(geometry, spec)
+        contents = contents_of(spec, plan, geometry.common)
+        if geometry.table(RATE).misfit(contents[RATE]):
+            raise MisfitError(
+                "it has an input step times scale that is not from a quarter to four times "
+                "the members'"
+            )
+        if geometry.misfit(contents):
+            raise MisfitError("it has a result step or zero point beyond the members'")
+        try:
+            spec.check_plan(plan)
+        except ValueError:
+            raise MisfitError(
+                f"it cannot be kept within its max_error of {spec.max_error:g}, "
+                f"from {spec.in_format.text} to {spec.result.text} with scale {spec.scale}"
+            ) from None
+        return plan
+
+    def contents(self, geometry: SoftmaxGeometry, member: Softmax) -> Contents:
+        return contents_of(member, member.plan, geometry.common)
+
+    def check(self, geometry: SoftmaxGeometry, member: Softmax) -> None:
+        plan = _plan_in(geometry, member)
+        if member.plan != plan:
+            raise ValueError("a member's widths are not those of its hardware")
+        if (
+            isinstance(plan, TailoredPlan)
+            and isinstance(geometry, FixedGeometry)
+            and plan.gain_exponent > geometry.common.gain_exponent
+        ):
+            raise ValueError("a member's result has finer steps than its hardware")
+
+
+def longest_row(geometry: Geometry, lanes: int) -> int:
+    return (geometry.table(ROWS)["last_position"].high + 1) * lanes
+
+
+SHARING = SoftmaxSharing()
