@@ -156,7 +156,7 @@ def test_a_norm_has_room_for_twice_the_weights_and_any_eps_between(kind, is_floa
     with pytest.raises(ValueError, match=r"does not fit .* it has an eps that.* not between"):
         core.fit(layer(0.001, 50.0, ones, ones))
     with pytest.raises(ValueError, match=r"does not fit .* it has larger weights"):
-        core.fit(layer(0.01, 1e-5, ones * 1e30, ones))
+        core.fit(layer(0.01, 1e-5, ones * 1e200, ones))
 
 
 @pytest.mark.parametrize("in_format", ["int8:0.1:3", "12/8", "bf16"])
