@@ -183,7 +183,7 @@ def test_a_wrong_description_gets_one_line_with_the_ports(command, old, new, cau
     ("more", "cause"),
     [
         ("", "there is no port aclk: check the options, or use --port"),
-        ("--port in_data=x", "x is an unpacked array"),
+        ("--port in_data=x,x", "lists 2 ports, but --lanes is 1"),
         ("--param WIDE=1", "no such parameter; it has W"),
         ("--param W=1;", "no Verilog value"),
         ("--port x", "ROLE=NAME"),

@@ -129,8 +129,8 @@ class Adapter(components.Component):
         for port in binding.passed:
             m.d.comb += wires[port.name].eq(getattr(self, port.name))
         return {
-            role: wires[bits.port].bit_select(bits.start, bits.width)
-            for role, bits in binding.roles.items()
+            role: Cat(wires[bits.port].bit_select(bits.start, bits.width) for bits in parts)
+            for role, parts in binding.roles.items()
         }
 
     def _reset(self, m: Module, reset_n: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from sspu_golden.errors import InputError
@@ -9,7 +10,7 @@ from sspu_golden.formats import Fixed
 from sspu_golden.spec import Elementwise, LaneSpec, RegisterMapped, Rowwise, Spec
 from sspu_golden.spec.ports import Port
 
-from .roles import DRIVEN_ROLES, OPERANDS, by_role, parse_pin, role_words
+from .roles import DATA_ROLES, DRIVEN_ROLES, OPERANDS, by_role, parse_pin, parse_pins, role_words
 from .wiring import Wiring, require_sense
 
 if TYPE_CHECKING:
@@ -31,17 +32,20 @@ class Bits:
 
 @dataclass(frozen=True)
 class Binding:
-    """`ports` are those of the module that are in use. `passed` inputs stay ports."""
+    """`ports` are those of the module that are in use. `passed` inputs stay ports.
+
+    Each role has its parts, lowest first. Only a data role may have several.
+    """
 
     ports: list[Port]
-    roles: dict[str, Bits]
+    roles: dict[str, tuple[Bits, ...]]
     ties: dict[Bits, int] = field(default_factory=dict)
     passed: list[Port] = field(default_factory=list)
 
 
 def own_binding(spec: Spec) -> Binding:
     """That of a generated core."""
-    return Binding(spec.ports, {port.role: Bits(port.name, 0, port.width) for port in spec.ports})
+    return Binding(spec.ports, {p.role: (Bits(p.name, 0, p.width),) for p in spec.ports})
 
 
 def _data_widths(spec: Spec, role: str) -> list[int]:
@@ -58,7 +62,7 @@ def _widths(spec: Spec, role: str, described: bool) -> list[int]:
     ours = {port.role: port.width for port in spec.stream_ports}
     if not described:
         ours |= {port.role: port.width for port in spec.ports}
-    if role in (*OPERANDS, "in_data", "out_data") and described and isinstance(spec, LaneSpec):
+    if role in DATA_ROLES and described and isinstance(spec, LaneSpec):
         return _data_widths(spec, role)
     if role not in ours and role.endswith(("_keep", "_user")):
         raise InputError(f"these options give the streams no signal for the role {role}")
@@ -84,7 +88,18 @@ def _select(text: str, module: Mapping[str, "ModulePort"], direction: str, use: 
     return Bits(name, low, high - low + 1)
 
 
-def _bind_roles(spec: Spec, wiring: Wiring, module: Mapping[str, "ModulePort"]) -> dict[str, Bits]:
+def _require_lanes(spec: Spec, role: str, parts: tuple[Bits, ...], use: str) -> None:
+    if role not in DATA_ROLES:
+        raise InputError(f"{use} takes one port, not a list")
+    if len(parts) != spec.input.lanes:
+        raise InputError(f"{use} lists {len(parts)} ports, but --lanes is {spec.input.lanes}")
+    if len({bits.width for bits in parts}) > 1:
+        raise InputError(f"the ports that {use} lists differ in width")
+
+
+def _bind_roles(
+    spec: Spec, wiring: Wiring, module: Mapping[str, "ModulePort"]
+) -> dict[str, tuple[Bits, ...]]:
     given = by_role(spec, wiring.ports)
     words = dict(zip(given, wiring.ports, strict=True))
     driven = {*DRIVEN_ROLES, *(port.role for port in spec.ports if port.is_input)}
@@ -94,18 +109,22 @@ def _bind_roles(spec: Spec, wiring: Wiring, module: Mapping[str, "ModulePort"]) 
         if not wiring.ports and text not in module:
             raise InputError(f"there is no port {text}{advice}")
         use = f"the role {words.get(role, role)}"
-        bits = _select(text, module, "input" if role in driven else "output", use)
-        if bits.width not in (due := _widths(spec, role, wiring.describes)):
+        direction = "input" if role in driven else "output"
+        parts = tuple(_select(str(pin), module, direction, use) for pin in parse_pins(text))
+        if len(parts) > 1:
+            _require_lanes(spec, role, parts, use)
+        width = sum(bits.width for bits in parts)
+        if width not in (due := _widths(spec, role, wiring.describes)):
             raise InputError(
-                f"{text} has {bits.width} {'bits' if bits.width > 1 else 'bit'}, "
+                f"{text} has {width} {'bits' if width > 1 else 'bit'}, "
                 f"but these options give {use} {' or '.join(map(str, due))}"
             )
-        roles[role] = bits
+        roles[role] = parts
     return roles
 
 
 def _require_shape(spec: Spec, wiring: Wiring, roles: Collection[str]) -> None:
-    """A row or a request has ends, which the module must be told of."""
+    """A row or a request has ends, which the module must be told of or be able to count."""
     if isinstance(spec, RegisterMapped):
         raise InputError(f"a {spec.kind} must have our ports")
     if not isinstance(spec, LaneSpec):
@@ -125,8 +144,12 @@ def _require_shape(spec: Spec, wiring: Wiring, roles: Collection[str]) -> None:
             )
     elif not isinstance(spec, Rowwise) or spec.shortest_row == spec.length > 1:
         needed = []
+    elif "in_last" in roles:
+        needed = ["in_keep"] if spec.input.has_keep else []
     else:
-        needed = ["in_last", "in_keep"] if spec.input.has_keep else ["in_last"]
+        needed = []
+        if spec.row_beats > 1 and not {"in_valid", "start"} & set(roles):
+            raise InputError("a row is counted in valid beats, so give the role in_valid")
     for role in (role for role in needed if role not in roles):
         raise InputError(f"{spec.kind} needs the role {role}")
     signed = (isinstance(fmt, Fixed) and fmt.signed for fmt in spec.ends.values())
@@ -169,7 +192,7 @@ def bind(
     try:
         roles, ties = _bind_roles(spec, wiring, module), _bind_ties(wiring, module)
         further = [_select(port, module, "input", "a switch") for port in passed]
-        used = [*roles.values(), *(bits for bits, _ in ties), *further]
+        used = [*chain(*roles.values()), *(bits for bits, _ in ties), *further]
         _require_driven_once(module, used)
         if wiring.describes:
             _require_shape(spec, wiring, roles)

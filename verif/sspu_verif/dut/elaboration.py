@@ -86,7 +86,7 @@ def _port(symbol: Any) -> ModulePort:
     directions = {ast.ArgumentDirection.In: "input", ast.ArgumentDirection.Out: "output"}
     direction, kind = directions.get(symbol.direction, "inout"), symbol.type.canonicalType
     if kind.isUnpackedArray:
-        return ModulePort(symbol.name, direction, odd="an unpacked array")
+        return ModulePort(symbol.name, direction, odd="an unpacked array that is no row of vectors")
     if not kind.isIntegral:
         return ModulePort(symbol.name, direction, odd=f"of type {kind}")
     odd = "a tri-state port" if direction == "inout" else ""

@@ -40,7 +40,7 @@ def operands(stream: Stream, data: Value) -> list[list[Value]]:
 
 def fillers(stream: Stream, limits: InputLimits | None, noise: Value) -> list[Value]:
     """What each operand is while it means nothing: noise, if any value may be sent."""
-    if limits is None:
+    if limits is None or not limits.bounds:
         return [noise.replicate(fmt.bits // len(noise) + 1)[: fmt.bits] for fmt in stream.fields]
     ends = [
         (fmt, fmt.to_bits(of_rank(fmt, np.array(bounds))).tolist())

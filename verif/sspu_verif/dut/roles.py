@@ -18,6 +18,7 @@ _DRIVEN = (
     *("in_last", "in_keep", "in_user", "out_ready"),
 )
 _WATCHED = ("in_ready", "out_data", "out_valid", "done", "out_last", "out_keep", "out_user")
+DATA_ROLES = ("in_data", "out_data", *OPERANDS)
 DRIVEN_ROLES = (*_DRIVEN, *OPERANDS, *VALIDS)
 _SLICE = re.compile(r"(.+?) *\[ *(\d{1,6}) *(?:: *(\d{1,6}) *)?\]")
 
@@ -28,6 +29,9 @@ class Pin:
 
     name: str
     bits: tuple[int, int] | None = None
+
+    def __str__(self) -> str:
+        return self.name if self.bits is None else "{}[{}:{}]".format(self.name, *self.bits)
 
 
 def parse_pin(text: str) -> Pin:

@@ -16,6 +16,7 @@ from pyslang import ast, syntax
 from sspu_golden.errors import InputError
 from sspu_hdl.design import Design
 
+from .arrays import with_packed_ports
 from .design import ForeignDesign
 from .elaboration import Elaborated, elaborate, require_module, top_names
 from .parsing import Parsed, expanded, nodes, parse_files, parse_text, replaced
@@ -133,7 +134,9 @@ def read_sources(
         raise InputError(f"the Verilog's text {error.object!r} is not UTF-8; save it so") from None
     if sources.parameters:
         text = _with_parameters(text, top, sources.parameters)
-    rtl, tables = _with_tables(text, top, [Path(), *beside, *sources.folders])
+    rtl, tables = _with_tables(
+        with_packed_ports(text, top), top, [Path(), *beside, *sources.folders]
+    )
     return top, rtl, [*used, *tables]
 
 

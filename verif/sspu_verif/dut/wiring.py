@@ -75,7 +75,7 @@ class Rtl(msgspec.Struct, frozen=True):
 
 
 class Wiring(msgspec.Struct, frozen=True):
-    """`ports` gives a port, or a slice of one, for each role. With none, the ports are ours.
+    """`ports` gives a port, a slice or a list of them for each role. With none, they are ours.
 
     `range` bounds the real values of the inputs that the module is meant for.
     """

@@ -6,10 +6,11 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import cocotb
+from cocotb.handle import ArrayObject
 from cocotb.triggers import RisingEdge
 
 from sspu_golden.errors import InputError
-from sspu_verif.dut.roles import OPERANDS, Pin
+from sspu_verif.dut.roles import DATA_ROLES, Pin
 
 PinValues = dict[str, str]
 """The bits of an output beat's pins, by role."""
@@ -21,27 +22,41 @@ _LEVELS = str.maketrans("LH", "01")
 
 
 class InstancePins:
-    """An instance's pins by role. A role that is not `required` is absent if its pin is."""
+    """An instance's pins by role. A role that is not `required` is absent if its pin is.
 
-    def __init__(self, dut: Any, wanted: Mapping[str, Pin], required: Collection[str]) -> None:
+    A data role may have several pins, lowest first, or an unpacked array.
+    """
+
+    def __init__(
+        self, dut: Any, wanted: Mapping[str, Pin | tuple[Pin, ...]], required: Collection[str]
+    ) -> None:
         self._dut, self.path = dut, dut._path
-        self._found: dict[str, tuple[Any, slice]] = {}
-        for role, pin in wanted.items():
-            handle = dut
-            for part in pin.name.split("."):
-                handle = getattr(handle, part, None)
-            if handle is not None and hasattr(handle, "value"):
-                self._found[role] = handle, self._span(handle, pin)
-            elif role in required:
-                raise self._refusal(f"no signal {pin.name} for {role}")
+        self._found: dict[str, list[tuple[Any, slice]]] = {}
+        for role, pins in wanted.items():
+            for pin in (pins,) if isinstance(pins, Pin) else pins:
+                handle = dut
+                for part in pin.name.split("."):
+                    handle = getattr(handle, part, None)
+                if handle is not None and hasattr(handle, "value"):
+                    self._found.setdefault(role, []).extend(self._parts(handle, pin))
+                elif role in required:
+                    raise self._refusal(f"no signal {pin.name} for {role}")
         for role in self._found:
-            wide = role in OPERANDS or role.endswith(("_data", "_keep", "_user"))
+            wide = role in DATA_ROLES or role.endswith(("_keep", "_user"))
             if not wide and self.width(role) != 1:
                 raise self._refusal(f"{self.width(role)} bits in {self.name(role)}, for {role}")
 
     def _refusal(self, what: str) -> InputError:
         names = ", ".join(sorted(map(str, self._dut._keys()))[:_LISTED])
         return InputError(f"{self.path} has {what}; name the roles in ports=. It has {names}")
+
+    def _parts(self, handle: Any, pin: Pin) -> list[tuple[Any, slice]]:
+        if not isinstance(handle, ArrayObject):
+            return [(handle, self._span(handle, pin))]
+        ends = pin.bits or (handle.left, handle.right)
+        if not set(ends) <= set(handle.range):
+            raise self._refusal(f"no elements {pin}")
+        return [(handle[index], slice(None)) for index in range(min(ends), max(ends) + 1)]
 
     def _span(self, handle: Any, pin: Pin) -> slice:
         """The characters of the signal's text that the pin means."""
@@ -63,18 +78,18 @@ class InstancePins:
 
     @property
     def clock(self) -> Any:
-        return self._found["clock"][0]
+        return self._found["clock"][0][0]
 
     def name(self, role: str) -> str:
-        return str(self._found[role][0]._name)
+        return ",".join(str(handle._name) for handle, _ in self._found[role])
 
     def width(self, role: str) -> int:
         return len(self.read(role))
 
     def read(self, role: str) -> str:
         """The bits, the highest first."""
-        handle, span = self._found[role]
-        return str(handle.value)[span].translate(_LEVELS)
+        parts = [str(handle.value)[span] for handle, span in reversed(self._found[role])]
+        return "".join(parts).translate(_LEVELS)
 
 
 class StreamMonitor(ABC):

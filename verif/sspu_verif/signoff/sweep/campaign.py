@@ -312,6 +312,7 @@ class Sweep:
             everything
             and isinstance(self.spec, Rowwise)
             and self.spec.shortest_row < self.spec.length
+            and not (self.limits and self.limits.row_length)
         ):
             extent += " and every shorter one"
         if self._shape.placings > 1:
