@@ -42,7 +42,7 @@ def test_sweep_coverage_and_mutation_reach_every_form_of_the_report(tmp_path):
     assert {case.get("name") for case in cases if case.find("skipped") is None} == set(checks)
 
 
-def test_one_wrong_input_in_the_users_copy_fails_the_sign_off(tmp_path):
+def test_one_wrong_input_in_the_users_copy_fails_the_sign_off(tmp_path, monkeypatch):
     mine = tmp_path / "mine.v"
     mine.write_text(wrong_for_one_input(design("add", n=8)).verilog)
     outcome = sspu_cli(*ADD, "--rtl", mine, "--only", "sweep", "-o", tmp_path)
@@ -50,6 +50,12 @@ def test_one_wrong_input_in_the_users_copy_fails_the_sign_off(tmp_path):
     assert hashlib.sha256(mine.read_bytes()).hexdigest() in outcome.out
     assert "a=5 b=3: expected 8, actual 7" in (tmp_path / "signoff-partial.html").read_text()
     assert len(ET.parse(tmp_path / "signoff-partial.xml").findall(".//failure")) == 1
+    monkeypatch.chdir(tmp_path)
+    replay = re.search("Replay: sspu (.*?)\\\\n", (tmp_path / "signoff-partial.json").read_text())[
+        1
+    ]
+    again = sspu_cli(*shlex.split(replay))
+    assert again.status == 1 and "a=5 b=3: expected 8, actual 7" in again.out
 
 
 @pytest.mark.parametrize("failing", parts.PARTS)
@@ -109,20 +115,15 @@ def test_a_tool_that_falls_over_fails_its_part_and_loses_no_other(
     assert not json.loads((tmp_path / "signoff.json").read_text())["passed"]
 
 
-def test_a_checks_caution_stands_beside_the_verdict(tmp_path, monkeypatch, sound_parts):
-    check = Check("rows", True, "of a new core", caution="This file is not proved.")
-    stand_in(monkeypatch, "formal", lambda *given: [check])
-    assert re.search(r"\nPASS .*\n  This file is not proved", sspu_cli(*ADD, "-o", tmp_path).out)
-    assert "<strong>This file is not proved." in (tmp_path / "signoff.html").read_text()
-
-
 def test_no_check_at_all_is_no_pass(tmp_path):
     outcome = sspu_cli("signoff", "sum", "--only", "sweep", "-o", tmp_path)
     assert outcome.status == 1 and "FAIL sweep, no check ran" in outcome.out
     assert len(ET.parse(tmp_path / "signoff-partial.xml").findall(".//failure")) == 1
 
 
-def test_a_file_that_is_not_the_manifests_is_called_out_and_is_the_one_replayed(tmp_path):
+def test_a_file_that_is_not_the_manifests_is_called_out_and_is_the_one_replayed(
+    tmp_path, monkeypatch
+):
     assert sspu_cli("generate", "add", "--n", 8, "-o", tmp_path).status == 0
     shipped = (tmp_path / "sspu_add.json", "--rtl", tmp_path / "sspu_add.v", "-o", tmp_path)
     assert "other Verilog" not in sspu_cli("signoff", *shipped, "--only", "sweep").out
@@ -133,4 +134,6 @@ def test_a_file_that_is_not_the_manifests_is_called_out_and_is_the_one_replayed(
     assert not any(b".signoff-" in text for text in files(tmp_path).values())
     report = json.loads((tmp_path / "signoff-partial.json").read_text())
     replay = re.search("Replay: sspu (.*)", report["parts"][1]["checks"][0]["detail"])[1]
+    assert str(tmp_path) not in json.dumps(report)
+    monkeypatch.chdir(tmp_path)
     assert sspu_cli(*shlex.split(replay), "--test", "corner", "-o", tmp_path).status == 1

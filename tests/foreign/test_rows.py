@@ -1,5 +1,6 @@
 """Modules that take a whole row in a beat."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ def test_the_worst_error_is_that_of_three_equal_scores(command, file):
     np.save("rows.npy", [[1, 2, 7], [3, 3, 3], [-8, 5, 0]])
     outcome = sspu_cli(command, *words(file), *MORE[command], "--within", 170)
     assert outcome.status == 0 and "only whole rows are sent" in outcome.out, outcome
-    assert "169.667" in outcome.out and "shorter" not in outcome.out
+    assert re.search(r"169\.6(67|7)\b", outcome.out) and "shorter" not in outcome.out
 
 
 @pytest.mark.long

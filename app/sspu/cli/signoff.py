@@ -1,20 +1,26 @@
 """`sspu signoff`."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from sspu_golden.errors import InputError
+from sspu_golden.errors import ToolError
+from sspu_golden.formats import Array
+from sspu_golden.spec import Job, Spec
 from sspu_verif.signoff.mutation import FAULTS_DUE, MOST_FAULTS
-from sspu_verif.signoff.parts import PARTS, USUAL_SWEEP_BITS, Choices
+from sspu_verif.signoff.parts import PARTS, PLOT, USUAL_SWEEP_BITS, Choices
 from sspu_verif.signoff.report import SignoffReport
 from sspu_verif.signoff.session import file_stem, is_complete, require_feasible, sign_off
 from sspu_verif.signoff.workers import Workers
 from sspu_verif.sim.folders import unshared
 
+from .. import plot
 from ..files.folder import require_ours
+from .common.data import within_option
 from .common.groups import fresh_option, worker_options
-from .common.hardware import rtl_option
+from .common.hardware import hardware_options
 from .common.output import force_option
 from .common.reporting import json_option, progress
 from .common.selection import Selection, name_option
@@ -33,7 +39,22 @@ def _replaced_files(stem: Path) -> list[Path]:
     return [*found, evidence, *inside]
 
 
-def _print(report: SignoffReport, output: Path) -> None:
+def _painter(core: Spec, within: float | None) -> Callable[[Job, Array], bytes] | None:
+    """Without matplotlib, a report has no plot."""
+    try:
+        kind = plot.image_format(Path(PLOT))
+    except ToolError:
+        return None
+
+    def draw(job: Job, output: Array) -> bytes:
+        spec = core.for_jobs()
+        error = spec.error(job, output)
+        return plot.draw(spec, job, output, error, kind, within or spec.error_bound)
+
+    return draw
+
+
+def _print(report: SignoffReport, output: Path, checked: str | None) -> None:
     for part in report.parts:
         if not part.checks:
             click.echo(f"  --   {part.name}: not run. {part.note}")
@@ -41,8 +62,8 @@ def _print(report: SignoffReport, output: Path) -> None:
             verdict = "pass" if check.passed else "FAIL"
             click.echo(f"  {verdict} {part.name}, {check.name}: {check.summary}")
     click.echo(f"{report.verdict} {report.name}, SHA-256 {report.verilog_sha256}")
-    if report.checked:
-        click.echo(f"  {report.checked}")
+    if checked:
+        click.echo(f"  {checked}")
     for caution in report.cautions:
         click.echo(f"  {caution}")
     stem = output / file_stem(report.complete)
@@ -85,7 +106,8 @@ def _print(report: SignoffReport, output: Path) -> None:
 @force_option
 @fresh_option
 @worker_options
-@rtl_option
+@within_option
+@hardware_options
 @name_option
 @json_option
 def command(
@@ -99,20 +121,17 @@ def command(
     force: bool,
     fresh: bool,
     workers: Workers,
+    within: float | None,
     as_json: bool,
 ) -> bool:
     """Gather all the evidence for one configuration into an HTML report and JUnit XML.
 
     The parts are lint, the benches, a sweep, formal proofs, coverage, mutation testing and the
-    synthesised netlist. If any of them fails, so does the command.
+    synthesised netlist. If any of them fails, so does the command. A module that you describe
+    with --port or --within gets the benches, the sweep and a proof of its handshake.
     """
     selection, checked = selection.with_its_verilog()
     design = selection.design
-    if len(selection.rtl_files) > 1:
-        raise InputError(
-            f"a sign-off is of one file that needs no other, but {design.name} is read from "
-            f"{len(selection.rtl_files)}; run, sweep and verify take such a module"
-        )
     output = output or Path("sim_build/signoff", design.name)
     with progress(design.name, 1) as update:
         choices = Choices(
@@ -121,6 +140,8 @@ def command(
             faults=faults,
             full_sweep=full_sweep,
             fresh=fresh,
+            within=within,
+            draw=_painter(design.spec, within),
             workers=workers,
             on_progress=lambda fraction: update(completed=fraction),
         )
@@ -134,10 +155,10 @@ def command(
                 choices,
                 only,
                 lambda part: update(description=part, completed=0),
-                checked,
+                checked and checked.replace(f"{Path(selection.core).parent}{os.sep}", ""),
             )
     if as_json:
         click.echo(report.json(), nl=False)
     else:
-        _print(report, output)
+        _print(report, output, checked)
     return report.passed

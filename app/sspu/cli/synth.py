@@ -1,15 +1,19 @@
 """`sspu synth`."""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
 from sspu_golden.spec import RegisterMapped
+from sspu_hdl.design import Design
 from sspu_verif.synthesis import FAMILIES, Synthesis, synthesize
+from sspu_verif.synthesis.accuracy import Accuracy, accuracies
 
 from .common.core_command import CoreCommand
+from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress
-from .common.selection import Selection
+from .common.selection import Selection, name_option
 
 _LABELS = {"cells": "logic cells", "registers": "registers", "dsp": "DSP", "bram": "block RAM"}
 
@@ -33,6 +37,35 @@ def _print(result: Synthesis) -> None:
                 click.echo(f"    {word:8}{signal}")
 
 
+def _fields(result: Synthesis, accuracy: Accuracy | None) -> dict[str, Any]:
+    return {**asdict(result), "mhz": result.mhz} | ({"error": asdict(accuracy)} if accuracy else {})
+
+
+def _column(result: Synthesis, accuracy: Accuracy | None) -> dict[str, str]:
+    column = {}
+    for name, lsb in (("worst", accuracy.worst), ("mean", accuracy.mean)) if accuracy else ():
+        column[f"{name} error"] = "unbounded" if lsb is None else f"{lsb:.3f} LSB"
+    column |= {_LABELS[figure]: str(count) for figure, count in result.area.items()}
+    if result.mhz:
+        column["clock"] = f"{result.mhz:.1f} MHz"
+    return column | ({"fits the part": "no"} if result.overfull else {})
+
+
+def _print_beside(name: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
+    width = max(len(name), 14) + 2
+    click.echo(f"  {'':15}{name:{width}}our core")
+    for label in theirs | ours:
+        click.echo(f"  {label:15}{theirs.get(label, '-'):{width}}{ours.get(label, '-')}")
+
+
+def _extent(selection: Selection, accuracy: Accuracy | None) -> str:
+    if accuracy is None:
+        return "the error is not measured, as this core's inputs are too many to number"
+    count = f"{'all' if accuracy.exhaustive else 'a sample of'} {accuracy.inputs:,} inputs"
+    limits = f"; {selection.limits.text}" if selection.limits else ""
+    return f"errors are of both as simulated, on {count}{limits}"
+
+
 @click.command(cls=CoreCommand)
 @click.option("--family", type=click.Choice(list(FAMILIES)), help="By default, the core's target.")
 @click.option(
@@ -41,6 +74,8 @@ def _print(result: Synthesis) -> None:
     help="Placer seeds to take the median of (default 3, and 1 for the device).",
 )
 @click.option("--area-only", is_flag=True, help="Skip place and route.")
+@hardware_options
+@name_option
 @json_option
 def command(
     selection: Selection, family: str | None, seeds: int | None, area_only: bool, as_json: bool
@@ -48,17 +83,28 @@ def command(
     """Measure area, and the clock where an open placer exists (ecp5 and ice40).
 
     The core is measured with its handshake, inside one register on every port. The exit status
-    is 1 if it does not fit the part.
+    is 1 if it does not fit the part. With --rtl, your module's error, area and clock stand beside
+    those of our core for the same job.
     """
     design = selection.design
     family = family or design.spec.target
     count = 0 if area_only else seeds or (1 if isinstance(design.spec, RegisterMapped) else 3)
+    ours, errors = None, None
     with progress("synthesis") as update:
         result = synthesize(design, family, range(1, count + 1), lambda s: update(description=s))
+        if design.own_verilog is not None:
+            core = Design(design.spec)
+            ours = synthesize(core, family, range(1, count + 1), lambda s: update(description=s))
+            errors = accuracies(design, core)
+    their_error, our_error = errors or (None, None)
     if as_json:
-        identity = {"core": design.spec.kind, "options": design.spec.options}
-        print_json("synth", {**identity, **asdict(result), "mhz": result.mhz})
-    else:
-        click.echo(f"{' '.join(design.spec.flags)} on {FAMILIES[family].part}")
-        _print(result)
+        fields = {"core": design.spec.kind, "options": design.spec.options}
+        fields |= _fields(result, their_error)
+        print_json("synth", fields | ({"ours": _fields(ours, our_error)} if ours else {}))
+        return not result.overfull
+    click.echo(f"{' '.join(design.spec.flags)} on {FAMILIES[family].part}")
+    if ours:
+        _print_beside(design.name, _column(result, their_error), _column(ours, our_error))
+        click.echo(f"  {_extent(selection, their_error)}\n{design.name} in full:")
+    _print(result)
     return not result.overfull

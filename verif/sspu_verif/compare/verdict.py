@@ -8,11 +8,9 @@ class Check(msgspec.Struct, frozen=True):
 
     `summary` is one line that says what was measured, or what went wrong. `detail` is plain
     text for a reader who wants more: a tool's messages, a counterexample, a list of waivers.
-    `caution` is a sentence that must stand beside the whole report's verdict.
     """
 
     name: str
     passed: bool
     summary: str
     detail: str = ""
-    caution: str = ""

@@ -17,7 +17,7 @@ from .wiring import Rtl
 
 _CPU_SECONDS = 30  # For a small design, which may hold a loop that never ends.
 _BYTES_A_SECOND = 2000
-_NETLIST, _CHECK_LOG, _UNREAD = "netlist.v", "check.log", "unread.txt"
+_NETLIST, _CHECK_LOG, _UNREAD, _READER = "netlist.v", "check.log", "unread.txt", "reader.txt"
 
 _SLANG = (
     "read_slang -j 1 --ignore-timing --ignore-assertions --allow-use-before-declare"
@@ -37,14 +37,20 @@ opt_clean -purge; write_verilog -noattr netlist.v
 """
 # Written out as a `case`, a parallel multiplexer would get back the priority that its gates lack.
 _AS_GATES = "techmap t:$pmux"
+_NO_TEXT = Rtl("")
 
 
 @dataclass(frozen=True)
 class Synthesised:
-    """`unread` says why `design` is a text and no netlist, if it is."""
+    """`unread` says why `design` is a text and no netlist, if it is.
+
+    Otherwise the Yosys command `reader` made the netlist of `source`.
+    """
 
     design: ForeignDesign
     unread: str = ""
+    source: Rtl = _NO_TEXT
+    reader: str = ""
 
 
 def _synthesise(rtl: Rtl, top: str, folder: Path) -> None:
@@ -65,6 +71,7 @@ def _synthesise(rtl: Rtl, top: str, folder: Path) -> None:
         script = _SCRIPT.format(reader=reader, top=top, gates=gates)
         done = tools.yosys(script, folder, check=False, cpu_seconds=limit)
         if not done.returncode:
+            (folder / _READER).write_text(reader)
             return
         if done.returncode < 0:
             causes.append(f"it did not finish in {limit} s")
@@ -101,4 +108,4 @@ def synthesised(design: Design) -> Synthesised:
     if (folder / _UNREAD).exists():
         return _nearest_text(design, (folder / _UNREAD).read_text())
     netlist = f'`line 1 "{_NETLIST}" 0\n{(folder / _NETLIST).read_text()}'
-    return Synthesised(_with_rtl(design, Rtl(netlist)))
+    return Synthesised(_with_rtl(design, Rtl(netlist)), "", rtl, (folder / _READER).read_text())

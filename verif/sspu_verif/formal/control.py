@@ -64,6 +64,13 @@ class ControlProof(Proof):
     depths: Mapping[str, int] = field(default_factory=dict)
     effort: int = EFFORT
 
+    def write_sources(self, folder: Path) -> None:
+        """design.json holds `design_under_proof`, and proof.sv the harness."""
+        spec, signals = self.design.spec, _write_cut_design(self, folder)
+        probes = {name: signals[name] for name in self.probes}
+        values = dict(self.values, spec=spec, ports=spec.ports, signals=signals, probes=probes)
+        (folder / "proof.sv").write_text(harness(self.template, self.package, **values))
+
     def run(self, folder: Path) -> Check:
         try:
             statements = _write_model(self, folder)
@@ -107,10 +114,7 @@ def _write_cut_design(proof: ControlProof, folder: Path) -> dict[str, int]:
 
 def _write_model(proof: ControlProof, folder: Path) -> dict[str, list[str]]:
     """model.aig has an output that rises if an assertion fails, for each, and then the covers."""
-    spec, signals = proof.design.spec, _write_cut_design(proof, folder)
-    probes = {name: signals[name] for name in proof.probes}
-    values = dict(proof.values, spec=spec, ports=spec.ports, signals=signals, probes=probes)
-    (folder / "proof.sv").write_text(harness(proof.template, proof.package, **values))
+    proof.write_sources(folder)
     tools.yosys(_GATES, folder)
 
     with edit_module(folder / "gates.json", "proof") as module:

@@ -1,12 +1,20 @@
 """The parts of a sign-off. Each takes the design and an empty folder, and returns its checks."""
 
+import os
+import shlex
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sspu_golden.errors import HardwareError
+from sspu_golden.formats import Array
+from sspu_golden.spec import Job
 from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
+from sspu_verif.dut.design import ForeignDesign, wiring_of
+from sspu_verif.dut.wiring import Wiring
+from sspu_verif.formal import described, prove
 from sspu_verif.sim import SYNTHESIS
 from sspu_verif.sim.benches.readings import run_benches
 from sspu_verif.sim.readings import explained, readings_of
@@ -23,22 +31,60 @@ from .workers import Workers
 
 USUAL_SWEEP_BITS = 24
 _SAMPLE = 1 << 22
+_DRAWN = 1 << 16
+PLOT = "error.png"
 
 
 @dataclass(frozen=True)
 class Choices:
-    """How a sign-off is run: the options of `sspu signoff`."""
+    """How a sign-off is run: the options of `sspu signoff`.
+
+    `draw` gives the PNG of a job's results.
+    """
 
     seed: int = 1
     reading: str | None = None
     faults: int = 200
     full_sweep: bool = False
     fresh: bool = False
+    within: float | None = None
+    draw: Callable[[Job, Array], bytes] | None = None
     workers: Workers = Workers()
     on_progress: Callable[[float], object] = lambda fraction: None
 
 
 Found = list[Check] | NotApplicable
+
+
+def is_described(design: Design, choices: Choices) -> bool:
+    """Whether it is other than one file with our ports and our bits, which every part can judge."""
+    if not isinstance(design, ForeignDesign):
+        return False
+    return not _is_one_file(design) or choices.within is not None
+
+
+def _is_one_file(design: ForeignDesign) -> bool:
+    sources = design.sources
+    settings = sources and (sources.defines or sources.parameters)
+    return len(design.files) <= 1 and not settings and wiring_of(design) == Wiring()
+
+
+def _words(design: Design, folder: Path) -> list[str]:
+    """What names the design in a command that is run in the report's folder."""
+    evidence = folder.parent
+    words = [f"{evidence.name}/{design.name}.json"]  # It stands for the Verilog beside it.
+    if not isinstance(design, ForeignDesign) or not design.sources or _is_one_file(design):
+        return words
+
+    def moved(*paths: Path) -> tuple[Path, ...]:
+        # The evidence is in a scratch folder, inside the report's.
+        return tuple(
+            Path(os.path.relpath(p.resolve(), evidence.resolve().parents[1])) for p in paths
+        )
+
+    given = design.sources
+    sources = replace(given, files=moved(*given.files), folders=moved(Path(), *given.folders))
+    return [*words, *sources.words, *design.wiring.words, "--name", design.name]
 
 
 def _bench(design: Design, folder: Path, choices: Choices) -> Found:
@@ -47,7 +93,9 @@ def _bench(design: Design, folder: Path, choices: Choices) -> Found:
     readings = readings_of(design, choices.reading, bench=True)
     sims = {reading.name: (reading.sim or "icarus").capitalize() for reading in readings}
     checks = []
-    for name, result in run_benches(readings, folder, seed=choices.seed).items():
+    settings = {"within": choices.within, "every_input": is_described(design, choices)}
+    results = run_benches(readings, folder, _words(design, folder), seed=choices.seed, **settings)
+    for name, result in results.items():
         title = "bench on the synthesis reading" if name == SYNTHESIS else "bench"
         checks.append(result.as_check(f"{title} under {sims[name]}"))
     return checks
@@ -57,12 +105,23 @@ def _soak(design: Design, folder: Path, choices: Choices) -> Found:
     quickest = readings_of(design, choices.reading)[0]
     if quickest.is_slow:
         return NotApplicable("The simulation reading alone is too slow for it.")
-    return [check_soak(quickest.design, choices.seed)]
+    return [check_soak(quickest.design, choices.seed, _words(design, folder))]
 
 
 def _coverage(design: Design, folder: Path, choices: Choices) -> list[Check]:
     bench = coverage.measure(design, folder, choices.seed).as_check("bench under Verilator")
     return [bench, coverage.functional_check(folder), *coverage.code_checks(design, folder)]
+
+
+def _sweep_replay(sweep: Sweep, shard: int, folder: Path, choices: Choices) -> str:
+    words = ["sspu", "sweep", *_words(sweep.design, folder)]
+    if not sweep.exhaustive:
+        words += ["--sample", str(sweep.size)]
+    if choices.within is not None:
+        words += ["--within", repr(choices.within)]
+    if choices.reading:
+        words += ["--reading", choices.reading]
+    return shlex.join([*words, "--shard", f"{shard + 1}/{len(sweep.shards)}", "--fresh", "--waves"])
 
 
 def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
@@ -76,15 +135,21 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
         )
     whole = choices.full_sweep or bits <= USUAL_SWEEP_BITS
     readings = readings_of(design, choices.reading, ours_too=True)
-    sweep = Sweep(design, readings=readings, sample=None if whole else _SAMPLE)
+    sweep = Sweep(
+        design, readings=readings, sample=None if whole else _SAMPLE, within=choices.within
+    )
     if choices.fresh:
         sweep.forget(sweep.shards)
     tally, resumed = run_sweep(sweep, workers=choices.workers, on_progress=choices.on_progress)
     found = tally.decisive
-    notes = [*found.examples, *tally.differences]
+    if choices.draw:
+        with suppress(HardwareError):  # The check names the fault, and there is nothing to draw.
+            (folder / PLOT).write_bytes(choices.draw(*sweep.sample(_DRAWN)))
+    notes = [*(found.grade.lines() if found.grade else ()), *found.examples, *tally.differences]
     if found.failure:
         notes.append(f"First failure: {found.failure}")
-    if found.worst_error:
+        notes.append(f"Replay: {_sweep_replay(sweep, found.failed_shard, folder, choices)}")
+    if found.worst_error and not found.grade:
         notes.append(f"Worst at {found.worst_at}.")
     notes += [f"The {name} reading is {how}." for name, how in explained(readings).items()]
     if resumed:
@@ -100,7 +165,7 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
 def _sweep_and_proof(design: Design, folder: Path, choices: Choices) -> Found:
     """A sample leaves most inputs out, so a family that can prove its plan's bound does so."""
     found = _sweep(design, folder, choices)
-    if isinstance(found, NotApplicable):
+    if isinstance(found, NotApplicable) or choices.within is not None:
         return found
     name = "the model's error bound"
     try:
@@ -110,6 +175,13 @@ def _sweep_and_proof(design: Design, folder: Path, choices: Choices) -> Found:
     if bound is None:
         return found
     return [*found, Check(name, True, f"proved for every input: at most {bound:.4g} LSB")]
+
+
+def _formal(design: Design, folder: Path, choices: Choices) -> Found:
+    if not is_described(design, choices):
+        return check_formal(design, folder)
+    proof = described.handshake(design)
+    return proof if isinstance(proof, NotApplicable) else [prove(proof, folder / proof.name)]
 
 
 def _mutation(design: Design, folder: Path, choices: Choices) -> list[Check]:
@@ -130,10 +202,14 @@ def _netlist(design: Design, folder: Path, choices: Choices) -> Found:
 
 @dataclass(frozen=True)
 class Part:
-    """`method` tells a report's reader what is done."""
+    """`method` tells a report's reader what is done.
+
+    `only_ours` says why the part cannot judge a described module, if it cannot.
+    """
 
     run: Callable[[Design, Path, Choices], Found]
     method: str
+    only_ours: str = ""
 
 
 PARTS = {
@@ -141,16 +217,18 @@ PARTS = {
         lambda design, folder, choices: check_lint(design, folder, choices.seed),
         "Static checks, and the quick bench under Icarus: in both languages, and with every "
         "initial statement removed.",
+        "Its rules are those of our own Verilog.",
     ),
     "bench": Part(
         _bench,
         "The whole cocotb bench in four-state simulation: corner and random jobs under gaps, "
-        "stalls and resets, against the bit-exact model. It samples; it does not prove.",
+        "stalls and resets, against the model or --within. It samples; it does not prove.",
     ),
     "soak": Part(
         _soak,
         "The bench's tests on further seeds, on the compiled simulator. It has the same checks of "
         "results, but pauses on other cycles and cannot see an X. It samples; it does not prove.",
+        "Its tests demand our ports and our model's bits.",
     ),
     "sweep": Part(
         _sweep_and_proof,
@@ -158,7 +236,7 @@ PARTS = {
         "true function. A function too wide to try in full also has its model's bound proved.",
     ),
     "formal": Part(
-        lambda design, folder, choices: check_formal(design, folder),
+        _formal,
         "Unbounded proofs with SymbiYosys and ABC. Cover statements show that none is vacuous.",
     ),
     "coverage": Part(
@@ -166,6 +244,7 @@ PARTS = {
         "The whole cocotb bench under Verilator, and what it reaches. A point that is not "
         "reached counts against it unless a waiver gives a reason. Verilator counts no toggles of "
         "large memories, or of the temporaries whose names start with an underscore.",
+        "Its points and waivers are those of our own cores.",
     ),
     "mutation": Part(
         _mutation,
@@ -173,9 +252,11 @@ PARTS = {
         "compiled simulator. A survivor goes to a prover, then to the soak, and then to the quick "
         "cocotb bench under Icarus. It is missed unless a test fails or it is proved to change "
         "no output.",
+        "Its tests demand our ports and our model's bits.",
     ),
     "netlist": Part(
         _netlist,
         "The quick bench on the gates that synthesis for iCE40 makes.",
+        "It demands our ports and our model's bits. The synthesis reading checks a netlist.",
     ),
 }

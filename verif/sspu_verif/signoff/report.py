@@ -15,13 +15,18 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 class Section(msgspec.Struct, frozen=True):
-    """One part. If it has no check, `note` says why."""
+    """One part. If it has no check, `note` says why.
+
+    `evidence` and `plot` are paths from the report's folder.
+    """
 
     name: str
     method: str
     checks: list[Check]
     note: str = ""
     seconds: float = 0.0
+    evidence: list[str] = []
+    plot: str | None = None
 
     @property
     def passed(self) -> bool:
@@ -31,7 +36,8 @@ class Section(msgspec.Struct, frozen=True):
 class SignoffReport(msgspec.Struct, frozen=True, kw_only=True):
     """All that a sign-off found.
 
-    `complete` is false if `shortfalls` names anything that was left out on request.
+    `complete` is false if `shortfalls` names anything that was left out on request. `scope` says
+    what else the verdict does not cover. `evidence` is the folder beside the report.
 
     `manifest_sha256` is that of the Verilog which the manifest, if one was given, was written for.
     """
@@ -41,6 +47,8 @@ class SignoffReport(msgspec.Struct, frozen=True, kw_only=True):
     passed: bool
     complete: bool
     shortfalls: list[str]
+    scope: list[str]
+    evidence: str
     name: str
     core: str
     options: dict[str, Any]
@@ -68,7 +76,7 @@ class SignoffReport(msgspec.Struct, frozen=True, kw_only=True):
             found.append(
                 f"The manifest records other Verilog, with SHA-256 {self.manifest_sha256}."
             )
-        return found + [c.caution for part in self.parts for c in part.checks if c.caution]
+        return found + self.scope
 
     def json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self).decode()) + "\n"

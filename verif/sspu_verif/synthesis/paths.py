@@ -7,9 +7,12 @@ from typing import NotRequired, TypedDict
 
 from sspu_hdl.design import Design
 from sspu_hdl.export.names import verilog_name
+from sspu_verif.dut import frame
 from sspu_verif.tools.yosys_json import JsonModule, Net
 
 from .wrapper import INSTANCE
+
+_MADE_UP = re.compile(r"\$|_(TRELLIS|LUT4|PFUMX|L6MUX|CCU2|MULT18|DP16|SB_)")
 
 
 class _Step(TypedDict):
@@ -57,6 +60,13 @@ def _source_lines(design: Design) -> dict[str, str]:
     return places
 
 
+def _declared_names(netlist: JsonModule) -> dict[str, str]:
+    """Likewise for a user's module, less the names that synthesis made up after its cells."""
+    scope = f"{INSTANCE}.{frame.INSTANCE}."
+    names = (n for n in netlist["netnames"] if n.startswith(scope) and not _MADE_UP.search(n))
+    return {name.removeprefix(f"{INSTANCE}."): name.removeprefix(scope) for name in names}
+
+
 def _names_by_cell(netlist: JsonModule) -> dict[str, list[str]]:
     """The names that a register's output goes by. Synthesis names cells after any neighbour."""
     aliases: dict[Net, list[str]] = {}
@@ -73,7 +83,8 @@ def _names_by_cell(netlist: JsonModule) -> dict[str, list[str]]:
 def critical_path(design: Design, report: PlacerReport, netlist: JsonModule) -> CriticalPath:
     clocked = [p for p in report["critical_paths"] if "async" not in p["from"] + p["to"]]
     steps = max((p["path"] for p in clocked), key=lambda path: sum(s["delay"] for s in path))
-    places, registers = _source_lines(design), _names_by_cell(netlist)
+    places = _source_lines(design) if design.own_verilog is None else _declared_names(netlist)
+    registers = _names_by_cell(netlist)
 
     def exact(name: str) -> str | None:
         inner = re.sub(r"\[\d+\]$", "", name).removeprefix(f"{INSTANCE}.")
