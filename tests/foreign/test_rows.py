@@ -26,7 +26,8 @@ def test_the_worst_error_is_that_of_three_equal_scores(command, file):
     np.save("rows.npy", [[1, 2, 7], [3, 3, 3], [-8, 5, 0]])
     outcome = sspu_cli(command, *words(file), *MORE[command], "--within", 170)
     assert outcome.status == 0 and "only whole rows are sent" in outcome.out, outcome
-    assert re.search(r"169\.6(67|7)\b", outcome.out) and "shorter" not in outcome.out
+    worst = float(re.search(r"worst error ([\d.]+)", outcome.out)[1])
+    assert round(worst, 2) == 169.67 and "shorter" not in outcome.out
 
 
 @pytest.mark.long

@@ -49,7 +49,7 @@ def with_packed_ports(text: str, top: str) -> str:
         return text  # An input that cannot be driven is refused as the roles are bound.
     if any(port.direction == "inout" for port in ports):
         return text
-    declared, body, joints = [], [], []
+    declared, body, joints = [], list[str](), []
     for number, port in enumerate(ports):
         span, inner = f"{port.left}:{port.right}", f"\\{port.name} "
         if port.name in arrays:

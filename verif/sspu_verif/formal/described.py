@@ -50,7 +50,8 @@ class HandshakeProof(ControlProof):
         if strays := strays + stray_logic(module, "clock"):
             raise CannotJudgeError(strays[0])
         ports = {port.role: port for port in frame.ports}
-        (folder / "proof.sv").write_text(harness(self.template, ports=ports, **self.values))
+        top = harness(self.template, self.package, ports=ports, **self.values)
+        (folder / "proof.sv").write_text(top)
 
 
 def handshake(design: Design) -> HandshakeProof | NotApplicable:
