@@ -17,7 +17,7 @@ from sspu_golden.spec import LaneSpec
 from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
-from sspu_verif.dut.roles import OPERANDS, by_role, parse_pin
+from sspu_verif.dut.roles import OPERANDS, by_role, parse_pins
 from sspu_verif.sim.monitor import InstancePins, PinValues, StreamMonitor
 
 from .captures.beats import cycles_to_hang
@@ -48,6 +48,7 @@ class Scoreboard(StreamMonitor):
     that is not less than that many LSB from the true function. It also fails it at a broken
     handshake, and if the test ends with results missing or with none judged. `ports` gives the
     name, or slice, of the pin for each role where those are not ours: `{"out_data": "y[15:0]"}`.
+    A data role may name a pin for each lane, as in `"x0,x1,x2"`, or an unpacked array.
     """
 
     def __init__(
@@ -62,7 +63,7 @@ class Scoreboard(StreamMonitor):
             raise InputError(
                 f"a Scoreboard needs streams of bare elements, which {spec.kind} lacks"
             )
-        named = {role: parse_pin(name) for role, name in by_role(spec, ports or {}).items()}
+        named = {role: parse_pins(name) for role, name in by_role(spec, ports or {}).items()}
         wanted = default_pins({port.role: port.name for port in spec.ports}, named) | named
         self._spec, self._pins = spec.for_jobs(), InstancePins(dut, wanted, named)
         self._within = None if within is None else require_bound(within, "within")

@@ -70,6 +70,12 @@ def test_channels_keep_their_places_beside_null_lanes_and_begin_again(simulate, 
     assert "differ from the model" in simulate(tmp_path / "rows.v", "scoreboard_row_cases", 2)
 
 
+@pytest.mark.parametrize("file", ["row_softmax.v", "row_arrays.sv"])
+def test_a_data_role_may_be_a_list_or_an_array(simulate, file):
+    log = simulate(HERE.parents[1] / "foreign/modules" / file, "scoreboard_list_cases", 2)
+    assert "not within 170 LSB" in log
+
+
 def test_sound_modules_pass_and_each_fault_fails_by_its_cause(simulate):
     log = simulate(HERE / "adder.v", "scoreboard_cases", 5 + len(CAUSES))
     logged = re.findall(r"ERROR .* adder at [\d.]+ ns: (.*)", log)
