@@ -8,8 +8,8 @@ import click
 from sspu_golden.spec import RegisterMapped
 from sspu_hdl.design import Design
 from sspu_verif.synthesis import FAMILIES, Synthesis, synthesize
-from sspu_verif.synthesis.accuracy import Accuracy, accuracies
 
+from ..checking.accuracy import Accuracy, accuracies
 from .common.core_command import CoreCommand
 from .common.hardware import hardware_options
 from .common.reporting import json_option, print_json, progress

@@ -36,6 +36,8 @@ def test_a_failure_names_its_test_and_seed(monkeypatch):
     check = soak.check_soak(ADDER, 1)
     assert not check.passed and check.summary == "rare fails on seed 4"
     assert check.detail.startswith("a wrong sum")
+    assert "Replay: sspu signoff add " in check.detail
+    assert check.detail.endswith("--only soak --seed 3")
 
 
 @pytest.mark.long

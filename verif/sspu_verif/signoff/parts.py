@@ -11,6 +11,7 @@ from sspu_golden.errors import HardwareError
 from sspu_golden.formats import Array
 from sspu_golden.spec import Job
 from sspu_hdl.design import Design
+from sspu_verif.compare.failure import Failure
 from sspu_verif.compare.verdict import Check
 from sspu_verif.dut.design import ForeignDesign, wiring_of
 from sspu_verif.dut.wiring import Wiring
@@ -113,15 +114,21 @@ def _coverage(design: Design, folder: Path, choices: Choices) -> list[Check]:
     return [bench, coverage.functional_check(folder), *coverage.code_checks(design, folder)]
 
 
-def _sweep_replay(sweep: Sweep, shard: int, folder: Path, choices: Choices) -> str:
+def _sweep_replay(
+    sweep: Sweep, failure: Failure, shard: int, folder: Path, choices: Choices
+) -> str:
     words = ["sspu", "sweep", *_words(sweep.design, folder)]
     if not sweep.exhaustive:
         words += ["--sample", str(sweep.size)]
     if choices.within is not None:
         words += ["--within", repr(choices.within)]
-    if choices.reading:
-        words += ["--reading", choices.reading]
-    return shlex.join([*words, "--shard", f"{shard + 1}/{len(sweep.shards)}", "--fresh", "--waves"])
+    # Unless it is told a reading, `sweep` gives our own Verilog just the quick one.
+    alone = choices.reading or (failure.reading if sweep.design.own_verilog is None else None)
+    if alone:
+        words += ["--reading", alone]
+    if alone in (None, sweep.readings[0].name):  # A slow reading alone has other shards.
+        words += ["--shard", f"{shard + 1}/{len(sweep.shards)}"]
+    return shlex.join([*words, "--fresh", "--waves"])
 
 
 def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
@@ -148,7 +155,8 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
     notes = [*(found.grade.lines() if found.grade else ()), *found.examples, *tally.differences]
     if found.failure:
         notes.append(f"First failure: {found.failure}")
-        notes.append(f"Replay: {_sweep_replay(sweep, found.failed_shard, folder, choices)}")
+        replay = _sweep_replay(sweep, found.failure, found.failed_shard, folder, choices)
+        notes.append(f"Replay: {replay}")
     if found.worst_error and not found.grade:
         notes.append(f"Worst at {found.worst_at}.")
     notes += [f"The {name} reading is {how}." for name, how in explained(readings).items()]

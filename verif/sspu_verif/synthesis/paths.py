@@ -62,9 +62,10 @@ def _source_lines(design: Design) -> dict[str, str]:
 
 def _declared_names(netlist: JsonModule) -> dict[str, str]:
     """Likewise for a user's module, less the names that synthesis made up after its cells."""
-    scope = f"{INSTANCE}.{frame.INSTANCE}."
+    scope = f"{INSTANCE}."
     names = (n for n in netlist["netnames"] if n.startswith(scope) and not _MADE_UP.search(n))
-    return {name.removeprefix(f"{INSTANCE}."): name.removeprefix(scope) for name in names}
+    inner = (name.removeprefix(scope) for name in names)
+    return {name: name.removeprefix(f"{frame.INSTANCE}.") for name in inner}
 
 
 def _names_by_cell(netlist: JsonModule) -> dict[str, list[str]]:
