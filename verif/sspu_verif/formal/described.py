@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from sspu_golden.spec import LaneSpec, Rowwise
 from sspu_hdl.design import Design
@@ -10,7 +11,6 @@ from sspu_verif.dut.design import rtl_of, wiring_of
 from sspu_verif.dut.frame import Frame
 from sspu_verif.dut.roles import DATA_ROLES, OPERANDS
 from sspu_verif.dut.synthesised import synthesised
-from sspu_verif.testplan import NotApplicable
 from sspu_verif.tools.clocking import stray_logic, stray_registers
 from sspu_verif.tools.yosys_json import read_module
 
@@ -54,14 +54,20 @@ class HandshakeProof(ControlProof):
         (folder / "proof.sv").write_text(top)
 
 
-def handshake(design: Design) -> HandshakeProof | NotApplicable:
-    """The source and the sink do whatever an adapter may."""
-    spec, wiring = design.spec, wiring_of(design)
-    if not isinstance(spec, LaneSpec):
-        return NotApplicable("A request is not answered beat for beat, as the proof would demand.")
+def why_not_proved(design: Design) -> str | None:
+    """Why the proof does not apply to this module, if it does not."""
+    if not isinstance(design.spec, LaneSpec):
+        return "The proof is for element-wise and row cores, which answer beat for beat."
     roles = {port.role for port in _frame(design).ports}
     if not (roles & {"out_valid", "done"} and roles & {"in_valid", "start", "a_valid"}):
-        return NotApplicable("The module has no handshake on both sides to prove.")
+        return "The module has no handshake on both sides to prove."
+    return None
+
+
+def handshake(design: Design) -> HandshakeProof:
+    """The source and the sink do whatever an adapter may."""
+    spec, wiring = cast(LaneSpec, design.spec), wiring_of(design)
+    roles = {port.role for port in _frame(design).ports}
     beats = spec.row_beats if isinstance(spec, Rowwise) else 1
     latency, patience = wiring.latency, PATIENCE + 4 * (beats - 1) + (wiring.hold or 0)
     sources = [name for name in OPERANDS if f"{name}_valid" in roles] or ["in"]

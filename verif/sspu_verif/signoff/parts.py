@@ -188,8 +188,9 @@ def _sweep_and_proof(design: Design, folder: Path, choices: Choices) -> Found:
 def _formal(design: Design, folder: Path, choices: Choices) -> Found:
     if not is_described(design, choices):
         return check_formal(design, folder)
-    proof = described.handshake(design)
-    return proof if isinstance(proof, NotApplicable) else [prove(proof, folder / proof.name)]
+    if reason := described.why_not_proved(design):
+        return NotApplicable(reason)
+    return [prove(described.handshake(design), folder / "handshake")]
 
 
 def _mutation(design: Design, folder: Path, choices: Choices) -> list[Check]:

@@ -17,7 +17,7 @@ from sspu_hdl.design import Design
 from sspu_verif.compare.verdict import Check
 from sspu_verif.dut.design import wiring_of
 from sspu_verif.dut.limits import InputLimits
-from sspu_verif.dut.toplevel import require_ports
+from sspu_verif.dut.toplevel import Dut
 from sspu_verif.testplan import NotApplicable, checks_for
 
 from .. import tools
@@ -146,7 +146,7 @@ def _move_in(scratch: Path, directory: Path) -> None:
 def require_feasible(design: Design, choices: Choices) -> None:
     """Refuse now what would otherwise be refused after minutes of work."""
     checks_for(design.spec)
-    require_ports(design)
+    Dut(design).require_verilog()
     if choices.within is not None:
         design.spec.for_jobs()
     choices.workers.require_reachable()
