@@ -79,3 +79,9 @@ def test_a_report_names_the_unit_of_its_result(tmp_path, fmt, unit, other):
     for check in (["--within", 1], ["--tolerance", 1]):
         outcome = sspu_cli("compare", "tanh", "--in-format", fmt, data, "--actual", data, *check)
         assert f" {unit}" in outcome.out and other not in outcome.out, outcome
+
+
+def test_a_sweep_of_floats_reports_in_ulp(tmp_path):
+    formats = "--in-format", "fp8_e4m3", "--out-format", "fp8_e5m2"
+    outcome = sspu_cli("sweep", "convert", *formats, "--state", tmp_path)
+    assert "worst error 0.5 ulp" in outcome.out, outcome

@@ -305,7 +305,7 @@ class Sweep:
 
     def _figures(self, tally: Tally) -> str:
         sent = tally.inputs - tally.not_sent
-        everything = sent == self.count
+        everything, unit = sent == self.count, self.spec.result.error_unit
         extent = f"all {sent:,}" if everything else f"{sent:,} of {count_in_words(self.spec)}"
         extent += " inputs" if group_size(self.spec) == 1 else " full rows"
         if (
@@ -324,12 +324,12 @@ class Sweep:
                 f"{tally.mismatches:,} mismatches, {tally.beyond_bound:,} beyond the error bound"
             )
         else:
-            found = f"{tally.beyond_bound:,} not within {self.within:g} LSB of the true function"
+            found = f"{tally.beyond_bound:,} not within {self.within:g} {unit} of the true function"
         faults = ", cut short by a fault" if tally.faults else ""
         limits = f"; {self.limits.text}" if self.limits else ""
         # A record holds the largest double in place of infinity.
         worst = np.inf if tally.worst_error == np.finfo(np.float64).max else tally.worst_error
-        return f"{extent}: {found}, worst error {worst:.6g} LSB{faults}{limits}"
+        return f"{extent}: {found}, worst error {worst:.6g} {unit}{faults}{limits}"
 
 
 def run_sweep(
