@@ -15,6 +15,7 @@ from sspu_golden.spec.identifiers import module_name
 
 from .export import core_file
 from .export import verilog as export
+from .export.hard_blocks import HardBlocks, estimate
 from .export.wrapper import Wrapper, latency_at_pins
 from .parts.streams import BufferSize, Engine
 
@@ -76,6 +77,11 @@ class Design:
     @cached_property
     def buffers(self) -> Sequence[BufferSize]:
         return self._elaborated().buffers
+
+    @cached_property
+    def hard_blocks(self) -> HardBlocks:
+        """An estimate for the spec's target, which needs no synthesis."""
+        return estimate(self.rtlil, self.spec.fpga)
 
     def manifest(self) -> str:
         # The hash comes first: the elaboration that it needs gives the latency too.

@@ -10,7 +10,7 @@ import numpy as np
 from sspu_golden.formats import Float, Format
 from sspu_golden.formats.ieee import largest_finite
 from sspu_golden.sharing import Shared
-from sspu_golden.spec import Spec
+from sspu_golden.spec import Rowwise, Spec, StreamSpec
 from sspu_golden.spec.port_notes import describe, places, timing
 from sspu_golden.spec.ports import Port, joined_operands
 from sspu_golden.version import VERSION
@@ -19,7 +19,8 @@ from sspu_hdl.export.core_file import one_line
 from sspu_verif.testplan import NotApplicable, checks_for
 
 from ..files.authorship import sealed
-from . import vectors
+from . import vectors, vhdl
+from .accuracy import ELEMENTS, Accuracy, accuracy
 
 
 @dataclass(frozen=True)
@@ -85,13 +86,23 @@ def as_markdown(text: str) -> str:
 
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(__name__), jinja2.PackageLoader("sspu_golden", "cores")]
+        ),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters.update(span=span, markdown=as_markdown, one_line=one_line)
+    environment.filters["count"] = "{:,}".format
     return environment
+
+
+def _accuracies(spec: Spec) -> list[Accuracy]:
+    """One for each member of a shared core, and none for a core that has no fixed formats."""
+    if isinstance(spec, Shared):
+        return [accuracy(member, ELEMENTS // len(spec.members)) for member in spec.members]
+    return [accuracy(spec)] if isinstance(spec, StreamSpec) else []
 
 
 def bundle(design: Design) -> dict[str, str]:
@@ -109,6 +120,7 @@ def bundle(design: Design) -> dict[str, str]:
     pins = {port.role: port.name for port in spec.ports}
     if "enable" in spec.pins:  # Both ends move when the pipeline does.
         pins |= dict.fromkeys(("in_ready", "out_ready"), pins["enable"])
+    members = spec.members if isinstance(spec, Shared) else (spec,)
     facts = {
         "design": design,
         "spec": spec,
@@ -127,6 +139,10 @@ def bundle(design: Design) -> dict[str, str]:
         "instance": partial(instance, spec),
         "elements": elements(spec),
         "shared": spec if isinstance(spec, Shared) else None,
+        "members": members,
+        "in_rows": isinstance(members[0], Rowwise),
+        "accuracies": _accuracies(spec),
+        "component": vhdl.component(name, spec.ports),
         "in_lanes": not isinstance(lanes, NotApplicable),
         "layout": lanes.reason if isinstance(lanes, NotApplicable) else lanes,
         "vectors": steps,
@@ -135,12 +151,15 @@ def bundle(design: Design) -> dict[str, str]:
         "ops": steps.kinds,
         "patience": _PATIENCE,
     }
-    template = _templates().get_template
+    templates = _templates()
+    template = templates.get_template
+    # A family may have a sheet of its own, which fills in the blocks of the usual one.
+    sheet = templates.select_template([f"{members[0].family}/sheet.md.j2", "sheet.md.j2"])
     return {
         files["verilog"]: design.verilog,
         files["manifest"]: design.manifest(),
         **{n: sealed(n, text) if n.endswith(".h") else text for n, text in companions.items()},
-        f"{name}.md": template("sheet.md.j2").render(facts),
+        f"{name}.md": sheet.render(facts),
         f"{name}.core": template("fusesoc.core.j2").render(facts),
         files["bench"]: sealed(files["bench"], template("bench.v.j2").render(facts)),
         files["vectors"]: steps.text(name),

@@ -15,8 +15,8 @@ _SEAL = re.compile(rb"^\S+ SSPU replaces this file only if it is unedited: (\w{1
 _COMMENTS = {
     **dict.fromkeys((".c", ".h"), "/* {} */"),
     **dict.fromkeys((".cs", ".v"), "// {}"),
-    **dict.fromkeys((".csproj", ".config"), "<!-- {} -->"),
-    **dict.fromkeys((".lpf", ".pcf"), "# {}"),
+    **dict.fromkeys((".csproj", ".config", ".xml"), "<!-- {} -->"),
+    **dict.fromkeys((".lpf", ".pcf", ".tcl"), "# {}"),
 }
 _UNSEALED_SDK = """
     a0237abac2dbd607 01e5ba9ff4830efe d7475f02c591476d 58e380fc8ab6f9cc 24041d7726d5ee68
@@ -62,6 +62,8 @@ def _is_unedited_source(path: Path) -> bool:
     data = path.read_bytes().replace(b"\r\n", b"\n")  # As git may check it out.
     if seal := _SEAL.search(data):
         return seal[1].decode() == _digest(unsealed(data))
+    if path.suffix == ".xml":  # A report, which is no source code and has no seal.
+        return has_mark(path) and path.name != "component.xml"
     manifest = _manifest_beside(path)
     if path.suffix == ".h" and manifest.get("core") == "device":
         return True

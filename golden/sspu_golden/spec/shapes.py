@@ -18,6 +18,7 @@ from sspu_golden.formats import Array, Format, as_array
 from .base import Job, P, Spec, StreamSpec
 from .options import Interface, UserBits
 from .ports import Port, control_ports, pipeline_ports, split_ports
+from .registers import MappedRegister
 from .wire import Exchange, Packet, Stream, replies_to
 
 _BLOCK = 1 << 14
@@ -299,6 +300,11 @@ class RegisterMapped(Spec[P]):
     @property
     @abstractmethod
     def address_bits(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def registers(self) -> list[MappedRegister]:
+        """In the order of their addresses."""
 
     @property
     def stream_ports(self) -> list[Port]:

@@ -8,6 +8,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed
 from sspu_golden.spec import Examples, RegisterMapped
 from sspu_golden.spec.options import DERIVED, Option
+from sspu_golden.spec.registers import MappedRegister
 from sspu_golden.spec.wire import Stream
 from sspu_golden.validation import one_of, whole
 
@@ -15,7 +16,7 @@ from .codes import OPS
 from .documents import c_header
 from .limits import LANE_COUNTS, MAX_D, PAGE_ELEMENTS, Limits
 from .plan import DevicePlan, device_plan
-from .registers import ADDRESS_BITS, MAX_BANKS
+from .registers import ADDRESS_BITS, MAX_BANKS, address_map
 
 
 def _op_names(option: str, given: str | Iterable[str]) -> tuple[str, ...]:
@@ -74,6 +75,15 @@ class DeviceSpec(RegisterMapped[DevicePlan]):
     @property
     def address_bits(self) -> int:
         return ADDRESS_BITS
+
+    @property
+    def registers(self) -> list[MappedRegister]:
+        found = []
+        for address, (register, bank) in sorted(address_map(self.banks, self.data_port).items()):
+            name = f"BANK{bank}_{register.name}" if register.banked else register.name
+            fields = list(register.fields.values())
+            found.append(MappedRegister(name, address, register.access, fields))
+        return found
 
     @property
     def input(self) -> Stream:
