@@ -40,6 +40,12 @@ TWINS = {
         f"{ADD} --lanes 4",
         ("combinational.vhd",),
     ),
+    "whole_row": twin(
+        "clock=clk in_data=scores out_data=p0,P1,p2",
+        "--latency 1 --within 1",
+        "twice",
+        "softmax --in-format 5/2 --out-format u8/8 --length 3 --lanes 3",
+    ),
     "register_bus": twin(
         "a=command[4:8] b=command[9:13] out_data=status[13:9]",
         "--latency 0 --tie command[0:3]=4'b1100",
