@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from sspu_golden.errors import HardwareError, InputError
+from sspu_verif.dut.design import VhdlDesign
 from sspu_verif.dut.faults import FAULTS
 from sspu_verif.signoff.sweep import MOST_BITS, SAMPLE_BITS, Sweep, Tally, run_sweep
 from sspu_verif.signoff.sweep.inputs import sweepable_bits
@@ -148,7 +149,8 @@ def command(
         return tally.clean
     click.echo(f"{'PASS' if tally.clean else 'FAIL'} {title}: {sweep.describe(tally)}")
     lines = [*_details(found), *tally.differences, *(pointer.lines() if pointer else ())]
-    lines += [*coverage_lines(checked, readings), f"Verilog SHA-256: {design.sha256}"]
+    language = "VHDL" if isinstance(design, VhdlDesign) else "Verilog"
+    lines += [*coverage_lines(checked, readings), f"{language} SHA-256: {design.sha256}"]
     lines += map(str.strip, plot_file.lines(written))
     if resumed:
         lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")

@@ -11,11 +11,19 @@ entity whole_row is
 end entity;
 
 architecture rtl of whole_row is
+  function powers return real_vector is
+    variable table : real_vector(0 to 62);
+  begin
+    for step in table'range loop table(step) := exp(real(step - 31) / 4.0); end loop;
+    return table;
+  end;
+  constant power : real_vector := powers;
+
   function share(row : words; lane : natural) return unsigned is
     variable total : real := 0.0;
   begin
     for other in row'range loop
-      total := total + exp(real(to_integer(row(other)) - to_integer(row(lane))) / 4.0);
+      total := total + power(31 + to_integer(row(other)) - to_integer(row(lane)));
     end loop;
     return to_unsigned(minimum(255, integer(256.0 / total)), 8);
   end;
