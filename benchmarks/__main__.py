@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from . import area, cycles, host, line, models, page, width
+from . import area, cycles, host, line, loading, models, page, width
 
 
 @click.command()
@@ -14,7 +14,8 @@ def main(words: tuple[str, ...], publish: bool, only_list: bool) -> None:
 
     The exit status is 1 if a target is missed.
     """
-    every = [row for module in (area, cycles, line, host, models, width) for row in module.rows()]
+    modules = area, cycles, loading, line, host, models, width
+    every = [row for module in modules for row in module.rows()]
     titles = {f"{row.table}: {row.name}": row for row in every}
     for word in words:
         if not any(word in title for title in titles):

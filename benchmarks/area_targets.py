@@ -173,6 +173,14 @@ ON_ECP5 = [
         "969 / 0 / 1 / 102 (FINN's thresholds, which are monotone and to 8 bits only)",
         members=_MEMBERS,
     ),
+    Case(
+        "loadable: rmsnorm bf16 length 576, two contexts",
+        {"loadable": True, "contexts": 2},
+        Limits(1150, 4, 5, 165),
+        members=[
+            ("rmsnorm", {"in_format": "bf16", "length": 576, "weight": _WEIGHTS["weight"][:576]})
+        ],
+    ),
     Case("fadd fp32", {"dtype": "fp32"}, _near(602, 0, 0, 193)),
     Case(
         "fmul fp32",

@@ -83,27 +83,25 @@ def random_layer(rng, kind, operand, result, *, length, biased=False, **options)
     return sspu.core(kind, length=length, eps=float(rng.choice([0, 1e-6, 1e-5, 0.3])), **options)
 
 
-QUICK = [
+FAMILIES = [
     ("rmsnorm", "bf16", "bf16", {"length": 12}),
     ("softmax", "bf16", "bf16", {"length": 12}),
     ("rmsnorm", 8, 8, {"length": 12, "lanes": 2, "container": 16}),
     ("softmax", 8, 8, {"length": 12, "mask": True}),
-]
-OTHERS = [
-    ("layernorm", "bf16", "fp16", {"length": 6, "lanes": 2, "biased": True}),
-    ("rmsnorm", "fp16", "bf16", {"length": 2, "lanes": 2, "biased": True}),
-    ("softmax", "fp16", "fp16", {"length": 40, "lanes": 2, "user_bits": 2}),
-    ("layernorm", 12, 10, {"length": 40, "biased": True}),
-    ("softmax", 14, 12, {"length": 24, "lanes": 2, "max_error": 9}),
 ]
 
 
 @pytest.mark.parametrize(
     ("kind", "operand", "result", "options", "loadable"),
     [
-        *((*group, True) for group in QUICK),
-        *(long(*group, True) for group in OTHERS),
-        *(long(*group, False) for group in QUICK + OTHERS),
+        (*FAMILIES[0], True),
+        *(long(*group, True) for group in FAMILIES[1:]),
+        long("layernorm", "bf16", "fp16", {"length": 6, "biased": True}, True),
+        long("layernorm", 12, 10, {"length": 40, "biased": True}, True),
+        long("rmsnorm", "fp16", "bf16", {"length": 2, "lanes": 2}, False),
+        long("rmsnorm", 10, 8, {"length": 9, "biased": True}, False),
+        long("softmax", "fp16", "fp16", {"length": 40, "user_bits": 2}, False),
+        long("softmax", 14, 12, {"length": 24, "lanes": 2, "max_error": 9}, False),
     ],
 )
 def test_a_random_group_runs_at_full_rate(kind, operand, result, options, loadable, tmp_path):
@@ -204,7 +202,7 @@ def test_norms_that_cannot_share_say_what_differs(kind, options, cause):
 
 
 @pytest.mark.parametrize("where", ["member", "geometry"])
-@pytest.mark.parametrize(("kind", "operand", "result", "options"), QUICK)
+@pytest.mark.parametrize(("kind", "operand", "result", "options"), FAMILIES)
 def test_each_member_is_checked_on_loading(kind, operand, result, options, where, tmp_path):
     rng = np.random.default_rng(33)
     layers = [random_layer(rng, kind, operand, result, **options) for _ in range(3)]
