@@ -1,8 +1,9 @@
 """What the cores do to real models. The cores' bit-exact models stand for them."""
 
+import json
 import tempfile
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -16,7 +17,7 @@ import sspu
 from sspu.cli import execute
 from sspu_golden.formats.quantize import round_to, to_reals
 
-from . import smollm
+from . import smollm, three_cores
 from .gpt2 import REPOSITORY, Gpt2, Layer
 from .rows import Figure, Row
 from .texts import token_windows
@@ -128,22 +129,25 @@ def _sentences(words: np.ndarray) -> dict[str, np.ndarray]:
     return {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": 0 * ids}
 
 
-def _minilm() -> list[Figure]:
+def _minilm(*options: str, most_cores: int) -> list[Figure]:
     path, windows = hf_hub_download(_MINILM, "onnx/model.onnx"), token_windows(_MINILM, 62, 32)
     samples, unseen = _sentences(windows[:16]), _sentences(windows[16:])
     with tempfile.TemporaryDirectory() as temporary:
         folder, stored = Path(temporary, "cores"), Path(temporary, "samples.npz")
         np.savez(stored, **samples)
         words = ["import", path, "-o", str(folder), "--samples", str(stored), "--max-length", "64"]
-        if execute(words):
+        if execute([*words, *options]):
             raise RuntimeError("the import failed")
         (ours,) = sspu.onnx.emulate(folder, unseen)
-        due = {"layernorm": 13, "gelu": 6, "softmax": 6}
-        counts = {kind: len(list(folder.glob(f"{kind}_*"))) for kind in due}
+        layers = json.loads((folder / "schedule.json").read_bytes())["layers"]
+    due, counts = {"layernorm": 13, "gelu": 6, "softmax": 6}, Counter(x["kind"] for x in layers)
     (plain,) = onnxruntime.InferenceSession(path).run(None, unseen)
     moved = 100 * float(np.linalg.norm(ours - plain) / np.linalg.norm(plain))
-    cores = [Figure(f"{kind} cores", counts[kind], at_least=due[kind]) for kind in due]
-    return [*cores, Figure("RMS change on other text, %", moved, at_most=1)]
+    return [
+        *(Figure(f"{kind} layers", counts[kind], at_least=due[kind]) for kind in due),
+        Figure("Cores", len({layer["core"] for layer in layers}), at_most=most_cores),
+        Figure("RMS change on other text, %", moved, at_most=1),
+    ]
 
 
 def rows() -> Iterator[Row]:
@@ -155,4 +159,6 @@ def rows() -> Iterator[Row]:
     )
     yield Row("models", "distilgpt2, GeLU at 8 bits", partial(_perplexity, every[:1], 2.5, bits=8))
     yield Row("models", "SmolLM2, every norm at 16 bits", _smollm_norms)
-    yield Row("models", "all-MiniLM-L6-v2, imported at 16 bits", _minilm)
+    yield from three_cores.rows()
+    yield Row("models", "all-MiniLM-L6-v2, imported at 16 bits", partial(_minilm, most_cores=25))
+    yield Row("models", "all-MiniLM-L6-v2, with --share", partial(_minilm, "--share", most_cores=3))

@@ -49,30 +49,36 @@ def windows() -> tuple[np.ndarray, np.ndarray]:
 
 class SmolLm:
     def __init__(self) -> None:
-        self._config = json.loads(Path(hf_hub_download(REPOSITORY, "config.json")).read_bytes())
+        self.config = json.loads(Path(hf_hub_download(REPOSITORY, "config.json")).read_bytes())
         stored = load_file(hf_hub_download(REPOSITORY, "model.safetensors"))
-        self._weights = {
+        self.weights = {
             name.removeprefix("model.").removesuffix(".weight"): weight.astype(np.float32)
             for name, weight in stored.items()
         }
 
     def _project(self, name: str, x: np.ndarray) -> np.ndarray:
-        return (x.reshape(-1, x.shape[-1]) @ self._weights[name].T).reshape(*x.shape[:-1], -1)
+        return (x.reshape(-1, x.shape[-1]) @ self.weights[name].T).reshape(*x.shape[:-1], -1)
 
     def _norm(self, name: str) -> Layer:
-        options = {"weight": self._weights[name], "eps": self._config["rms_norm_eps"]}
+        options = {"weight": self.weights[name], "eps": self.config["rms_norm_eps"]}
         return Layer(name, "rmsnorm", options)
+
+    def angles(self, positions: int) -> np.ndarray:
+        """For each position, the angle by which each pair of a head's elements is turned."""
+        half = self.config["hidden_size"] // self.config["num_attention_heads"] // 2
+        return np.outer(
+            np.arange(positions), self.config["rope_theta"] ** (-np.arange(half) / half)
+        )
 
     def _rotated(self, x: np.ndarray) -> np.ndarray:
         """Each head's two halves, turned by angles that grow with the token's position."""
-        size, half = x.shape[-2], x.shape[-1] // 2
-        angles = np.outer(np.arange(size), self._config["rope_theta"] ** (-np.arange(half) / half))
+        angles, half = self.angles(x.shape[-2]), x.shape[-1] // 2
         cos, sin = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
         first, second = x[..., :half], x[..., half:]
         return np.concatenate([first * cos - second * sin, second * cos + first * sin], axis=-1)
 
     def _attention(self, name: str, x: np.ndarray, apply: Compute) -> np.ndarray:
-        heads = self._config["num_attention_heads"]
+        heads = self.config["num_attention_heads"]
         count, size, width = x.shape
 
         def by_head(part: str) -> np.ndarray:
@@ -92,8 +98,8 @@ class SmolLm:
         def apply(layer: Layer, *operands: np.ndarray) -> np.ndarray:
             return compute(layer, *operands).astype(np.float32)
 
-        x = self._weights["embed_tokens"][tokens]
-        for block in (f"layers.{index}" for index in range(self._config["num_hidden_layers"])):
+        x = self.weights["embed_tokens"][tokens]
+        for block in (f"layers.{index}" for index in range(self.config["num_hidden_layers"])):
             normal = apply(self._norm(f"{block}.input_layernorm"), x)
             x = x + self._attention(f"{block}.self_attn", normal, apply)
             normal = apply(self._norm(f"{block}.post_attention_layernorm"), x)
