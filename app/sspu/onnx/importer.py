@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from sspu_golden.errors import InputError
+from sspu_hdl.export.hard_blocks import HardBlocks
 
 from .emulation import DOMAIN, emulation_files
 from .execution import Execution
@@ -38,6 +39,12 @@ class Imported:
     left: list[Left] = field(default_factory=list)
     declined: Declined = field(default_factory=dict)
     moved: dict[str, Movement] = field(default_factory=dict)
+
+    @property
+    def blocks(self) -> HardBlocks:
+        """The estimate for one of each core."""
+        each = [generated.blocks for generated in self.generated.values()]
+        return HardBlocks(sum(b.dsp for b in each), sum(b.block_rams for b in each))
 
     def by_harm(self) -> list[Placed]:
         """The layers whose harm was measured, with the worst first."""

@@ -12,6 +12,7 @@ from sspu_golden.formats import Array
 from sspu_golden.sharing import MAX_CONTEXTS
 from sspu_golden.sharing.family import sharing_for
 from sspu_golden.spec.catalogue import entry, make_spec
+from sspu_hdl.export.hard_blocks import HardBlocks
 from sspu_verif.signoff.workers import Workers
 
 from ..calibration import calibration
@@ -59,13 +60,14 @@ class Request:
 
 @dataclass(frozen=True)
 class Generated:
-    """A layer's hardware, and the text of each of its files by name.
+    """A layer's hardware, the text of each of its files by name, and its estimated blocks.
 
     In a shared core, the layer is a `member`. `apart` says why its group could not share one.
     """
 
     core: Core
     files: dict[str, str]
+    blocks: HardBlocks
     member: int | None = None
     apart: str | None = None
 
@@ -97,7 +99,8 @@ def _all_options(settings: ImportOptions, request: Request) -> dict[str, Any] | 
 
 
 def _generated(made: Core) -> Generated:
-    return Generated(made, bundle(made._design))
+    design = made._design
+    return Generated(made, bundle(design), design.hard_blocks)
 
 
 def _shared_name(names: Sequence[str]) -> str:

@@ -53,11 +53,13 @@ def _core_and_slot(placed: Placed) -> str:
 def _hardware_parts(found: Imported) -> Iterator[str]:
     layers = Counter(placed.core.name for placed in found.placed)
     rows = [
-        [_link(name), _text(made.core._spec.summary), str(layers[name])]
+        [_link(name), _text(made.core._spec.summary), str(layers[name]), *map(str, made.blocks)]
         for name, made in found.generated.items()
     ]
     yield "## Hardware"
-    yield _table(("Core", "Is", "Layers"), rows)
+    total = ["**Total**", "", str(len(found.placed)), *map(str, found.blocks)]
+    yield _table(("Core", "Is", "Layers", "DSP blocks", "Block RAMs"), [*rows, total])
+    yield "The blocks are estimates, for one of each core. `sspu synth` measures a core."
     for cause in dict.fromkeys(made.apart for made in found.generated.values() if made.apart):
         yield f"Some layers are alike, but could not share a core: {_text(cause)}"
 
@@ -167,6 +169,9 @@ def summary(found: Imported, tolerance: float) -> Iterator[str]:
         yield f"{name}: {generated.core._spec.summary}"
     cores = f"cores: {len(found.generated)}" if found.generated else "no node got a core"
     yield f"{cores}; non-linear nodes with no core: {len(found.left)}"
+    if found.generated:
+        dsp, block_rams = found.blocks
+        yield f"  estimated in all: DSP blocks {dsp}, block RAMs {block_rams}"
     if found.declined:
         yield f"  formulas that were not made: {len(found.declined)}"
     if not found.samples:
@@ -206,6 +211,7 @@ def json_fields(found: Imported, tolerance: float) -> dict[str, Any]:
             }
             for placed in found.placed
         ],
+        "hardware": {"cores": len(found.generated), **found.blocks._asdict()},
         "by_harm": [placed.name for placed in found.by_harm()],
         "left": [
             {"node": node_name(x.node), "operator": operator(x.node), "reason": x.reason}

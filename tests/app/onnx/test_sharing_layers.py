@@ -58,7 +58,10 @@ def test_the_schedule_on_rtl_gives_what_emulate_gives(words, contexts, import_):
 def test_equal_cores_are_made_once_formulas_included(import_):
     body = "a = Relu(x) b = Mul(a, u) c = Relu(b) d = Mul(c, x) e = Softmax(d) y = Softmax(e)"
     made = model(body, "(float[N, 6] x, float[N, 6] u) => (float[N, 6] y)")
-    import_.fields(made, "--dtype", "bf16", "--fuse", "--share", "loadable")
+    total = import_.fields(made, "--dtype", "bf16", "--fuse", "--share", "loadable")["hardware"]
+    dsp, rams = np.sum([core._design.hard_blocks for core in import_.cores()], axis=0)
+    assert dsp and total == {"cores": 2, "dsp": dsp, "block_rams": rams}
+    assert f"| **Total** |  | 4 | {dsp} | {rams} |" in import_.report()
     assert [(layer["core"], layer["inputs"], layer["image"]) for layer in schedule(import_)] == [
         ("shared_formula_0", ["x", "u"], None),
         ("shared_formula_0", ["b", "x"], None),
