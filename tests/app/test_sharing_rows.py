@@ -10,6 +10,7 @@ import sspu
 from sspu_golden.formats import Fixed
 from sspu_golden.manifest.schema import checksum
 from sspu_verif.compare.grading import grade
+from sspu_verif.signoff.lint import check_verilator
 from sspu_verif.sim.compiled import Simulator
 from support import long
 
@@ -217,3 +218,12 @@ def test_each_member_is_checked_on_loading(kind, operand, result, options, where
     (tmp_path / "core.json").write_text(json.dumps(fields))
     with pytest.raises(ValueError, match="damaged manifest"):
         sspu.load(tmp_path / "core.json")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("kind", "operand", "result", "options"), FAMILIES)
+def test_the_verilog_of_a_loadable_core_is_clean(kind, operand, result, options, tmp_path):
+    rng = np.random.default_rng(33)
+    layers = [random_layer(rng, kind, operand, result, **options) for _ in range(3)]
+    check = check_verilator(sspu.share(layers, loadable=True, contexts=3)._design, tmp_path)
+    assert check.passed, check.summary
