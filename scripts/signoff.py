@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parent.parent
 JUDGED = ("app", "golden", "hdl", "host", "verif", "tests", "docs", "examples", "benchmarks")
 INTERRUPTED, NO_TESTS = 130, 5
 ACTIVATIONS = ("sigmoid", "tanh", "silu", "gelu")
-FAMILIES = {family: family_checks(family).signoff_cores for family in families()}
+FAMILIES = {family: family_checks(family).signoff_cores for family in [*families(), "shared"]}
 SWEEPS = [
     *(f"{kind} --n {n} --b {b}" for n, b in ((16, 12), (22, 16), (24, 18)) for kind in ACTIVATIONS),
     *(f"{kind} --n {n}" for kind in ("add", "sub") for n in range(2, 11)),
@@ -47,9 +47,24 @@ def steps(name: str, workers: int, output: Path) -> list[list[str]]:
     if name == "sweeps":
         # Workers would take longer to start than these take to run.
         return [["sspu", "sweep", *core.split()] for core in SWEEPS]
+    found = []
+    for number, core in enumerate(FAMILIES[name], 1):
+        folder, words = output / name / str(number), core.split()
+        if name == "shared":
+            found += sharing_steps(core, folder / "cores")
+            words = [str(folder / "cores" / "shared.json")]
+        found.append(["sspu", "signoff", *words, f"-j{workers}", f"-o{folder}"])
+    return found
+
+
+def sharing_steps(core: str, folder: Path) -> list[list[str]]:
+    """A shared core is made from its members' manifests."""
+    share, _, members = core.partition(": ")
+    words = {f"member{index}": each.split() for index, each in enumerate(members.split(";"))}
+    manifests = [str(folder / f"{name}.json") for name in words]
     return [
-        ["sspu", "signoff", *core.split(), f"-j{workers}", f"-o{output / name / str(number)}"]
-        for number, core in enumerate(FAMILIES[name], 1)
+        *(["sspu", "generate", *words[name], "--name", name, f"-o{folder}"] for name in words),
+        ["sspu", *share.split(), *manifests, "--name", "shared", f"-o{folder}"],
     ]
 
 

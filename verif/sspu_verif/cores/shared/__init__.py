@@ -30,7 +30,13 @@ def _jobs(member: LaneSpec, count: int, rng: Generator) -> list[Job]:
 
 
 class SharedChecks(Checks[Shared]):
-    signoff_cores = ()
+    signoff_cores = (
+        "share: gelu --n 8 --b 5; tanh --in-format u8/6 --out-format 8/7; "
+        "sigmoid --in-format 8/4 --out-format u8/8",
+        "share --loadable --contexts 3: tanh --in-format 5/2 --out-format 6/5; "
+        "gelu --in-format 5/2 --out-format 6/3",
+    )
+    """The words for `sspu share`, and after the colon those for each member."""
     takes_any_keep = False
     bench_module = f"{__name__}.bench"
 

@@ -2,6 +2,7 @@
 
 from .campaign import Sweep, run_sweep
 from .inputs import MOST_BITS, SAMPLE_BITS, can_be_sampled, input_bits
+from .members import swept_designs
 from .tally import Tally
 
 __all__ = [
@@ -12,4 +13,5 @@ __all__ = [
     "can_be_sampled",
     "input_bits",
     "run_sweep",
+    "swept_designs",
 ]
