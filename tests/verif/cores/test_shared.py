@@ -1,0 +1,147 @@
+"""The benches and the proofs of shared cores pass ours, and fail them once they are damaged."""
+
+import re
+from functools import cache
+
+import pytest
+
+import sspu
+from sspu_hdl.design import Design
+from sspu_verif.formal import prove
+from sspu_verif.signoff.soak import first_failure
+from sspu_verif.sim.benches import run_bench
+from sspu_verif.sim.compiled import Simulator
+from sspu_verif.testplan import checks_for
+from support import long
+
+FORMATS = {"in_format": "5/2", "out_format": "6/4"}
+WIDE = {"lanes": 2, "user_bits": 2, "container": 16}
+MEMBERS = {
+    "function": [("tanh", FORMATS), ("sigmoid", FORMATS), ("gelu", FORMATS)],
+    "add": [
+        ("add", {"in_format": "6/2,6/3", "out_format": "7/2", **WIDE}),
+        ("add", {"in_format": "u6/1,6/3", "out_format": "u7/1", **WIDE}),
+    ],
+    "rescale": [
+        ("rescale", {"in_format": "12/0", "multiplier": gains, "shift": shifts, "lanes": 2})
+        for gains, shifts in (([1 << 30, 3 << 29] * 2, [33, 34, 35, 36]), ([5 << 28], [34]))
+    ],
+    "softmax": [
+        ("softmax", {"in_format": fmt, "out_format": "u8/8", "length": length})
+        for fmt, length in (("6/3", 6), ("6/2", 3), ("u6/4", 4))
+    ],
+    "rmsnorm": [
+        ("rmsnorm", {"in_format": fmt, "out_format": "8/4", "length": 4, "weight": weight})
+        for fmt, weight in (("6/3", [1, 2, -1, 0.5]), ("6/2", [0.3, 1, 1.5, -2]))
+    ],
+}
+KINDS = ["function", *map(long, list(MEMBERS)[1:])]
+
+
+@cache
+def shared(kind="function", loadable=True):
+    members = [sspu.core(name, **options) for name, options in MEMBERS[kind]]
+    return sspu.share(members, name="unit", loadable=loadable, contexts=3)._design
+
+
+# Each is a pattern in the Verilog, what replaces it, and the proof and the assertion that it breaks.
+DAMAGE = {
+    "an image overtakes the beats inside": (
+        r"(assign busy = )\{[^}]*\} \|",
+        r"\1",
+        "contexts",
+        "lemma_draining",
+    ),
+    "an image overtakes the beat in the gate": (
+        r"(assign busy = \{[^}]*\}).*;",
+        r"\1;",
+        "contexts",
+        "lemma_draining",
+    ),
+    "an image waits for the beat that waits for it": (
+        r"claimed & _busy",
+        "gate_held & _busy",
+        "contexts",
+        "image_waits_only_for_its_rows",
+    ),
+    "a beat does not wait for its image": (
+        r"(assign claimed = ).*;",
+        r"\1gate_held;",
+        "contexts",
+        "enters_only_when_bound",
+    ),
+    "a short image counts": (
+        r"loader_ends_section & loader_last;",
+        "loader_last;",
+        "contexts",
+        "lemma_open",
+    ),
+    "the version is not read": (
+        r"loader_word0\[31:8\] ==",
+        "{ 4'h1, loader_word0[27:8] } ==",
+        "contexts",
+        "fault_is_as_due|lemma_",
+    ),
+    "an image fills another context": (
+        r"\[\{ loader_target, loader_row \}\] <=",
+        "[{ 1'h0, loader_target[0], loader_row }] <=",
+        "contexts",
+        "is_written_by_its_image",
+    ),
+    "tid loses a bit": (
+        r"(assign m_axis_tid = )(.*);",
+        r"\1\2 & 2'h1;",
+        "handshake",
+        "due_beat_is_as_expected",
+    ),
+}
+DAMAGES = [name if index == 2 else long(name) for index, name in enumerate(DAMAGE)]
+
+
+def damaged(name):
+    whole = shared()
+    text, count = re.subn(*DAMAGE[name][:2], whole.verilog)
+    assert count
+    return Design(whole.spec, whole.name, text)
+
+
+def proofs(design):
+    return {proof.name: proof for proof in checks_for(design.spec).proofs(design)}
+
+
+@pytest.mark.parametrize("loadable", [long(False), True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_replayed_bench_passes(kind, loadable):
+    design = shared(kind, loadable)
+    for seed in (1, 2, 3):
+        assert first_failure(design, Simulator(design), seed, long=True) is None
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("loadable", [False, True])
+@pytest.mark.parametrize("kind", MEMBERS)
+def test_the_cocotb_bench_passes(kind, loadable, tmp_path):
+    result = run_bench(shared(kind, loadable), tmp_path, quick=True)
+    assert result.passed, result.failures
+
+
+@pytest.mark.parametrize("loadable", [long(False), True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_proofs_pass(kind, loadable, tmp_path):
+    for name, proof in proofs(shared(kind, loadable)).items():
+        check = prove(proof, tmp_path / name)
+        assert check.passed, check.summary
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_the_cocotb_bench_fails_damaged_verilog(damage, tmp_path):
+    result = run_bench(damaged(damage), tmp_path, quick=True, stop_at_failure=True)
+    assert result.finished and result.failures
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+def test_a_proof_fails_damaged_verilog(damage, tmp_path):
+    name, assertion = DAMAGE[damage][2:]
+    check = prove(proofs(damaged(damage))[name], tmp_path / name)
+    assert not check.passed
+    assert re.search(f"a trace from reset breaks .*({assertion})", check.summary), check.summary
