@@ -2,7 +2,7 @@
 
 from asyncio import CancelledError
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import cocotb
@@ -13,11 +13,14 @@ from cocotb.utils import get_sim_time
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Format
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import LaneSpec
 from sspu_golden.spec.wire import Stream
 from sspu_verif.compare.grading import Grade, grade, merge, require_bound
 from sspu_verif.compare.mismatch import describe_mismatches
 from sspu_verif.dut.roles import OPERANDS, by_role, parse_pins
+from sspu_verif.sim import context_monitor
+from sspu_verif.sim.context_monitor import Claim, ContextMonitor
 from sspu_verif.sim.monitor import InstancePins, PinValues, StreamMonitor
 
 from .captures.beats import cycles_to_hang
@@ -39,6 +42,8 @@ class _Beat:
     last: bool | None
     place: int = 0
     """Of an input beat's first lane, in its packet."""
+    claim: Claim | None = None
+    """Of an input beat of a shared core."""
 
 
 class Scoreboard(StreamMonitor):
@@ -49,6 +54,9 @@ class Scoreboard(StreamMonitor):
     handshake, and if the test ends with results missing or with none judged. `ports` gives the
     name, or slice, of the pin for each role where those are not ours: `{"out_data": "y[15:0]"}`.
     A data role may name a pin for each lane, as in `"x0,x1,x2"`, or an unpacked array.
+
+    For a shared core, it follows `tid`, the load port and `fault`, and holds each beat to the core
+    whose contents it must meet: a member, or one of the cores that `core.fit` gave, in `fitted`.
     """
 
     def __init__(
@@ -57,15 +65,19 @@ class Scoreboard(StreamMonitor):
         core: Core,
         ports: Mapping[str, str] | None = None,
         within: float | None = None,
+        fitted: Iterable[Core] = (),
     ) -> None:
-        spec = core._spec
+        spec = core._spec.member(0) if isinstance(core._spec, Shared) else core._spec
         if not isinstance(spec, LaneSpec):
             raise InputError(
                 f"a Scoreboard needs streams of bare elements, which {spec.kind} lacks"
             )
-        named = {role: parse_pins(name) for role, name in by_role(spec, ports or {}).items()}
+        words = dict(ports or {})
+        roles = {r: words.pop(r) for r in context_monitor.ROLES if r in words and r in spec.pins}
+        named = {role: parse_pins(name) for role, name in (by_role(spec, words) | roles).items()}
         wanted = default_pins({port.role: port.name for port in spec.ports}, named) | named
-        self._spec, self._pins = spec.for_jobs(), InstancePins(dut, wanted, named)
+        self._spec, self._pins = spec, InstancePins(dut, wanted, named)
+        self._contexts = self._follow_contexts(core, fitted)
         self._within = None if within is None else require_bound(within, "within")
         self._sources = self._find_sources()
         self.checked = 0
@@ -81,7 +93,18 @@ class Scoreboard(StreamMonitor):
         self._refused = 0  # Cycles for which an input beat has waited with no excuse.
         self._longest_wait: int | None = None
         self._seen: float | None = None
+        self._in_reset = False
         super().__init__(self._pins)
+
+    def _follow_contexts(self, core: Core, fitted: Iterable[Core]) -> ContextMonitor | None:
+        """A member's instance may hide its `tid`. Then every beat is taken to be that member's."""
+        shared, others = core._spec.hardware, [each._spec for each in fitted]
+        loadable = [s for s in others if isinstance(s, LaneSpec) and s.membership]
+        if len(loadable) < len(others) or any(each.hardware != shared for each in loadable):
+            raise InputError("fitted takes the cores that this loadable core's fit gave")
+        if not isinstance(shared, Shared) or (core._spec.membership and "in_id" not in self._pins):
+            return None
+        return ContextMonitor(self._pins, shared, [self._spec, *loadable], self._fail)
 
     def _find_sources(self) -> dict[str, tuple[Format, ...]]:
         """The formats that each input data pin carries."""
@@ -133,7 +156,10 @@ class Scoreboard(StreamMonitor):
 
     def _sample(self) -> None:
         self._seen = get_sim_time()
+        self._in_reset = False
         super()._sample()
+        if self._contexts and not self._in_reset:
+            self._contexts.sample()
 
     def _require_input_taken(self) -> None:
         if self._refused > cycles_to_hang(self._longest_wait or 0):
@@ -150,8 +176,10 @@ class Scoreboard(StreamMonitor):
             self._fail(f"the core had not answered for {self._silent} cycles before this reset")
         self._require_input_taken()
         self._due = self._silent = self._refused = self._place = 0
-        self._row = []
+        self._row, self._in_reset = [], True
         self._sent.clear()
+        if self._contexts:
+            self._contexts.reset()
         for queue in self._operands.values():
             queue.clear()
 
@@ -191,31 +219,47 @@ class Scoreboard(StreamMonitor):
                 else:
                     self._operands[role].append(_Beat(found, np.empty(0, bool), None))
         if not all(self._operands.values()):
-            self._refused += offered and (not self.pending or self._sink_is_ready())
+            excused = self._awaits_image(-1) or (self.pending and not self._sink_is_ready())
+            self._refused += offered and not excused
             return marked
         self._refused = 0
         parts = [queue.popleft() for queue in self._operands.values()]
         found = [field for part in parts for field in part.fields]
         beat = replace(parts[0], fields=found, place=self._place)
         self._require_known("in", beat)
+        if self._contexts:
+            beat = replace(beat, claim=self._contexts.claim(beat.last))
         self._sent.append(beat)
         self._place = 0 if beat.last else self._place + self._spec.lanes
         return marked
+
+    def _awaits_image(self, index: int) -> bool:
+        """Whether this one of the beats inside is for a context that is empty or loading."""
+        claim = self._sent[index].claim if self._sent else None
+        return claim is not None and not claim.tenant.has_arrived
 
     def _on_output(self, beat: PinValues | None, taken: bool) -> None:
         due = len(self._row) + self.pending >= self._spec.row_beats or any(
             b.last for b in self._sent
         )
-        if beat is None and self.pending and due:
+        if beat is None and self.pending and due and not self._awaits_image(0):
             self._due += 1
             self._silent += self._sink_is_ready()
         if taken:
             self._longest_wait = max(self._longest_wait or 0, self._due)
             self._due = self._silent = self._refused = 0
-            stream = self._spec.output
-            self._receive(self._beat("out", self._data("out_data", stream.fields), stream))
+            self._receive()
 
-    def _receive(self, came: _Beat) -> None:
+    def _receive(self) -> None:
+        first = self._row[0][0] if self._row else next(iter(self._sent), None)
+        # A `tid` with no context has no member.
+        member: LaneSpec | None = self._spec
+        row_beats = self._spec.row_beats
+        if self._contexts and first and first.claim:
+            member = self._contexts.member(first.claim)
+            row_beats = self._contexts.row_beats(member)
+        stream = (member or self._spec).output
+        came = self._beat("out", self._data("out_data", stream.fields), stream)
         self._require_known("out", came)
         if not self._sent:
             self._fail("a beat came out that no input accounts for")
@@ -227,22 +271,27 @@ class Scoreboard(StreamMonitor):
         if came.fields[0].outside[sent.kept].any():
             self._fail("a result's spare bits are neither zero nor its sign")
         self._row.append((sent, came))
-        if sent.last or len(self._row) == self._spec.row_beats:
+        if not member and stream.fields[0].to_bits(came.fields[0].elements[sent.kept]).any():
+            self._fail("the results for a tid with no context are not zero")
+        if sent.last or len(self._row) == row_beats:
             row, self._row = self._row, []
-            self._judge(row)
+            if member:
+                self._judge(member, row)
 
-    def _judge(self, row: list[tuple[_Beat, _Beat]]) -> None:
-        spec = self._spec
+    def _judge(self, spec: LaneSpec, row: list[tuple[_Beat, _Beat]]) -> None:
         output = np.concatenate([came.fields[0].elements[sent.kept] for sent, came in row])
         if not output.size:
             return
         if output.size < spec.shortest_row:
             cocotb.log.warning("a row of %d elements is only counted, and not judged", output.size)
             return
-        operands = [
-            np.concatenate([sent.fields[place].elements[sent.kept] for sent, _ in row])
-            for place in range(len(spec.operands))
-        ]
+        operands = []
+        # They were read before it was known which member they would meet.
+        for place, (read, fmt) in enumerate(
+            zip(self._spec.input.fields, spec.input.fields, strict=True)
+        ):
+            elements = np.concatenate([sent.fields[place].elements[sent.kept] for sent, _ in row])
+            operands.append(fmt.from_bits(read.to_bits(elements)))
         places = np.concatenate([sent.place + np.flatnonzero(sent.kept) for sent, _ in row])
         job = spec.at_places(spec.job_of_rows(operands, np.array([output.size])), places)
         output = output.reshape(job.operands[0].shape)

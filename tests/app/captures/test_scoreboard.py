@@ -85,3 +85,15 @@ def test_sound_modules_pass_and_each_fault_fails_by_its_cause(simulate):
 def test_importing_sspu_does_not_import_cocotb():
     program = "import sspu, sys; assert 'cocotb' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_loadable_core_is_held_to_the_image_that_each_beat_meets(simulate, tmp_path):
+    formats = {"in_format": "5/2", "out_format": "6/4"}
+    *members, later = (sspu.core(kind, **formats) for kind in ("tanh", "sigmoid", "gelu"))
+    unit = sspu.share(members, name="unit", loadable=True, contexts=3)
+    (tmp_path / "unit.v").write_text(unit.verilog())
+    (tmp_path / "unit.json").write_text(unit.manifest())
+    (tmp_path / "later.json").write_text(later.manifest())
+    log = simulate(tmp_path / "unit.v", "scoreboard_shared_cases", 4)
+    for cause in ("of no known core", "differ from the model", "fault is high, although"):
+        assert cause in log

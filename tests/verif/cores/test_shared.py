@@ -23,8 +23,8 @@ MEMBERS = {
         ("add", {"in_format": "u6/1,6/3", "out_format": "u7/1", **WIDE}),
     ],
     "rescale": [
-        ("rescale", {"in_format": "12/0", "multiplier": gains, "shift": shifts, "lanes": 2})
-        for gains, shifts in (([1 << 30, 3 << 29] * 2, [33, 34, 35, 36]), ([5 << 28], [34]))
+        ("rescale", {"in_format": "12/0", "out_format": "8/0", "scale": scale, "lanes": 2})
+        for scale in ([0.1, 0.03, 0.07, 0.2], [0.05], [0.11, 0.02])
     ],
     "softmax": [
         ("softmax", {"in_format": fmt, "out_format": "u8/8", "length": length})
@@ -44,7 +44,7 @@ def shared(kind="function", loadable=True):
     return sspu.share(members, name="unit", loadable=loadable, contexts=3)._design
 
 
-# Each is a pattern in the Verilog, what replaces it, and the proof and the assertion that it breaks.
+# A pattern in the Verilog, what replaces it, and the proof and the assertion that this breaks.
 DAMAGE = {
     "an image overtakes the beats inside": (
         r"(assign busy = )\{[^}]*\} \|",
@@ -66,7 +66,7 @@ DAMAGE = {
     ),
     "a beat does not wait for its image": (
         r"(assign claimed = ).*;",
-        r"\1gate_held;",
+        r"\1gate_admitted | gate_held;",
         "contexts",
         "enters_only_when_bound",
     ),
@@ -74,13 +74,13 @@ DAMAGE = {
         r"loader_ends_section & loader_last;",
         "loader_last;",
         "contexts",
-        "lemma_open",
+        "enters_only_when_bound",
     ),
     "the version is not read": (
         r"loader_word0\[31:8\] ==",
         "{ 4'h1, loader_word0[27:8] } ==",
         "contexts",
-        "fault_is_as_due|lemma_",
+        "is_written_by_its_image",
     ),
     "an image fills another context": (
         r"\[\{ loader_target, loader_row \}\] <=",

@@ -64,7 +64,7 @@ def rows(design: Design, *, length: int) -> ControlProof:
     values = {
         "beats": length // spec.input.lanes,
         "head": "cut_core.j2",
-        "guesses_ends": False,
+        "ends_row": "must_end",
         "buffers": buffers,
         "queues": queues,
         "skid": skids[-1],

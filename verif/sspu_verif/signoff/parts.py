@@ -7,8 +7,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from sspu_golden.errors import HardwareError
 from sspu_golden.formats import Array
+from sspu_golden.sharing import Shared
 from sspu_golden.spec import Job
 from sspu_hdl.design import Design
 from sspu_verif.compare.failure import Failure
@@ -27,7 +30,7 @@ from .mutation import Mutants, judge_faults, score
 from .netlist import check_netlist
 from .proofs import check_formal
 from .soak import check_soak
-from .sweep import MOST_BITS, Sweep, can_be_sampled, input_bits, run_sweep
+from .sweep import MOST_BITS, Sweep, can_be_sampled, input_bits, run_sweep, swept_designs
 from .workers import Workers
 
 USUAL_SWEEP_BITS = 24
@@ -118,6 +121,8 @@ def _sweep_replay(
     sweep: Sweep, failure: Failure, shard: int, folder: Path, choices: Choices
 ) -> str:
     words = ["sspu", "sweep", *_words(sweep.design, folder)]
+    if isinstance(shared := sweep.spec.hardware, Shared):
+        words += ["--member", str(shared.members.index(sweep.spec.in_core(None)))]
     if not sweep.exhaustive:
         words += ["--sample", str(sweep.size)]
     if choices.within is not None:
@@ -185,6 +190,18 @@ def _sweep_and_proof(design: Design, folder: Path, choices: Choices) -> Found:
     return [*found, Check(name, True, f"proved for every input: at most {bound:.4g} LSB")]
 
 
+def _sweep_each_member(design: Design, folder: Path, choices: Choices) -> Found:
+    if not isinstance(design.spec, Shared):
+        return _sweep_and_proof(design, folder, choices)
+    checks = []
+    for index, member in enumerate(swept_designs(design)):
+        found = _sweep_and_proof(member, folder, replace(choices, draw=None))
+        if isinstance(found, NotApplicable):  # Members are alike in that.
+            return found
+        checks += [structs.replace(check, name=f"member {index}: {check.name}") for check in found]
+    return checks
+
+
 def _formal(design: Design, folder: Path, choices: Choices) -> Found:
     if not is_described(design, choices):
         return check_formal(design, folder)
@@ -240,7 +257,7 @@ PARTS = {
         "Its tests demand our ports and our model's bits.",
     ),
     "sweep": Part(
-        _sweep_and_proof,
+        _sweep_each_member,
         "Inputs through both readings of the Verilog, against both the model and the "
         "true function. A function too wide to try in full also has its model's bound proved.",
     ),

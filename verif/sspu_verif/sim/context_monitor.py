@@ -43,7 +43,7 @@ class ContextMonitor:
         self._was_reset = False
 
     def reset(self) -> None:
-        self.rules = ContextRules(self._spec, self._known)
+        self._rules = ContextRules(self._spec, self._known)
         self._image, self._packet = bytearray(), list[Claim]()
         self._may_fault, self._was_reset = False, True
         self._cycles_to_fault: int | None = None
@@ -57,7 +57,7 @@ class ContextMonitor:
         """That of a beat that continues a row counts for nothing: the first beat's holds."""
         if not self._packet:
             tid = self._number("in_id")
-            self._packet.append(Claim(tid, self.rules.tenant(tid)))
+            self._packet.append(Claim(tid, self._rules.tenant(tid)))
         (claim,) = self._packet
         if last or self._spec.span != ContextSpan.PACKET:
             self._packet.clear()
@@ -76,6 +76,10 @@ class ContextMonitor:
         elif not tenant.member:
             self._fail(f"context {tid} holds an image of no known core; give that core in fitted=")
         return tenant.member
+
+    def row_beats(self, member: LaneSpec | None) -> int:
+        """A row with no context may be as long as any member's."""
+        return max(each.row_beats for each in ([member] if member else self._spec.members))
 
     def _expect_fault(self) -> None:
         self._may_fault = True
@@ -111,10 +115,10 @@ class ContextMonitor:
         image = self._image
         image += self._number("load_data").to_bytes(WORD_BYTES, "little")
         if len(image) == WORD_BYTES:
-            self.rules.begin_image(bytes(image))
-            self._may_fault |= self.rules.context_of(bytes(image)) is None
+            self._rules.begin_image(bytes(image))
+            self._may_fault |= self._rules.context_of(bytes(image)) is None
         if self._number("load_last"):
-            if not self.rules.end_image(bytes(image)):
+            if not self._rules.end_image(bytes(image)):
                 self._expect_fault()
             image.clear()
         elif len(image) >= WORD_BYTES * self._spec.image_words:

@@ -15,7 +15,7 @@ from sspu_verif.dut.roles import DATA_ROLES, Pin
 PinValues = dict[str, str]
 """The bits of an output beat's pins, by role."""
 
-_PAYLOAD = ("out_data", "out_last", "out_keep", "out_user")
+_PAYLOAD = ("out_data", "out_last", "out_keep", "out_user", "out_id")
 _OUT_OF_RESET = {"reset": "0", "reset_n": "1"}
 _LISTED = 40
 _LEVELS = str.maketrans("LH", "01")
@@ -42,7 +42,7 @@ class InstancePins:
                 elif role in required:
                     raise self._refusal(f"no signal {pin.name} for {role}")
         for role in self._found:
-            wide = role in DATA_ROLES or role.endswith(("_keep", "_user"))
+            wide = role in DATA_ROLES or role.endswith(("_data", "_keep", "_user", "_id"))
             if not wide and self.width(role) != 1:
                 raise self._refusal(f"{self.width(role)} bits in {self.name(role)}, for {role}")
 

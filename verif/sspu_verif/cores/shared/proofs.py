@@ -59,16 +59,24 @@ def handshake(design: Design) -> ControlProof:
 def shared_rows(design: Design) -> ControlProof:
     """The usual proof of rows, for the beats that the gate lets through."""
     spec = cast(Shared, design.spec)
-    proof = rows(design, length=_row_beats(spec) * spec.input.lanes)
+    length = _row_beats(spec) * spec.input.lanes
+    proof = rows(design, length=length)
     first_buffer = cast(tuple[str, ...], proof.values["buffers"])[0]
+    ends_row, limits = "must_end", f"{_NO_DATA}, nor is the tid that waits in a row's summary"
+    if spec.loadable and spec.members[0].shortest_row < length:
+        ends_row = "any_end || must_end"
+        limits += "; it takes no image to ask for a longer row than the members'"
+    elif len({member.row_beats for member in spec.members}) > 1:
+        ends_row = "any_end"
     values = {
+        "ends_row": ends_row,
         "head": "gated_core.j2",
         "datapath_ready": f"{first_buffer}_i__ready",
-        "guesses_ends": len({member.row_beats for member in spec.members}) > 1,
+        "guesses_ends": "any_end" in ends_row,
     }
     return replace(
         proof,
-        limits=f"{_NO_DATA}, nor is the tid that waits in a row's summary",
+        limits=limits,
         probes=(*proof.probes, "gate_admitted"),
         values={**proof.values, **values},
         package=__package__,

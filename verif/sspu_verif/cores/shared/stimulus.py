@@ -18,6 +18,7 @@ _AT_ONCE = 4  # Contexts in one mix.
 _IMAGE_WORDS, _QUICK_IMAGE_WORDS = 1 << 13, 1 << 9  # Fewer steps are taken where images are long.
 _LONGEST_JOB = 1 << 12
 _CYCLES_TO_START = 3  # For a sender of images.
+_WORDS_INSIDE = 2  # An image that waits has had its header taken, and one more word.
 _SILENCE = 40
 _FAMILY_MEMBERS = 4
 _MIXED_HERE = ("reset_", "source_wakes_first", "sink_waits_for_valid")
@@ -211,24 +212,38 @@ async def beats_race_images(traffic: Traffic) -> None:
     await traffic.settle()
 
 
+async def _load_while_stopped(traffic: Traffic, rows: Sequence[int], idle: Sequence[int]) -> int:
+    """Send a row for each of `rows` to a stopped sink, and load the `idle` and then the last one's.
+
+    Gives the beats that the core had taken.
+    """
+    bench, words = traffic.bench, traffic.spec.image_words
+    bench.pace(0, 1)
+    for context in rows:
+        _send_row(traffic, context)
+    await bench.wait(len(rows) + _SILENCE)
+    for context in idle:
+        await _load_at_full_rate(traffic, context)
+    traffic.load(rows[-1])
+    await bench.wait(words + _SILENCE)
+    assert bench.images_unsent or words <= _WORDS_INSIDE, "an image did not wait for a beat"
+    bench.pace()
+    return int((await traffic.settle())[-1])
+
+
 @_scenario
 async def images_wait_for_their_own_beats(traffic: Traffic) -> None:
-    """With the sink stopped, only an image for a context that has no beat inside goes in."""
-    bench, contexts = traffic.bench, _some_contexts(traffic, 2)
+    """For one row, for a full core, and for one beat that stands behind another context's."""
+    contexts = _some_contexts(traffic, 2 if traffic.bench.quick else _AT_ONCE)
     _fill(traffic, contexts)
-    for _ in contexts:
-        contexts.reverse()
-        await traffic.settle()
-        bench.pace(0, 1)
-        for _ in range(int(traffic.rng.integers(1, 30))):
-            _send_row(traffic, contexts[0])
-        await bench.wait(_SILENCE)
-        for idle in contexts[1:]:
-            await _load_at_full_rate(traffic, idle)
-        traffic.load(contexts[0])
-        await bench.wait(traffic.spec.image_words + _SILENCE)
-        bench.pace()
     await traffic.settle()
+    row_beats = max(member.row_beats for member in traffic.spec.members)
+    for context in contexts:
+        others = [other for other in contexts if other != context][:1]
+        await _load_while_stopped(traffic, [context], others)
+        room = await _load_while_stopped(traffic, [context] * max(_SILENCE // row_beats, 2), [])
+        if others and row_beats == 1:
+            await _load_while_stopped(traffic, [*others * (room - 1), context], [])
 
 
 async def _require_empty(traffic: Traffic, context: int) -> None:

@@ -67,8 +67,7 @@ class Testbench(StreamDriver):
         Clock(bench.pins["clock"], 10, "ns").start(start_high=False)
         own_ports = not settings().wiring.describes  # Only they promise a low tready in reset.
         streams = ("clock", "reset_n", "in_", "out_")
-        ports = (p for p in bench.spec.ports if not p.role.endswith("_id"))
-        pins = {p.role: Pin(p.name) for p in ports if p.role.startswith(streams)}
+        pins = {p.role: Pin(p.name) for p in bench.spec.ports if p.role.startswith(streams)}
         watched = InstancePins(dut, pins, required=pins)
         if own_ports and not get_sim_time():
             cocotb.start_soon(check_power_up(watched))
