@@ -11,8 +11,9 @@ from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.dut.design import ForeignDesign
 from sspu_verif.dut.elaboration import Elaborated
 from sspu_verif.dut.limits import InputLimits
-from sspu_verif.dut.pragmas import pragma_that_matters
+from sspu_verif.dut.pragmas import pragma_that_matters, without_timing
 from sspu_verif.dut.sources import for_synthesis
+from sspu_verif.dut.synthesisers import VENDORS, YOSYS
 from sspu_verif.dut.wiring import Sources, Wiring
 from sspu_verif.signoff.sweep import Sweep
 from support import sspu_cli
@@ -86,12 +87,51 @@ def test_a_string_in_another_encoding_is_refused():
         "// synthesis translate_off\nwire w;\n// synthesis translate_on",
         "/* pragma translate_off */\n`ifndef NO\nwire w;\n`endif\n/* pragma translate_on */",
         "// synopsys translate_off\n`define W wire w;\n`W\n// synopsys translate_on",
+        "// RTL_SYNTHESIS OFF\nwire w;\n// RTL_SYNTHESIS ON",
+        "// translate_off\nwire w;\n// translate_on",
+        "/** ambit synthesis off **/ wire w; /** ambit synthesis on **/",
+        "/// pragma synthesis_off\n// Keep synthesis on hold.\nwire w;\n/// pragma synthesis_on",
     ],
 )
 def test_code_that_is_hidden_from_synthesis_is_left_out_of_its_text(hidden):
     write({"top.v": f"module top;\n{hidden}\nreg r;\nendmodule"})
-    text = for_synthesis(read("top.v"), ["SYNTHESIS"]).text
+    text = for_synthesis(read("top.v"), YOSYS).text
     assert "wire" in read("top.v").rtl.text and "wire" not in text and "reg" in text
+
+
+_SIMULATING = "// synthesis translate_off\n{}\n// synthesis translate_on\n"
+_AS_HDL = "// synthesis read_comments_as_HDL on\n{}\n// synthesis read_comments_as_HDL off\n"
+_UNLESS_SIM = "`ifndef SIM\nwire w;\n`endif"
+
+
+@pytest.mark.parametrize(
+    ("text", "seen_by"),
+    [
+        ("`ifndef YOSYS\nwire w;\n`endif", "Vivado Quartus Synplify"),
+        ("`ifdef ALTERA_RESERVED_QIS\nwire w;\n`endif", "Quartus"),
+        ("`ifdef synthesis\nwire w;\n`endif", "Synplify"),
+        (_SIMULATING.format("`define SIM") + _UNLESS_SIM, "Vivado Quartus Synplify"),
+        (_SIMULATING.format('`include "sim.vh"') + _UNLESS_SIM, "Vivado Quartus Synplify"),
+        (f'`include "hidden.vh"\n{_UNLESS_SIM}', "Vivado Quartus Synplify"),
+        (_SIMULATING.format("`ifndef NO\n`define W wire w;\n`W\n`endif"), ""),
+        (_AS_HDL.format("// wire w; // A remark."), "Quartus"),
+        (_AS_HDL.format("/* wire w; */"), "Quartus"),
+        (_AS_HDL.format("") + "// wire w;", ""),
+    ],
+)
+def test_each_synthesiser_sees_its_own_text(text, seen_by):
+    write({"sim.vh": "`define SIM\n", "hidden.vh": _SIMULATING.format("`define SIM")})
+    write({"top.v": f"module top;\n{text}\nreg r;\nendmodule"})
+    texts = {tool.name: for_synthesis(read("top.v"), tool).text for tool in (YOSYS, *VENDORS)}
+    assert [name for name in texts if "wire" in texts[name]] == seen_by.split()
+    assert all("reg" in text for text in texts.values())
+
+
+def test_synthesis_ignores_delays_and_sensitivity_lists():
+    text = """module top(input c, a, b, output reg p, q, output r);
+      assign #(1, 2) r = a; always @(a) p = #3 a & b; always @(posedge c) #4 q <= a; endmodule"""
+    bare = "assign r = a; always @* p = a & b; always @(posedge c) q <= a; endmodule"
+    assert " ".join(without_timing(text, "top").split()).endswith(bare)
 
 
 @pytest.mark.parametrize(
@@ -102,12 +142,16 @@ def test_code_that_is_hidden_from_synthesis_is_left_out_of_its_text(hidden):
         ("case (x) /* synthesis full_case parallel_case */ 0: r = 0; default r = 1; endcase", None),
         ("(* parallel_case *) casez (x) 2'b1?: r = 0; 2'b?1: r = 1; endcase", "parallel_case"),
         ("priority case (x) 0: r = 0; endcase", "full_case"),
+        ("case (x) /* Altera full_case */ 0: r = 0; endcase", "full_case"),
         ("case (x) 0: r = 0; endcase", None),
+        ("unique if (x[0]) r = 0; else if (x[1]) r = 1; else r = 0;", "unique if"),
+        ("priority if (x[0]) r = 0; else if (x[1]) r = 1;", "priority if"),
+        ("priority if (x[0]) r = 0; else if (x[1]) r = 1; else r = 0;", None),
     ],
 )
 def test_a_case_pragma_matters_unless_it_is_plainly_true(statement, found):
     write({"top.v": f"module top(input [1:0] x, output reg r); always @* {statement} endmodule"})
-    module = Elaborated(for_synthesis(read("top.v"), []).text, "top")
+    module = Elaborated(for_synthesis(read("top.v"), YOSYS).text, "top")
     assert pragma_that_matters(module) == (found and f"the {found} at top.v:1")
 
 

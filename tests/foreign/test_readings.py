@@ -102,6 +102,47 @@ def test_what_the_language_makes_wrong_fails(name, command):
     assert outcome.status == 1 and outcome.out.startswith("FAIL"), outcome
 
 
+_RESULT = "always @(posedge clk) y <= sat;"
+_RARE = "(a == 3 && b == 2)"
+_HIDDEN = {
+    "macro": f"`ifdef ALTERA_RESERVED_QIS\nalways @(posedge clk) y <= sat ^ {_RARE};\n"
+    f"`else\n{_RESULT}\n`endif",
+    "register": "reg on; always @(posedge clk) if (ov && a == 7 && b == 7) on <= 1;\n"
+    f"always @(posedge clk) if (!on) y <= sat ^ {_RARE}; else y <= sat;",
+    "wire": f"wire on; always @(posedge clk) if (!on) y <= sat ^ {_RARE}; else y <= sat;",
+    "unique": f"reg [3:0] r; always @(posedge clk) y <= r; always_comb unique if {_RARE} r = sat;\n"
+    f"else if (a == 3) r = {_RARE} ? ~sat : sat; else r = sat;",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "said"),
+    [
+        ("macro", "sweep", "synthesis reading as Quartus takes the text"),
+        long("macro", "verify", "in the synthesis reading"),
+        long("register", "run", "synthesis reading with every undefined value 0"),
+        long("wire", "sweep", "synthesis reading"),
+        long("unique", "sweep", "synthesis reading"),
+    ],
+)
+def test_what_only_some_synthesis_makes_wrong_fails(name, command, said):
+    outcome = sspu_cli(*adder(command, edited("good", _RESULT, _HIDDEN[name])))
+    assert outcome.status == 1 and said in outcome.out, outcome
+
+
+@pytest.mark.long
+def test_sound_code_for_a_vendor_passes():
+    sound = _HIDDEN["macro"].replace(_RARE, "0")
+    outcome = sspu_cli(*adder("sweep", edited("good", _RESULT, sound)))
+    assert outcome.status == 0 and "also as Quartus takes the text" in outcome.out, outcome
+
+
+@pytest.mark.long
+def test_a_force_is_refused():
+    forced = f"reg [3:0] r; always @* r = ~sat; initial force r = sat;\n{_RESULT[:-4]}r;"
+    sspu_cli(*adder("sweep", edited("good", _RESULT, forced))).assert_refused("the force at mine.v")
+
+
 def test_a_register_with_two_drivers_is_refused_by_name():
     sspu_cli(*adder("sweep", "twoproc")).assert_refused("y has two drivers", "--reading simulation")
 

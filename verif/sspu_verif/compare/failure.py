@@ -20,11 +20,12 @@ class Failure(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     input: str = ""
     reading: str = ""
     fill: int = 0
+    variant: str = ""
 
     def __str__(self) -> str:
         places = [f'test "{self.test}"']
         if self.reading:
-            places.insert(0, f"{self.reading} reading")
+            places.insert(0, f"{self.reading} reading {self.variant}".strip())
         if self.cycle is not None:
             places.append(f"cycle {self.cycle}")
         if self.input:

@@ -1,7 +1,7 @@
 """Parse Verilog and SystemVerilog with slang, and write it out with its macros expanded."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,8 +18,15 @@ _KEPT_DIRECTIVES = (
     syntax.SyntaxKind.ResetAllDirective,
 )
 _COMMENTS = (parsing.TriviaKind.LineComment, parsing.TriviaKind.BlockComment)
-_TRANSLATE = re.compile(r"/[/*]\s*\w+\s+(?:translate|synthesis)[_ ](off|on)\b", re.IGNORECASE)
-_TO_SYNTHESIS = re.compile(r"/[/*]\s*(?:synopsys|synthesis|pragma)\s")
+_TRANSLATE = re.compile(
+    r"""/[/*][/*\s]* (?:\w+\s+)?
+    (?: (?:translate|synthesis)_(off|on)\b
+      | (?:translate|synthesis|rtl_synthesis)\s+(off|on)[\s*/]*$ )  # Any more is a sentence.""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TO_SYNTHESIS = re.compile(
+    r"/[/*]\s*(?:synopsys|synthesis|pragma|altera|exemplar|cadence)\s", re.IGNORECASE
+)
 _CASE_PRAGMA = re.compile(r"\b(?:full|parallel)_case\b")
 
 
@@ -78,13 +85,32 @@ def parse_text(text: str, name: str, defines: Iterable[str] = ()) -> Parsed:
     return _parse(read, settings)
 
 
-def parse_files(paths: Sequence[Path], folders: Iterable[Path], defines: Iterable[str]) -> Parsed:
-    """One compilation unit. An include is sought beside its file, and then in `folders`."""
+def parse_files(
+    paths: Sequence[Path],
+    folders: Iterable[Path],
+    defines: Iterable[str],
+    edited: Mapping[Path, str] | None = None,
+) -> Parsed:
+    """One compilation unit. An include is sought beside its file, and then in `folders`.
+
+    The texts in `edited` stand in for their files.
+    """
+
+    def read(files: Any, options: Any) -> Any:
+        for path, text in (edited or {}).items():
+            files.assignText(str(path.resolve()), text)
+        return syntax.SyntaxTree.fromFiles(list(map(str, paths)), files, options)
+
     settings = parsing.PreprocessorOptions()
     settings.additionalIncludePaths = list(folders)
     settings.predefines = list(defines)
-    names = list(map(str, paths))
-    return _parse(lambda files, bag: syntax.SyntaxTree.fromFiles(names, files, bag), settings)
+    return _parse(read, settings)
+
+
+def translate_switch(comment: str) -> bool | None:
+    """False for any spelling of `translate_off`, and True for its end."""
+    found = _TRANSLATE.match(comment)
+    return (found[1] or found[2]).lower() == "on" if found else None
 
 
 def _comments_before(token: Any) -> list[str]:
@@ -113,8 +139,8 @@ def expanded(parsed: Parsed, pragmas: bool = False) -> str:
         if not isinstance(token, parsing.Token):
             return
         for comment in _comments_before(token) if pragmas else ():
-            if switch := _TRANSLATE.match(comment):
-                hidden = switch[1].lower() == "off"
+            if (is_on := translate_switch(comment)) is not None:
+                hidden = not is_on
             elif _TO_SYNTHESIS.match(comment) and not hidden:
                 parts.extend(f" /* synopsys {word} */" for word in _CASE_PRAGMA.findall(comment))
         if hidden:

@@ -20,6 +20,7 @@ from .arrays import with_packed_ports
 from .design import ForeignDesign
 from .elaboration import Elaborated, elaborate, require_module, top_names
 from .parsing import Parsed, expanded, nodes, parse_files, parse_text, replaced
+from .synthesisers import Synthesiser
 from .wiring import Rtl, Sources
 
 _TABLE_READERS = ("$readmemh", "$readmemb")
@@ -116,15 +117,20 @@ def _with_tables(text: str, top: str, folders: Sequence[Path]) -> tuple[Rtl, lis
 
 
 def read_sources(
-    sources: Sources, name: str | None, usual: str, pragmas: bool = False
+    sources: Sources,
+    name: str | None,
+    usual: str,
+    pragmas: bool = False,
+    edited: Mapping[Path, str] | None = None,
 ) -> tuple[str, Rtl, list[Path]]:
     """The top module's name, its text, and every file that went into it.
 
     With no `name`, the top is the one module that no other instantiates, or else `usual`.
-    `pragmas` is as for `expanded`.
+    `pragmas` is as for `expanded`, and `edited` as for `parse_files`.
     """
     beside = [path.parent for path in sources.files]
-    parsed = parse_files(sources.files, [*sources.folders, Path(), *beside], sources.defines)
+    folders = [*sources.folders, Path(), *beside]
+    parsed = parse_files(sources.files, folders, sources.defines, edited)
     top = _top(parsed, name, usual)
     paths = (Path(parsed.files.getFullPath(buffer)) for buffer in parsed.files.getAllBuffers())
     used = list(dict.fromkeys(path for path in paths if path.is_file()))
@@ -140,11 +146,17 @@ def read_sources(
     return top, rtl, [*used, *tables]
 
 
-def for_synthesis(design: Design, macros: Sequence[str]) -> Rtl:
-    """The design's text as a tool sees it that defines these macros and obeys pragmas."""
-    sources = design.sources if isinstance(design, ForeignDesign) else None
-    if sources is None:
-        return Rtl(expanded(parse_text(design.verilog, design.name, macros), pragmas=True))
+def for_synthesis(design: Design, tool: Synthesiser) -> Rtl:
+    """The design's text as that tool sees it, with its macros defined and pragmas obeyed."""
+    if not isinstance(design, ForeignDesign) or design.sources is None:
+        parsed = parse_text(tool.takes(design.verilog), design.name, tool.macros)
+        return Rtl(expanded(parsed, pragmas=True))
+    sources, edited = design.sources, {}
+    for path in {path.resolve() for path in design.files}:
+        text = path.read_bytes().decode("utf-8-sig", "replace")
+        if (taken := tool.takes(text)) != text:
+            edited[path] = taken
     given = {define.partition("=")[0] for define in sources.defines}
-    defines = (*sources.defines, *(macro for macro in macros if macro not in given))
-    return read_sources(replace(sources, defines=defines), design.name, design.name, True)[1]
+    defines = (*sources.defines, *(macro for macro in tool.macros if macro not in given))
+    sources = replace(sources, defines=defines)
+    return read_sources(sources, design.name, design.name, True, edited)[1]

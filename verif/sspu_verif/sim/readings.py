@@ -4,8 +4,8 @@ A reading is a design that the simulators can take, with the simulator that is f
 another language or another tool needs only its own way to make them, in `readings_of`.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 from sspu_golden.errors import InputError
 from sspu_hdl.design import Design
@@ -17,13 +17,17 @@ from .compiled import Simulator
 from .compiled.build import Recording
 from .compiled.verilated import FILLS
 
+if TYPE_CHECKING:
+    from sspu_verif.dut.synthesised import Synthesised
+
 
 @dataclass(frozen=True)
 class RtlReading:
     """One way to simulate a design. `name` is one of `READINGS`, and `how` explains it.
 
     With no `sim`, the quickest that is faithful is taken. Under Verilator, `fill` is one of
-    `FILLS`, and a reading comes once for each.
+    `FILLS`, and a reading comes once for each. It also comes once for each `variant` of the
+    hardware that synthesis may make.
     """
 
     name: str
@@ -31,6 +35,7 @@ class RtlReading:
     how: str
     sim: str | None = None
     fill: int = 0
+    variant: str = ""
 
     @classmethod
     def of_ours(cls, design: Design, sim: str | None) -> Self:
@@ -79,15 +84,25 @@ def _simulation(design: Design, sim: str | None, alone: bool) -> list[RtlReading
 
 
 def _synthesis(design: Design, sim: str | None, bench: bool) -> list[RtlReading]:
-    from sspu_verif.dut.synthesised import synthesised  # It loads the Verilog parser.
+    from sspu_verif.dut.synthesised import variants  # It loads the Verilog parser.
 
     try:
-        found = synthesised(design)
+        found = variants(design)
     except InputError as error:
         raise InputError(
             f"module {design.name} has no synthesis reading: {error}; "
             "--reading simulation checks the other alone"
         ) from None
+    return [
+        replace(reading, variant=each.variant)
+        for each in found
+        for reading in _of_synthesised(design, each, sim, bench)
+    ]
+
+
+def _of_synthesised(
+    design: Design, found: "Synthesised", sim: str | None, bench: bool
+) -> list[RtlReading]:
     text = found.design
     if not found.unread:
         sim = sim or ("icarus" if bench else None)
@@ -143,7 +158,9 @@ def readings_of(
 
 def explained(readings: list[RtlReading]) -> dict[str, str]:
     """How each reading was done, by its name. It is empty for our own quick one."""
-    how = {reading.name: reading.how for reading in readings}
+    how = {reading.name: reading.how for reading in readings if not reading.variant}
+    for variant in dict.fromkeys(reading.variant for reading in readings if reading.variant):
+        how[SYNTHESIS] += f"; also {variant}"
     return {name: how[name] for name in READINGS if name in how}
 
 

@@ -34,7 +34,7 @@ class Outcome:
 
 
 def under(reading: RtlReading, failure: Failure) -> Failure:
-    return replace(failure, reading=reading.name, fill=reading.fill)
+    return replace(failure, reading=reading.name, fill=reading.fill, variant=reading.variant)
 
 
 def first_wrong(
@@ -84,7 +84,7 @@ def record_waves(
     path: Path,
 ) -> Path | None:
     """Run the `test` that failed again, as far as its failure, and keep the last cycles."""
-    reading = next(r for r in readings if (r.name, r.fill) == (failure.reading, failure.fill))
+    reading = next(reading for reading in readings if under(reading, failure) == failure)
     recording = Recording(path)
     if failure.cycle is not None:
         first = max(0, failure.cycle - _CYCLES_BEFORE)

@@ -295,10 +295,11 @@ class Sweep:
         """The figures of the reading that decides, and what the verdict does not cover."""
         notes = [self._figures(tally.decisive), *scope(self.readings)]
         if (first := tally.decisive.failure) and len(self.readings) > 1:
-            notes.append(f"in the {first.reading} reading")
+            notes.append(f"in the {first.reading} reading {first.variant}".strip())
         elif self.readings[-1].is_slow and self.size > SLOW_INPUTS:
             for name, other in tally.others.items():
-                notes.append(f"the {name} reading got a sample of {other.inputs:,}")
+                if other.inputs != tally.inputs or other.inputs <= SLOW_INPUTS:
+                    notes.append(f"the {name} reading got a sample of {other.inputs:,}")
             if not tally.others:
                 notes.append("other shards hold the slower reading's sample")
         return "; ".join(notes)
