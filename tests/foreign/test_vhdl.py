@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -124,6 +125,16 @@ def test_a_simulation_that_ends_fails_with_its_cause(fault, cause, command):
     stopping = words("stops", f"--param FAULT={fault}", twin(AB, "--latency 0"))
     outcome = sspu_cli(command, *stopping, *MORE[command])
     assert outcome.status == 1 and cause in outcome.out + outcome.err, outcome
+
+
+def test_a_sweep_notices_a_change_in_a_table_whose_name_is_computed():
+    text = (VHDL / "loaded_table.vhd").read_text()
+    Path("mine.vhd").write_text(text.replace("is NAME;", f'is "{Path.cwd()}/" & "mine" & ".hex";'))
+    given = ["mine.vhd" if w == VHDL / "loaded_table.vhd" else w for w in words("loaded_table")]
+    for table, status in (("tanh.hex", 0), ("cut_short.hex", 1)):
+        shutil.copy(MODULES / "tables" / table, "mine.hex")
+        outcome = sspu_cli("sweep", *given, *MORE["sweep"])
+        assert outcome.status == status, outcome
 
 
 def refusal(*given):

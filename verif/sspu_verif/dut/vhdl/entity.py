@@ -55,6 +55,14 @@ class Entity:
     ports: dict[str, ModulePort]
     scalars: dict[str, list[Scalar]]
 
+    @property
+    def opens_files(self) -> bool:
+        return any(map(_opens_files, self.files.values()))
+
+
+def _opens_files(text: str) -> bool:
+    return bool(re.search(r"\bfile\b", outline(text)))
+
 
 def port_signals(header: Header) -> list[str]:
     return [
@@ -181,7 +189,7 @@ def read_entity(sources: Sources, name: str | None, usual: str) -> tuple[Entity,
     given = {key: os.fsencode(value).decode("latin-1") for key, value in sources.parameters.items()}
     files["sspu_header.vhd"] = header.package(given)
     tables = _Tables([Path(), *(path.parent for path in paths), *sources.folders])
-    if re.search(r"\bfile\b", outline(text)):
+    if _opens_files(text):
         files = {file: tables.renamed_in(source) for file, source in files.items()}
     whole = "\n".join([f"-- VHDL-{standard}, GHDL {version}", *files.values()])
     return _elaborate(header, files, standard), Rtl(whole, tables.contents), paths + tables.paths

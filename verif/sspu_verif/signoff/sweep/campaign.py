@@ -23,7 +23,7 @@ from sspu_hdl.design import Design
 from sspu_verif import dut, sim, tools
 from sspu_verif.compare import chunks, failure, grading
 from sspu_verif.compare.failure import Failure, failure_of
-from sspu_verif.dut.design import rtl_of, wiring_of
+from sspu_verif.dut.design import VhdlDesign, rtl_of, wiring_of
 from sspu_verif.dut.limits import InputLimits, only_inside
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.compiled.disturbance import BRIEF_BEATS, LONG_WATCH, disturb
@@ -279,6 +279,8 @@ class Sweep:
 
     def recorded(self, shard: int) -> Tally | None:
         """A finished shard's result. A damaged or foreign record counts as none."""
+        if isinstance(self.design, VhdlDesign) and self.design.entity.opens_files:
+            return None  # It may compute a file's name, and then the key does not cover that file.
         try:
             record = msgspec.json.decode(self._path(shard).read_bytes(), type=_Record)
         except (OSError, msgspec.DecodeError):
