@@ -65,8 +65,8 @@ DAMAGE = {
         "image_waits_only_for_its_rows",
     ),
     "a beat does not wait for its image": (
-        r"(assign claimed = ).*;",
-        r"\1gate_admitted | gate_held;",
+        r"(assign claimed = .*);",
+        r"\1 | (gate_held & loader_filling);",
         "contexts",
         "enters_only_when_bound",
     ),
