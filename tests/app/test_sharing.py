@@ -248,7 +248,17 @@ def _change_the_shift(plan):
     plan["geometry"]["gains"]["shift"] += 1
 
 
-@pytest.mark.parametrize("damage", [_scale_a_gain, _narrow_a_column, _change_the_shift])
+def _drop_a_column(plan):
+    plan["geometry"]["tables"][0]["columns"].pop()
+
+
+def _drop_the_table(plan):
+    plan["geometry"]["tables"].pop()
+
+
+@pytest.mark.parametrize(
+    "damage", [_scale_a_gain, _narrow_a_column, _change_the_shift, _drop_a_column, _drop_the_table]
+)
 def test_each_member_is_checked_on_loading(damage, tmp_path):
     layers = [sspu.core("convert", in_format=f"int16:{s}", out_format="8/0") for s in (0.01, 0.03)]
     fields = json.loads(sspu.share(layers).manifest())

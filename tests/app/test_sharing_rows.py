@@ -178,6 +178,16 @@ def test_a_softmax_has_room_for_a_quarter_to_four_times_its_scale(in_format):
             core.fit(other)
 
 
+def test_softmax_members_whose_steps_are_too_far_apart_are_refused():
+    def layers(*formats):
+        return [sspu.core("softmax", in_format=f, out_format="u8/8", length=4) for f in formats]
+
+    for member in sspu.share(layers("32/0", "32/31")).members:
+        assert_promise(member, np.random.default_rng(4))
+    with pytest.raises(ValueError, match=r"steps times scale from 1e-13 to 1000: .* too far apart"):
+        sspu.share(layers("int32:1000:0", "int32:1e-13:0"))
+
+
 def test_a_row_with_no_context_has_the_greatest_length_and_results_of_zero():
     layers = [sspu.core("softmax", n=8, b=4, length=length) for length in (5, 3, 2)]
     core, x = sspu.share(layers), np.arange(8) * 9

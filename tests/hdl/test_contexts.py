@@ -7,6 +7,7 @@ import pytest
 
 import sspu
 from sspu_verif.sim.compiled import Simulator
+from support import long
 
 CONTEXTS = 3
 
@@ -155,3 +156,73 @@ def test_every_beat_meets_the_image_that_the_order_of_the_two_streams_gives(rtl,
         next_good = [next(k for _, k in own[at:] if k is not None) for at in range(len(own))]
         due.append(np.take(next_good, np.maximum(begun - 1, 0)) + 1)
     assert got == np.choose(ids, due).tolist()
+
+
+def rescale(in_format, out_format, **options):
+    return sspu.core("rescale", in_format=in_format, out_format=out_format, lanes=2, **options)
+
+
+def softmax(in_format):
+    return sspu.core("softmax", in_format=in_format, out_format="u8/8", length=5, mask=True)
+
+
+def layernorm(in_format, out_format, **options):
+    return sspu.core("layernorm", in_format=in_format, out_format=out_format, length=3, **options)
+
+
+# The first of each is the only member. The others are fitted, at the ends of its room.
+LAYERS = {
+    "rescale": lambda: [
+        rescale("8/0", "8/0", scale=[0.1, 0.2, 0.3, 0.9, 2, 0.5]),
+        rescale("uint8:1:200", "uint8:1:3", scale=7.9, bias=190, clamp=(4, 250)),
+        rescale("8/0", "8/0", scale=[1e-9, 3e-8, 0.25, 0.5], bias=[2**31 - 1, -(2**31), 0, 1]),
+    ],
+    "softmax": lambda: [softmax("8/5"), softmax("uint8:0.12:9"), softmax("8/7")],
+    "layernorm": lambda: [
+        layernorm("8/4", "8/5", bias=[0.5, 0, 0]),
+        layernorm("uint8:0.0625:9", "uint8:0.03125:255", weight=[2, -2, 0], bias=[-1, -1, -0.3]),
+        layernorm("int8:0.0625:100", "int8:0.03125:-128", weight=[-2, 0.01, 2], bias=[1, 1, 1]),
+    ],
+}
+
+
+def reply_due(member, packet):
+    """A packet may end before its channels do."""
+    spec = member._spec
+    width = spec.channels if member.kind == "rescale" else spec.length
+    codes = spec.in_format.from_bits(np.pad(packet, (0, -packet.size % width)).astype(np.int64))
+    return spec.output.encode(member.model(codes.reshape(-1, width)).ravel()[: packet.size])
+
+
+@pytest.mark.parametrize("kind", ["rescale", long("softmax"), long("layernorm")])
+def test_a_row_or_packet_keeps_the_image_that_its_first_beat_met(kind):
+    layers, rng = LAYERS[kind](), np.random.default_rng(1)
+    core = sspu.share(layers[:1], loadable=True, contexts=CONTEXTS)
+    members, rtl, spec = list(map(core.fit, layers)), Simulator(core._design), layers[0]._spec
+    for stalls in (0, 0), (0.3, 0.3), (0.1, 0.8), (0.8, 0):
+        rtl.reset()
+        rtl.stall(*stalls)
+        packets, first_beat = [], 0
+        for context in rng.integers(0, CONTEXTS, 250):
+            beats = rng.integers(1, 12) if kind == "rescale" else spec.row_beats
+            packet = rng.integers(0, 256, beats * spec.lanes, np.uint8)
+            rtl.send(packet, ids=[context, *rng.integers(0, CONTEXTS + 1, beats - 1)])
+            packets.append((context, range(first_beat, first_beat + beats), packet))
+            first_beat += beats
+        # Each is its context and its member, which is None if it is too short.
+        images = [(c, None if rng.random() < 0.1 else k) for c, k in rng.integers(0, 3, (60, 2))]
+        images += [(context, 0) for context in range(CONTEXTS)]
+        for context, k in images:
+            rtl.load(members[0].image(context)[:-4] if k is None else members[k].image(context))
+            rtl.tick(int(rng.choice([0, 3, 40, 90])))
+        replies = rtl.receive(len(packets), patience=5000)
+        rtl.flush()
+
+        starts, interrupted = rtl.take_image_starts().tolist(), 0
+        for (context, beats, packet), reply in zip(packets, replies, strict=True):
+            own = [(at, k) for at, (c, k) in zip(starts, images, strict=True) if c == context]
+            latest = max(sum(at <= beats[0] for at, _ in own) - 1, 0)
+            met = next(members[k] for _, k in own[latest:] if k is not None)
+            np.testing.assert_array_equal(reply, reply_due(met, packet))
+            interrupted += any(at in beats[1:] for at, _ in own)
+        assert interrupted

@@ -26,7 +26,10 @@ class Geometry(Plan, frozen=True):
     tables: tuple[TableShape, ...]
 
     def table(self, name: str) -> TableShape:
-        return {table.name: table for table in self.tables}[name]
+        for table in self.tables:
+            if table.name == name:
+                return table
+        raise ValueError(f"it has no table {name}")
 
     def misfit(self, contents: Contents) -> str | None:
         """Why the tables cannot hold these contents, if they cannot."""

@@ -84,7 +84,10 @@ class TableShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return msgspec.structs.replace(self, block_ram=in_blocks)
 
     def __getitem__(self, name: str) -> Column:
-        return {column.name: column for column in self.columns}[name]
+        for column in self.columns:
+            if column.name == name:
+                return column
+        raise ValueError(f"its table {self.name} has no column {name}")
 
     @property
     def bits(self) -> int:
