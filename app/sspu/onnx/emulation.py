@@ -1,6 +1,7 @@
 """The stored model, in which a node of our own stands for each layer that has a core."""
 
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from onnx import ModelProto, NodeProto, helper, numpy_helper
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Array
+from sspu_golden.formats.quantize import MASK_LEVEL
 
 from ..cores import Core, load
 from .channels import ChannelScales
@@ -86,6 +88,17 @@ def _core_of(node: NodeProto, hardware: Core) -> Core:
     return hardware.members[member]
 
 
+def _warn_of_masked_rows(core: Core, scores: Array, results: Array) -> None:
+    """ONNX has a distribution for every row with a finite score, however low that is."""
+    peaks = scores.max(axis=-1, initial=-np.inf)
+    emptied = np.isfinite(peaks) & (peaks <= MASK_LEVEL) & ~results.any(axis=-1)
+    if emptied.any():
+        warnings.warn(
+            f"{core.name} gives zeros for wholly masked rows, where the model gives a distribution",
+            stacklevel=2,
+        )
+
+
 class Emulation:
     """An imported model that runs with its cores' bit-exact models in it."""
 
@@ -111,7 +124,11 @@ class Emulation:
         rows = RowAxes(given["axis"], bool(given["onward"]))
         dtype = helper.tensor_dtype_to_np_dtype(given["to"]) if given["to"] else tensors[0].dtype
         ends = tuple(_channel_scales(given, place) for place in range(len(tensors) + 1))
-        return core_output(self._cores[index], rows, ends, tensors).astype(dtype)
+        core = self._cores[index]
+        output = core_output(core, rows, ends, tensors)
+        if core.kind == "softmax":
+            _warn_of_masked_rows(core, rows.gathered(tensors[0]), rows.gathered(output))
+        return output.astype(dtype)
 
     def run(self, feeds: Mapping[str, ArrayLike]) -> list[Value]:
         return self._execution.run(checked_feeds(self._graph, feeds), self.compute)

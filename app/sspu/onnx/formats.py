@@ -18,7 +18,7 @@ from .observation import Observed
 from .operators import LIMITS, RESHAPES, operator
 from .planning import ImportOptions, Request
 from .probes import POINTS
-from .quantizers import Quantizer, quantizer_after, quantizer_before
+from .quantizers import Quantizer, has_several_scales, quantizer_after, quantizer_before
 
 _MOST_LISTED_BITS, _FEWEST_LISTED = 16, 64
 _MOST_NEAREST_BITS = 12
@@ -82,6 +82,12 @@ def _quantizers(graph: Graph, layer: Layer) -> list[Quantizer | None]:
     return [q if q and q.channels == kept else None for q, kept in pairs]
 
 
+def loses_scales(graph: Graph, layer: Layer) -> bool:
+    """Whether the model has a scale for each channel at an end where the core has just one."""
+    stated = has_several_scales(graph, layer.region.inputs, layer.region.output)
+    return any(several and not kept for several, kept in zip_longest(stated, layer.channel_scales))
+
+
 def _every_input(layer: Layer, fmt: Fixed) -> Array:
     """A column for each channel. With many of those, it is an even spread of the inputs."""
     values = fmt.values(_codes(fmt))
@@ -132,6 +138,10 @@ def choose(
     if layer.is_elementwise and len(operands) == 1 and bits <= _MOST_LISTED_BITS:
         every_input = _every_input(layer, operands[0])
         return Choice(Request(wanted.kind, options, (every_input,)), "model", False)
+    if loses_scales(graph, layer):
+        raise NeedsSamplesError(
+            "it cannot keep a scale for each channel; give --samples or --dtype"
+        )
     raise NeedsSamplesError("the model does not state its formats; give --samples or --dtype")
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -12,13 +12,14 @@ from onnx import NodeProto
 from sspu_golden.expression.syntax import parse_formula
 from sspu_golden.formats import Array
 
-from .graph import Graph
+from .graph import Graph, Shape
 from .layers import Layer, Region, RowAxes
 from .operators import attributes, expression, number, operator
 from .quantizers import quantizer_after, quantizer_before
 
 _CONSTANT_NAMES = {"Add": "bias", "Sub": "bias", "Mul": "scale", "Div": "divisor"}
 _BATCH_NORM = "BatchNormalization"
+_PRELU = "max(x, 0) + slope * min(x, 0)"
 
 
 def _substituted(text: str, name: str, part: str) -> str:
@@ -30,6 +31,15 @@ def _applied(activation: Layer, argument: str) -> str:
     if activation.kind != "function":
         return f"{activation.kind}({argument})"
     return _substituted(activation.options["expr"], "x", argument)
+
+
+def _channel_axis(values: Array, shape: Shape | None) -> int | None:
+    """The one axis of a tensor along which a constant's values lie, counted back from the last."""
+    if values.size < 2 or values.size not in values.shape:
+        return None
+    axis = values.shape.index(values.size) - values.ndim
+    is_outside = values.ndim > (1 if shape is None else len(shape))
+    return None if is_outside or (shape and shape[axis] == 1) else axis
 
 
 class _Fusion:
@@ -86,10 +96,8 @@ class _Fusion:
             return None
         if first.size == 1:
             return values
-        if first.size not in first.shape:
-            return None
-        axis = first.shape.index(first.size) - first.ndim
-        if (shape and shape[axis] == 1) or self._channels not in (None, (axis, first.size)):
+        axis = _channel_axis(first, shape)
+        if axis is None or self._channels not in (None, (axis, first.size)):
             return None
         self._channels = axis, first.size
         return values
@@ -184,6 +192,19 @@ def fused(
 ) -> Layer | None:
     """The formula of an activation with its gate and its biases and scales, if it has any."""
     return _Fusion(graph, others, taken).around(activation)
+
+
+def prelu_formulas(graph: Graph) -> Iterator[Layer]:
+    """A formula for each PRelu that has a slope for each channel."""
+    for at, node in enumerate(graph.nodes):
+        if operator(node) != "PRelu" or node.input[0] not in graph.varying:
+            continue
+        tensor, slopes = node.input[0], graph.constant(node.input[1])
+        if slopes is None or not graph.holds_floats(tensor) or not np.isfinite(slopes).all():
+            continue
+        if axis := _channel_axis(slopes, graph.shape(tensor)):
+            region = Region((at,), (tensor,), node.output[0])
+            yield _formula(region, _PRELU, {"slope": slopes.astype(np.float64).ravel()}, axis)
 
 
 def with_channel_scales(graph: Graph, layer: Layer) -> Layer | None:

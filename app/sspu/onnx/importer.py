@@ -1,6 +1,6 @@
 """Give each layer of a model its core, and measure what that does to the model's outputs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from sspu_hdl.export.hard_blocks import HardBlocks
 
 from .emulation import DOMAIN, emulation_files
 from .execution import Execution
-from .formats import Choice, NeedsSamplesError, choose, require_no_zero_divisor
+from .formats import Choice, NeedsSamplesError, choose, loses_scales, require_no_zero_divisor
 from .graph import Graph
 from .layers import Layer
 from .measurement import Measurement, Movement, clipped_shares
@@ -186,6 +186,19 @@ class _Import:
                 self._found.generated.setdefault(generated.core.name, generated)
                 self._placed[index] = Placed(name, layer, generated, choices[index].source)
 
+    def _notes(self, index: int, placed: Placed) -> Iterator[str]:
+        settings, options = self._settings, placed.core.options
+        if not settings.dtype and loses_scales(self._graph, placed.layer):
+            yield "the model's scale for each channel is not kept, and one format serves them all"
+        seen = (part[index] for part in (self._observed, self._held_back) if part)
+        has_masked_rows = any(observed and observed.has_masked_rows for observed in seen)
+        if has_masked_rows and options["mask"] and not settings.dtype:
+            yield "the samples have wholly masked rows, which give zeros and not a distribution"
+        if settings.share == "loadable" and placed.generated.member is None:
+            yield "the core is not loadable, as it serves no layers that differ"
+        if options["lanes"] != settings.lanes:
+            yield f"the core has one lane, as {settings.lanes} does not divide its length"
+
     def _measure(self, samples: Samples) -> None:
         cores = {index: placed.core for index, placed in self._placed.items()}
         measurement = Measurement(self._graph, self._execution, self._layers, cores)
@@ -210,6 +223,8 @@ class _Import:
         found = self._found
         found.placed = list(self._placed.values())
         assign_slots(found.placed)
+        for index, placed in self._placed.items():
+            placed.notes = list(self._notes(index, placed))
         found.left = list(left_nodes(self._graph, [p.layer for p in found.placed], self._refused))
         if found.samples and found.placed:
             self._measure(found.samples)

@@ -41,6 +41,8 @@ class Observed:
         self._tickets = np.empty(0)
         """A random number for each row. The rows with the lowest are the even draw."""
         self.lengths: set[int] = set()
+        self.has_masked_rows = False
+        """Whether a softmax had a row of nothing but masks, for which the model has a result."""
 
     @property
     def _draw_size(self) -> int:
@@ -73,6 +75,8 @@ class Observed:
         self.lengths.add(matrices[0].shape[1])
         if (undefined := np.isnan(matrices[-1]).any(axis=1)).any():  # In the model itself.
             matrices = [matrix[~undefined] for matrix in matrices]
+        if self._layer.kind == "softmax" and (matrices[0].max(axis=1) <= MASK_LEVEL).any():
+            self.has_masked_rows = True
         tickets = self._random.random(len(matrices[0]))
         if self._matrices:
             # Only a softmax may have rows of several lengths, and −∞ pads those to no effect.

@@ -1,6 +1,7 @@
 """The formats that a model states itself, with ONNX's quantising nodes or with QONNX's."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -167,12 +168,31 @@ def _qonnx(graph: Graph, node: NodeProto) -> Quantizer | None:
     return Quantizer(fmt, low, high, rounding_mode(node), channels)
 
 
-def quantizer_before(graph: Graph, name: str) -> Quantizer | None:
-    """The quantiser whose values a tensor holds."""
+def _source(graph: Graph, name: str) -> tuple[NodeProto | None, set[str]]:
+    """The node that makes a tensor's values, and the operators that have moved them since."""
     node, moves = graph.maker(name), set()
     while node is not None and operator(node) in RESHAPES:
         moves.add(operator(node))
         node = graph.maker(node.input[0])
+    return node, moves
+
+
+def has_several_scales(graph: Graph, inputs: Sequence[str], output: str) -> list[bool]:
+    """For each end of a layer, whether it is quantised with several scales or zero points."""
+
+    def has_several(node: NodeProto | None) -> bool:
+        if node is None or operator(node) not in (*QUANTIZE, *DEQUANTIZE, *QONNX_QUANT):
+            return False
+        constants = (graph.constant(name) for name in node.input[1:3] if name)
+        return any(value is not None and np.unique(value).size > 1 for value in constants)
+
+    before = [has_several(_source(graph, name)[0]) for name in inputs]
+    return [*before, any(map(has_several, graph.reader_nodes(output)))]
+
+
+def quantizer_before(graph: Graph, name: str) -> Quantizer | None:
+    """The quantiser whose values a tensor holds."""
+    node, moves = _source(graph, name)
     found = _as_dequantizer(graph, node)
     has_lost_its_channels = found and found.channels and moves - {"Identity"}
     return None if has_lost_its_channels else found

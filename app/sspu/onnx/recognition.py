@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from onnx import NodeProto
 
 from .activations import activation_layers
-from .formulas import fused, with_channel_scales
+from .formulas import fused, prelu_formulas, with_channel_scales
 from .graph import Graph
 from .layers import Layer, Region
 from .model_file import inner_nodes
@@ -52,7 +52,7 @@ Declined = dict[tuple[Region, str], str]
 def with_formulas(
     graph: Graph, layers: Sequence[Layer], declined: Declined, *, fuse: bool, keep_scales: bool
 ) -> list[Layer]:
-    """The layers, with a formula for each activation that is fused or has a scale for each channel.
+    """The layers, with a formula for each activation that is fused or has values for each channel.
 
     A formula that fails the check against onnxruntime is added to `declined`, and none of those
     is used: its activation stays as it is.
@@ -75,6 +75,7 @@ def with_formulas(
                 found.pop(graph.nodes[at].output[0], None)
                 activations.pop(graph.nodes[at].output[0], None)
             found[formula.region.output] = formula
+    found |= {prelu.region.output: prelu for prelu in prelu_formulas(graph) if is_sound(prelu)}
     for name, layer in found.items():
         scaled = keep_scales and layer.is_elementwise and with_channel_scales(graph, layer)
         if scaled and is_sound(scaled):

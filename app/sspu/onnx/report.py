@@ -96,14 +96,26 @@ def _layer_row(found: Imported, placed: Placed) -> list[str]:
     ]
 
 
+def _first_few(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _notes(found: Imported) -> list[str]:
+    """Each note once, after the layers that have it."""
+    layers = defaultdict(list)
+    for placed in found.placed:
+        for note in placed.notes:
+            layers[note].append(placed.name)
+    return [f"For {_first_few(names)}, {note}." for note, names in layers.items()]
+
+
 def _left_rows(found: Imported) -> Iterator[list[str]]:
     groups = defaultdict(list)
     for left in found.left:
         groups[operator(left.node), left.reason].append(node_name(left.node))
     for (name, reason), nodes in sorted(groups.items()):
-        named = ", ".join(map(_text, nodes[:_MOST_NAMED]))
-        more = f" and {len(nodes) - _MOST_NAMED} more" if nodes[_MOST_NAMED:] else ""
-        yield [_text(name), str(len(nodes)), _text(reason), named + more]
+        yield [_text(name), str(len(nodes)), _text(reason), _first_few(list(map(_text, nodes)))]
 
 
 def _measured_on(samples: Samples) -> str:
@@ -149,6 +161,7 @@ def report(found: Imported, model_name: str, tolerance: float) -> str:
             *_hardware_parts(found),
             "## Layers",
             _table((*heading, "Clipped in, out", "Harm"), rows),
+            *_notes(found),
             *_movement_parts(found, tolerance),
         ]
     else:
@@ -156,7 +169,7 @@ def report(found: Imported, model_name: str, tolerance: float) -> str:
     if found.declined:
         parts += [
             "## Formulas that were not made",
-            "Each of these activations was taken by itself, or with less around it.",
+            "Each of these activations was taken with less around it, or is listed below.",
             _table(("Formula", "Nodes", "Reason"), _declined_rows(found)),
         ]
     left = _table(("Operator", "Count", "Reason", "Nodes"), _left_rows(found))
@@ -174,7 +187,10 @@ def summary(found: Imported, tolerance: float) -> Iterator[str]:
         yield f"  estimated in all: DSP blocks {dsp}, block RAMs {block_rams}"
     if found.declined:
         yield f"  formulas that were not made: {len(found.declined)}"
+    yield from (f"  {note}" for note in _notes(found))
     if not found.samples:
+        if found.placed:
+            yield "  with no --samples, the outputs were not held to the tolerance"
         return
     for name, movement in found.moved.items():
         if movement.count:
@@ -208,6 +224,7 @@ def json_fields(found: Imported, tolerance: float) -> dict[str, Any]:
                 "formats": {name: fmt.text for name, fmt in placed.core._spec.ends.items()},
                 "clipped": placed.clipped,
                 "harm": _finite(placed.harm),
+                "notes": placed.notes,
             }
             for placed in found.placed
         ],

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..cores import Core
@@ -28,7 +28,8 @@ class Placed:
     """A layer and its hardware, which other layers may have too. The figures need samples.
 
     `clipped` has the share of each operand and of the results that saturate. `harm` is the most
-    that any output moves, as a share of its RMS, with this layer alone on its core.
+    that any output moves, as a share of its RMS, with this layer alone on its core. `notes` say
+    where the core is not what the model or the options ask for.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Placed:
     slot: Slot = Slot()
     clipped: dict[str, float] | None = None
     harm: float | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def core(self) -> Core:

@@ -119,6 +119,7 @@ def test_a_gate_and_channels_on_another_axis_are_calibrated(import_):
 def assert_within_a_code(import_, made, reference, x, step):
     (core,) = import_.fields(made)["cores"]
     assert (core["core"], list(core["formats"].values())) == ("formula", ["8/0", "8/0"])
+    assert not core["notes"]
     ours, due = import_.emulate(x=x)[0], np.reshape(reference(made, x=x), x.shape)
     apart = np.abs(ours - due) / step
     assert apart.max() < 1.001 and apart.mean() < 0.2
@@ -161,3 +162,32 @@ def test_scales_on_the_input_alone_need_no_samples(import_):
 def test_scales_whose_channels_have_moved_are_not_kept():
     body = "q = QuantizeLinear(x, a) d = DequantizeLinear(q, a) m = Transpose<perm = [0, 2, 1]>(d)"
     assert survey(model(body + " y = Tanh(m)", IMAGE, a=SCALES)) == ["tanh"]
+
+
+@pytest.mark.parametrize("words", [["--bits", 12], ["--dtype", "bf16"]])
+def test_prelu_keeps_a_slope_for_each_channel(words, import_):
+    made, x = model("y = PRelu(x, column)", IMAGE, **COLUMN), normal(12, 6, 6)
+    assert [core["core"] for core in import_.fields(made, *words, x=x)["cores"]] == ["formula"]
+    assert relative_error(import_.emulate(x=x)[0], run(made, x=x)[0]) < 0.005
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "q = QuantizeLinear(x, a) d = DequantizeLinear(q, a) y = Softmax(d)",
+        "n = LayerNormalization(x, weight) q = QuantizeLinear(n, a) y = DequantizeLinear(q, a)",
+        "q = QuantizeLinear(x, a) d = DequantizeLinear(q, a) m = Transpose(d) y = Tanh(m)",
+    ],
+)
+def test_scales_that_cannot_be_kept_are_not_dropped_in_silence(body, import_):
+    made = model(body, "(float[N, 6] x) => (float[A, B] y)", a=SCALES)
+    import_(made).assert_refused("cannot keep a scale for each channel")
+    outcome = import_(made, "--bits", 8, x=normal(40, 6))
+    for text in (outcome.out, import_.report()):
+        assert "_0, the model's scale for each channel is not kept" in text
+
+
+def test_a_prelu_whose_formula_fails_is_listed_with_no_core(import_):
+    fields = import_.fields(model("y = PRelu(x, huge)", huge=1e6 + WEIGHT), "--dtype", "fp16")
+    assert not fields["cores"] and [left["operator"] for left in fields["left"]] == ["PRelu"]
+    assert "Formulas that were not made" in import_.report()

@@ -109,11 +109,11 @@ def test_an_old_softmax_flattens_its_later_axes():
 
 def test_each_other_non_linear_node_is_left_with_its_reason():
     layers, left = survey(
-        "a = LogSoftmax(x) b = PRelu(a, weight) r = Sqrt(two) c = Mul(b, r) "
+        "a = LogSoftmax(x) b = Max(a, weight) r = Sqrt(two) c = Mul(b, r) "
         "g = Greater(c, one) w = Where(g, c, x) y = LayerNormalization(w, x)"
     )
     assert not layers and "Greater" in left
-    assert "no core computes" in left["LogSoftmax"] and "no constant scalar" in left["PRelu"]
+    assert "no core computes" in left["LogSoftmax"] and "no constant scalar" in left["Max"]
     assert "Sqrt" not in left and "weights vary" in left["LayerNormalization"]
 
 

@@ -98,3 +98,15 @@ def test_an_emulation_of_a_later_version_or_of_other_cores_is_refused(import_):
     onnx.save(stored, path)
     with pytest.raises(ValueError, match="upgrade SSPU"):
         import_.emulate(x=normal(1, 6))
+
+
+def test_the_import_says_where_a_core_is_not_what_was_asked_for(import_):
+    x = normal(40, 6)
+    x[0] = -1e9
+    words = "--share", "loadable", "--lanes", 4, "--bits", 8
+    outcome = import_(model("y = Softmax(x)"), *words, x=x)
+    for note in ("the samples have wholly", "the core is not loadable", "the core has one lane"):
+        assert f"For softmax_0, {note}" in outcome.out and note in import_.report()
+    assert not import_.fields(model("y = Softmax(x)"), "--bits", 8, x=x[1:])["cores"][0]["notes"]
+    with pytest.warns(UserWarning, match="softmax_0 gives zeros for wholly masked rows"):
+        assert not import_.emulate(x=x)[0][0].any()
