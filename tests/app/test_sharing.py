@@ -283,3 +283,9 @@ def test_an_image_is_as_the_manual_says():
     assert row == 0
     assert (values["a_unsigned"], values["a_zero"], values["b_zero"]) == (1, 7 - 32768, -2)
     assert values["factor1"] == plan["members"][0]["terms"][1]["gain"]
+
+
+@pytest.mark.parametrize("no_bram", [False, True])
+def test_a_loadable_core_demands_lut_ram_only_if_asked_since_ice40_has_none(no_bram):
+    member = sspu.core("tanh", in_format="5/2", out_format="6/5", no_bram=no_bram)
+    assert ('ram_style = "distributed"' in sspu.share([member], loadable=True).verilog()) == no_bram

@@ -41,7 +41,7 @@ class Table:
         shape: The rows of one context, and the range of each column.
         source: Each context's columns, for a ROM; or what writes a RAM.
         contexts: How many a RAM has.
-        lut_ram: Lookup tables can be RAM, and so hold one whose shape does not ask for block RAM.
+        lut_ram: Demand LUT RAM for a loaded table whose shape does not ask for block RAM.
     """
 
     def __init__(

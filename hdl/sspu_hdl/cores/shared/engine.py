@@ -53,7 +53,9 @@ class SharedEngine(Engine):
         if self._loader is None:
             contents = [spec.contents(member) for member in spec.members]
             return {t.name: Table(t, [each[t.name] for each in contents]) for t in spec.tables}
-        writes, lut_ram = self._loader.writes, spec.fpga.lut_ram
+        # A demand for LUT RAM stops synthesis for a family that has none, so only a user makes it.
+        no_bram = any(member.options.get("no_bram") for member in spec.members)
+        writes, lut_ram = self._loader.writes, no_bram and spec.fpga.lut_ram
         return {
             t.name: Table(t, writes[t.name], spec.contexts, lut_ram=lut_ram)
             if t.bits
