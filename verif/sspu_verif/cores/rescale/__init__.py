@@ -7,9 +7,10 @@ from . import stimulus
 
 
 class RescaleChecks(ElementwiseChecks[Rescale]):
+    # Wide at both ends. In a narrow core, a multiplier's low bits change no result.
     signoff_cores = (
-        "rescale --in-format 12/0 --out-format int6:1:-3 --clamp -29,26 "
-        "--scale 0.0317,0.43,0.0891,0.77,0.1873 --bias 100,-37,0,-250,9",
+        "rescale --in-format 32/0 --out-format int31:1:-3 --clamp -1000000007,987654321 "
+        "--scale 0.0317,0.43,0.5891,0.77,0.1873 --bias 100,-37,0,-250,9",
     )
 
     corner_jobs = staticmethod(stimulus.corner_jobs)

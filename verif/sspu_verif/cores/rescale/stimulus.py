@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.rescale import Rescale
+from sspu_golden.cores.rescale.plan import MULTIPLIER_BITS
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
 from sspu_verif.testplan.cover_points import Points
@@ -31,11 +32,29 @@ def _at_edges(spec: Rescale, count: int, rng: Generator) -> Array:
     return _with_sums(spec, np.rint(edges) + rng.integers(-1, 2, count))
 
 
+def _near_ties(spec: Rescale, count: int, rng: Generator) -> Array:
+    """Codes whose product lies just beside a tie of its first rounding, where low bits decide.
+
+    Only an input that is about as wide as the multiplier can reach those.
+    """
+    channels, modulus = spec.channel_of(np.empty(count)), 1 << MULTIPLIER_BITS
+    misses = rng.integers(-(1 << 16), 1 << 16, count) >> rng.integers(0, 17, count)
+    sums = []
+    for channel, miss in zip(channels.tolist(), misses.tolist(), strict=True):
+        multiplier = spec.plan.multipliers[channel] or 1
+        even = multiplier & -multiplier
+        product = (modulus // 2 + miss) // even
+        sums.append(product * pow(multiplier // even, -1, modulus) % modulus)
+    return _with_sums(spec, np.array(sums) - modulus * rng.integers(0, 2, count))
+
+
 def telling_codes(spec: Rescale, count: int, rng: Generator) -> Array:
-    """One packet: half at the edges of results, and the rest with sums and codes of all sizes."""
+    """One packet: half at the edges of results, and the rest of all sizes or near ties."""
     sums = random_codes(Fixed(spec.in_format.bits + 1), count, rng)
     kinds = _with_sums(spec, sums), random_codes(spec.in_format, count, rng)
     anywhere = np.where(rng.random(count) < 1 / 2, *kinds)
+    if spec.in_format.bits >= MULTIPLIER_BITS:
+        anywhere = np.where(rng.random(count) < 1 / 2, _near_ties(spec, count, rng), anywhere)
     return np.where(rng.random(count) < 1 / 2, _at_edges(spec, count, rng), anywhere)
 
 
