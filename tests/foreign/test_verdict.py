@@ -89,7 +89,8 @@ def test_a_pin_that_floats_fails():
         "endmodule"
     )
     ports = ("--port=a=a", "--port=b=b", "--port=out_data=y", "--latency=0")
-    assert_fails(check("run", *ADD, "--rtl", "top.v", *ports), "is X")
+    assert check("run", *ADD, "--rtl", "top.v", *ports).status == 1
+    assert_fails(check("run", *ADD, "--rtl", "top.v", *ports, "--reading=simulation"), "is X")
 
 
 ENDLESS = (
