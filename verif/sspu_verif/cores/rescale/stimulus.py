@@ -24,7 +24,15 @@ def _with_sums(spec: Rescale, sums: Array) -> Array:
 def _at_edges(spec: Rescale, count: int, rng: Generator) -> Array:
     """Codes beside those at which the result steps, with either rounding."""
     low, high = spec.limits
-    steps = rng.integers(low - 2, high + 2, count) - spec.result.zero + 0.5
+    # A comparator's bit shows only in a result that agrees with its limit in all higher bits.
+    reach = 1 << spec.result.bits
+    offsets = rng.integers(-reach, reach, count) >> rng.integers(0, spec.result.bits + 1, count)
+    results = np.where(
+        rng.random(count) < 1 / 4,
+        rng.choice([low, high], count) + offsets,
+        rng.integers(low - 2, high + 2, count),
+    )
+    steps = results - spec.result.zero + 0.5
     factors = np.maximum(spec.factors[spec.channel_of(steps)], 2.0**-40)
     # The first of two roundings moves an edge towards zero, by half of its own last place.
     nudges = np.sign(steps) * np.ldexp(0.5, np.frexp(factors)[1]) * rng.integers(0, 2, count)
