@@ -13,7 +13,7 @@ import click
 from sspu_golden.spec.catalogue import catalogue
 from sspu_golden.spec.options import Option
 
-PAGES = sorted((Path(__file__).parent.parent / "docs").glob("*.md"))
+PAGES = sorted((Path(__file__).parent.parent / "docs").rglob("*.md"))
 _TABLE = re.compile(r"(<!-- options: ((?:sspu )?\w+)(.*) -->\n)\n(?:\|.*\n)*")
 _USUAL = ("--json", "--name")
 

@@ -11,7 +11,7 @@ import pytest
 
 from support import EXAMPLES, ROOT, sspu_cli
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 SLOW = {
@@ -21,6 +21,10 @@ SLOW = {
 }
 # The others are data, a fragment of a cocotb test, and programs that tests/sdk runs.
 NOT_RUN = {"sh with-a-board", "python with-a-board", "text", "c", "csharp"}
+
+
+def path_of(page):
+    return str(page.relative_to(ROOT)).removeprefix("docs/")
 
 
 def every_block(page):
@@ -40,7 +44,7 @@ def pages_with_examples():
     for page in filter(blocks, PAGES):
         shell = "".join(block for language, block in blocks(page) if language == "sh")
         marks = [mark for words, mark in SLOW.items() if words in shell]
-        yield pytest.param(page, id=page.name, marks=marks)
+        yield pytest.param(page, id=path_of(page), marks=marks)
 
 
 @pytest.fixture
@@ -109,7 +113,7 @@ def test_make_run_checks_the_three_samples_on_rtl():
     assert "module gelu" in (ROOT / "sim_build/gelu.v").read_text()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=path_of)
 def test_the_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page

@@ -55,9 +55,9 @@ def test_no_two_registers_or_fields_overlap():
 
 
 def test_the_manual_has_the_current_register_tables():
-    assert markdown_tables() in (ROOT / "docs/device.md").read_text()
+    assert markdown_tables() in (ROOT / "docs/reference/device-registers.md").read_text()
     for codes in (protocol.Request, protocol.Reply):
-        assert markdown_codes(codes) in (ROOT / "docs/board.md").read_text()
+        assert markdown_codes(codes) in (ROOT / "docs/reference/wire-protocol.md").read_text()
 
 
 PROGRAM = r"""

@@ -18,7 +18,7 @@ from support.sdk import CC, RUNNERS, assembly, dotnet_build, run, sdk
 
 def manuals_program(language):
     return re.search(
-        rf"^```{language}\n(.*?)^```", (ROOT / "docs/sdk.md").read_text(), re.M | re.S
+        rf"^```{language}\n(.*?)^```", (ROOT / "docs/reference/sdk.md").read_text(), re.M | re.S
     )[1]
 
 

@@ -97,7 +97,7 @@ class _SumEngine(Engine):
 class TileSum(_SumEngine):
     """Row or column sums of tiles.
 
-    It takes about a beat a cycle. docs/sum.md says what narrow and ragged rows cost.
+    It takes about a beat a cycle. docs/reference/sum.md says what narrow and ragged rows cost.
 
     Parameters:
         dtype: The elements' type.

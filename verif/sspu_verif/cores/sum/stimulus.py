@@ -102,7 +102,7 @@ def long_jobs(spec: Sum, rng: Generator) -> Iterator[Job]:
 
 
 def cycles_for_two_rows(chunks: int, dim: int, least: int) -> int:
-    """As docs/sum.md gives them. With `dim=1`, every other row takes `least` or more."""
+    """As docs/reference/sum.md gives them. With `dim=1`, every other row takes `least` or more."""
     if dim:
         return chunks + max(chunks, least)
     nodes = sum(-(-chunks >> level) for level in range(1, (chunks - 1).bit_length() + 1))
