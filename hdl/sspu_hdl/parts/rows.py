@@ -55,9 +55,9 @@ class Marks(View):
     def sideband(self) -> Sideband:
         """The side-band that the beat arrived with."""
         layout = self.shape()
-        bits = dict(zip(layout.stored_bits, self.stored, strict=True))
-        implied = {0: Const(1), layout.sideband["last"].offset: self.end}
-        return layout.sideband(Cat(bit for _, bit in sorted((implied | bits).items())))
+        keep = self.stored[: layout.keep_bits] if layout.keep_bits else Const(1)
+        last = () if layout.cuts_rows else self.end
+        return layout.sideband(Cat(keep, last, self.stored[layout.keep_bits :]))
 
 
 class MarksLayout(StructLayout):
@@ -70,9 +70,9 @@ class MarksLayout(StructLayout):
 
     def __init__(self, sideband: SidebandLayout, *, cuts_rows: bool = True) -> None:
         self.sideband, self.cuts_rows = sideband, cuts_rows
-        is_implied = {0: sideband.lanes == 1, sideband["last"].offset: not cuts_rows}
-        self.stored_bits = [bit for bit in range(sideband.size) if not is_implied.get(bit)]
-        super().__init__({"end": 1, "stored": len(self.stored_bits)})
+        self.keep_bits = sideband.lanes if sideband.lanes > 1 else 0
+        stored = self.keep_bits + cuts_rows + sideband.user_bits + sideband.id_bits
+        super().__init__({"end": 1, "stored": stored})
 
     def without_id(self) -> "MarksLayout":
         """The low bits of these marks."""
@@ -80,7 +80,9 @@ class MarksLayout(StructLayout):
         return MarksLayout(sideband, cuts_rows=self.cuts_rows)
 
     def holding(self, sideband: Sideband, *, end: Value) -> Marks:
-        return self(Cat(end, *(sideband.as_value()[bit] for bit in self.stored_bits)))
+        # In whole fields: Amaranth copies a `Cat` for each slice of it, such as a lane's `keep`.
+        bits, last = sideband.as_value(), self.sideband["last"].offset
+        return self(Cat(end, bits[: self.keep_bits], bits[last + (not self.cuts_rows) :]))
 
     def __call__(self, target: ValueLike) -> Marks:
         return Marks(self, target)
