@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from . import area, cycles, host, line, loading, models, page, width
+from . import area, commands, cycles, host, line, loading, models, page, rates, survey, width
 
 
 @click.command()
@@ -14,7 +14,7 @@ def main(words: tuple[str, ...], publish: bool, only_list: bool) -> None:
 
     The exit status is 1 if a target is missed.
     """
-    modules = area, cycles, loading, line, host, models, width
+    modules = area, cycles, loading, line, commands, rates, host, models, survey, width
     every = [row for module in modules for row in module.rows()]
     titles = {f"{row.table}: {row.name}": row for row in every}
     for word in words:

@@ -1,8 +1,6 @@
 """Time and memory of the commands that read large files."""
 
-import os
-import subprocess
-import sys
+import gzip
 import tempfile
 from pathlib import Path
 
@@ -12,6 +10,7 @@ import sspu
 from sspu_verif import tools
 
 from .rows import Figure
+from .usage import of_command
 
 _GELU = ["gelu", "--n", "16", "--b", "12"]
 _BENCH = """
@@ -36,23 +35,6 @@ module bench;
   end
 endmodule
 """
-_PEAK = """
-import sys
-from sspu import cli
-status = cli.execute(sys.argv[1:])
-print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
-sys.exit(status)
-"""
-
-
-def _cost(folder: Path, *words: str) -> tuple[float, int]:
-    """The CPU seconds and the peak memory, in bytes, of a command that must pass."""
-    before = os.times()
-    command = [sys.executable, "-c", _PEAK, *words]
-    done = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
-    after = os.times()
-    seconds = sum(after[2:4]) - sum(before[2:4])
-    return seconds, 1024 * int(done.stdout.split()[-1])
 
 
 def run_memory() -> list[Figure]:
@@ -66,7 +48,7 @@ def run_memory() -> list[Figure]:
                 np.save(
                     Path(name, "x.npy"), np.random.default_rng(1).normal(size=size).astype(dtype)
                 )
-                peaks.append(_cost(Path(name), "run", *_GELU, "x.npy", "-o", "y.npy")[1])
+                peaks.append(of_command(Path(name), "run", *_GELU, "x.npy", "-o", "y.npy")[1])
             growth = (peaks[1] - peaks[0]) / (sizes[1] - sizes[0])
             figures.append(Figure(f"Bytes an element, {dtype}", growth, 24))
     return figures
@@ -83,7 +65,7 @@ def compare_dump() -> list[Figure]:
             build = [tools.require("iverilog"), "-g2012", f"-DBEATS={beats}", "bench.v", "gelu.v"]
             tools.run(build, folder)
             tools.run([tools.require("vvp"), "a.out"], folder)
-            cost = _cost(folder, "compare", *_GELU, "--actual", "dump.vcd")
+            cost = of_command(folder, "compare", *_GELU, "--actual", "dump.vcd")
             costs.append((*cost, (folder / "dump.vcd").stat().st_size))
     (_, small_peak, small_file), (seconds, peak, size) = costs
     return [
@@ -98,6 +80,22 @@ def calibrate() -> list[Figure]:
     """The worst of 8 and 16 bits, on ten million values."""
     with tempfile.TemporaryDirectory() as name:
         np.save(Path(name, "x.npy"), np.random.default_rng(1).normal(size=10**7).astype("float32"))
-        costs = [_cost(Path(name), "calibrate", "gelu", "x.npy", "--bits", b) for b in ("8", "16")]
+        costs = [
+            of_command(Path(name), "calibrate", "gelu", "x.npy", "--bits", b) for b in ("8", "16")
+        ]
     seconds, peak = map(max, zip(*costs, strict=True))
     return [Figure("CPU s", seconds, 5), Figure("Peak memory, MB", peak / 1e6, 300)]
+
+
+def refusal() -> list[Figure]:
+    """The worst of three small files that unpack to too many lines, bytes in a line or elements."""
+    costs = []
+    texts = {"lines": b"1\n", "bytes": b"11", "elements": b"1," * 63 + b"1\n"}
+    with tempfile.TemporaryDirectory() as name:
+        for limit, text in texts.items():
+            block = gzip.compress(text * ((1 << 20) // len(text)))
+            Path(name, "x.txt.gz").write_bytes(block * 1024)
+            words = "run", *_GELU, "x.txt.gz"
+            costs.append(of_command(Path(name), *words, refusal=f"{1 << 28:,} {limit}"))
+    seconds, peak = map(max, zip(*costs, strict=True))
+    return [Figure("CPU s", seconds, 10), Figure("Peak memory, MB", peak / 1e6, 300)]

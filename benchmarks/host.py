@@ -1,17 +1,14 @@
 """Time and memory on the host."""
 
-import os
 import subprocess
 import sys
 import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from scipy.special import expit
@@ -20,11 +17,11 @@ import sspu
 from sspu_golden.cores.function import ACTIVATIONS, FUNCTIONS
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.design import Design
-from sspu_verif import tools
 from sspu_verif.sim.benches import run_bench
 
 from . import files, scaling
 from .rows import Figure, Row
+from .usage import empty_cache
 
 _ELEMENTS = 10**7
 _FORMATS = [(n, b) for n in range(3, 33) for b in range(n)]
@@ -55,16 +52,8 @@ def _codes() -> np.ndarray:
     return np.random.default_rng(1).integers(-(2**15), 2**15, _ELEMENTS)
 
 
-@contextmanager
-def _empty_cache() -> Iterator[str]:
-    """No plan or build is cached, while the simulators stay installed."""
-    with tempfile.TemporaryDirectory() as folder:
-        with patch.dict(os.environ, SSPU_TOOLS=str(tools.prefix()), SSPU_CACHE=folder):
-            yield folder
-
-
 def _seconds_to_fit(kind: str, **options: Any) -> float:
-    with _empty_cache():
+    with empty_cache():
         start = time.process_time()
         make_spec(kind, **options).make_plan()
         return time.process_time() - start
@@ -95,8 +84,8 @@ def _fitting_wide() -> list[Figure]:
 
 def _generate() -> list[Figure]:
     def generate(kind: str) -> None:
-        with _empty_cache() as folder:
-            words = ["generate", kind, "--n", "16", "--b", "12", "-o", folder]
+        with empty_cache() as folder:
+            words = ["generate", kind, "--n", "16", "--b", "12", "-o", str(folder)]
             subprocess.run([sys.executable, "-m", "sspu", *words], check=True, capture_output=True)
 
     slowest = max(_best_of_three(partial(generate, kind)) for kind in ACTIVATIONS)
@@ -127,34 +116,13 @@ def _model() -> list[Figure]:
     return [Figure("Time over scipy's expit", slowest / reference, 5)]
 
 
-def _float_rows(kind: str, name: str) -> list[Figure]:
-    core = sspu.core(kind, in_format=name, length=1024)
-    rows = core.quantize(np.random.default_rng(1).normal(0, 4, (4096, 1024)))
-    model, rtl = (
-        rows.size / 1e6 / _best_of_three(partial(run, rows)) for run in (core.model, core.simulate)
-    )
-    return [
-        Figure("Model, million elements a second", model, at_least=10),
-        Figure("Compiled RTL", rtl, at_least=3),
-    ]
-
-
-def _rescale() -> list[Figure]:
-    rng = np.random.default_rng(1)
-    channels = {"scale": 2 ** rng.uniform(-24, -4, 64), "bias": rng.integers(-9999, 9999, 64)}
-    core = sspu.core("rescale", in_format="32/0", out_format="int8:1:-3", **channels)
-    codes = rng.integers(-(1 << 31), 1 << 31, 1 << 20)
-    rate = codes.size / 1e6 / _best_of_three(partial(core.model, codes))
-    return [Figure("Model, million elements a second", rate, at_least=10)]
-
-
 def _formulas() -> list[Figure]:
     rng, seconds, rates = np.random.default_rng(1), [], []
     constant = {"bias": rng.normal(0, 3000, 4096), "scale": rng.uniform(1e-4, 9e-4, 4096)}
     for expr, operands, result in _FORMULAS:
         options = {"expr": expr, "in_format": operands, "out_format": result}
         options |= {"constant": constant} if "bias" in expr else {}
-        with _empty_cache():
+        with empty_cache():
             start = time.process_time()
             core = sspu.core("formula", **options)
             seconds.append(time.process_time() - start)
@@ -174,7 +142,7 @@ def _tests() -> list[Figure]:
 
 
 def _first_tests() -> list[Figure]:
-    with _empty_cache():
+    with empty_cache():
         return _tests()
 
 
@@ -185,15 +153,12 @@ def rows() -> Iterator[Row]:
     yield Row("host", "generate, slowest 16/12 activation", _generate)
     yield Row("host", "simulate, gelu 16/12, 10^7 elements", _simulate)
     yield Row("host", "model, slowest 16/12 activation", _model)
-    for kind in ("softmax", "rmsnorm", "layernorm"):
-        for name in ("bf16", "fp32"):
-            yield Row("host", f"model and RTL, {kind} {name}", partial(_float_rows, kind, name))
     yield Row("host", "formula, the seven in the manual", _formulas)
-    yield Row("host", "rescale 32 bits to 8, 64 channels", _rescale)
     for kind in scaling.WORK:
         yield Row("host", f"scaling, ten times the data: {kind}", partial(scaling.measure, kind))
     yield Row("host", "run, gelu 16/12: memory for a large .npy", files.run_memory)
     yield Row("host", "calibrate, gelu, 10^7 values", files.calibrate)
     yield Row("host", "compare, a VCD of 10^6 stalled beats", files.compare_dump)
+    yield Row("host", "refusing a compressed file that passes a limit", files.refusal)
     yield Row("host", "tests: make test, nothing built yet", _first_tests)
     yield Row("host", "tests: make test, after an earlier run", _tests)

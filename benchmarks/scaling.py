@@ -4,7 +4,6 @@ import ctypes
 import gc
 import multiprocessing
 import resource
-import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
@@ -15,10 +14,12 @@ import numpy as np
 import sspu
 
 from .rows import Figure
+from .usage import cpu_seconds
 
 Work = tuple[sspu.Core, list[Any], dict[str, Any]]
 _SMALL = 1_000_000
 _ABOUT_TEN = 12
+_RUNS = 5
 _core = cache(sspu.core)
 
 
@@ -55,7 +56,7 @@ def _peak() -> int:
 
 
 def _cost(kind: str, count: int) -> tuple[float, int]:
-    """Seconds, and how far the data and the work raise this process's peak memory."""
+    """CPU seconds, and how far the data and the work raise this process's peak memory."""
     before = _peak()
     core, operands, arguments = WORK[kind](count)
 
@@ -63,7 +64,7 @@ def _cost(kind: str, count: int) -> tuple[float, int]:
         core.model(*operands, **arguments)
         core.simulate(*operands, **arguments)
 
-    return min(timeit.repeat(both, number=1, repeat=3)), _peak() - before
+    return cpu_seconds(both), _peak() - before
 
 
 def _costs(kind: str) -> list[tuple[float, int]]:
@@ -71,15 +72,18 @@ def _costs(kind: str) -> list[tuple[float, int]]:
     # Elaboration leaves a large free heap, in which a small job's memory would go unseen.
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
+    # The sizes take turns, so that a busy spell of the machine slows both.
+    jobs = [(kind, _SMALL), (kind, 10 * _SMALL)] * _RUNS
     with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
-        return pool.starmap(_cost, [(kind, _SMALL), (kind, 10 * _SMALL)], chunksize=1)
+        return pool.starmap(_cost, jobs, chunksize=1)
 
 
 def measure(kind: str) -> list[Figure]:
     # A new interpreter, since earlier rows have tuned this one's allocator to large arrays.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
-        small, large = executor.submit(_costs, kind).result()
+        costs = np.array(executor.submit(_costs, kind).result())
+    seconds, memory = np.median(costs[1::2] / costs[::2], axis=0)
     return [
-        Figure("Time ratio", large[0] / small[0], _ABOUT_TEN),
-        Figure("Memory ratio", large[1] / small[1], _ABOUT_TEN),
+        Figure("Time ratio", seconds, _ABOUT_TEN),
+        Figure("Memory ratio", memory, _ABOUT_TEN),
     ]
