@@ -32,6 +32,7 @@ LAYOUTS = {
     "the narrowest": ("tanh(x)", "2/0", None, {}),
     "nearly all tail": ("x * sigmoid(x)", "32/0", None, {}),
     "ramps that fall, shift and clamp": ("abs(x - 3) - 20", "20/8", "10/4", {}),
+    "a ramp far wider than its result": ("max(x, 0)", "24/8", "u6/3", {}),
     "a ramp with a gain": ("max(x, 0)", "12/4", "u16/10", {}),
     "an even fold about a zero point": (
         "exp(-x * x)",
@@ -78,7 +79,11 @@ def layout_spec(case):
 def assert_unit_equals_its_model(spec):
     rng = np.random.default_rng(2)
     corners, edges = (job.operands[0] for job in Stimulus(spec, rng).corner_jobs())
-    x = np.r_[corners, edges[:150], rng.choice(all_stimulus(spec), 100)]
+    powers = 1 << np.arange(spec.operand.bits)  # A ramp that saturates is cut short at one.
+    beside = np.r_[powers - 1, powers, -powers - 1, -powers].clip(
+        spec.operand.min, spec.operand.max
+    )
+    x = np.r_[corners, edges[:150], np.unique(beside), rng.choice(all_stimulus(spec), 100)]
     assert_unit_matches(function_unit(spec), spec, [x])
 
 

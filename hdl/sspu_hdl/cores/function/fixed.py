@@ -27,6 +27,13 @@ def less(x: Value, constant: int) -> Value:
     return Cat(x[:zeros], x.shift_right(zeros) - (constant >> zeros)).as_signed()
 
 
+def _distance(x: Value, origin: int, bits: int) -> Value:
+    """The low bits of x - origin. Synthesis keeps an adder of one bit apart from its readers."""
+    if bits and not origin % (1 << bits - 1):
+        return Cat(x[: bits - 1], ~x[bits - 1]) if origin >> bits - 1 & 1 else x[:bits]
+    return less(x, origin)[:bits]
+
+
 def along(line: LinearMap, x: Value, first: int, last: int) -> Value:
     """The line at x, in just the bits that it needs between these inputs."""
     shape = shape_of((min(line.at(first), line.at(last)), max(line.at(first), line.at(last))))
@@ -84,7 +91,7 @@ class FixedUnit(Datapath):
         late = not (first | last + 1) % (1 << max(self._operand.bits - 2, 0))
         if not late:
             self._find_tail(p)
-        self._evaluate(m, p, less(p.x, first)[: self._layout.bits])
+        self._evaluate(m, p, _distance(p.x, first, self._layout.bits))
         if late:
             self._find_tail(p)
         tails = self._layout.tails(self._operand)
@@ -133,19 +140,36 @@ class FixedUnit(Datapath):
     def _start_ramps(self, p: Pipeline) -> None:
         fmt, tails = self._result, self._layout.tails(self._operand)
         ramps = {f"ramp{side}": tail for side, tail in enumerate(tails) if tail[2].gain}
+        ends = {}
         for name, (first, last, line) in ramps.items():
-            p[name] = along(line, p.x, first, last)
+            is_upper = first > self._layout.origin
+            near, far = (first, last) if is_upper else (last, first)
+            cut = self._round_input_past_saturation(line, near, far)
+            p[name] = along(line, p.x, near, cut)
+            if cut != far:
+                p[f"past_{name}"] = at_least(p.x, cut + 1) if is_upper else ~at_least(p.x, cut)
+            ends[name] = line.at(near), line.at(cut), cut != far
         if ramps:
             p.stage("ramps")
-        for name, (first, last, line) in ramps.items():
-            low, high = sorted((line.at(first), line.at(last)))
-            p[name] = clamped(p[name], fmt, low=low < fmt.min, high=high > fmt.max)
+        for name, (start, end, is_cut) in ends.items():
+            low, high = sorted((start, end))
+            held = clamped(p[name], fmt, low=low < fmt.min, high=high > fmt.max)
+            p[name] = Mux(p[f"past_{name}"], self._nearest(end), held) if is_cut else held
+
+    def _round_input_past_saturation(self, line: LinearMap, near: int, far: int) -> int:
+        """Where a ramp may end, so that its adder is no wider than the result needs."""
+        cuts = ((1 << k) - 1 if far > near else -(1 << k) for k in range(self._operand.bits))
+        inside = (cut for cut in cuts if min(near, far) <= cut <= max(near, far))
+        end = self._nearest(line.at(far))
+        return next((cut for cut in inside if self._nearest(line.at(cut)) == end), far)
+
+    def _nearest(self, code: int) -> int:
+        return min(max(code, self._result.min), self._result.max)
 
     def _either_tail(self, p: Pipeline) -> Value:
-        fmt, tails = self._result, self._layout.tails(self._operand)
         results = [
-            p[f"ramp{side}"] if line.gain else Const(min(max(line.at(0), fmt.min), fmt.max))
-            for side, (*_, line) in enumerate(tails)
+            p[f"ramp{side}"] if line.gain else Const(self._nearest(line.at(0)))
+            for side, (*_, line) in enumerate(self._layout.tails(self._operand))
         ]
         return Mux(p.lower, *results) if len(results) == 2 else results[0]
 
