@@ -1,6 +1,7 @@
 """The Verilog that is shipped, after every rewriting of Yosys's text, is the netlist's equal."""
 
 import random
+import re
 
 import pytest
 from amaranth import Module, Mux, Signal
@@ -121,11 +122,20 @@ def mixture():
     return netlist, to_verilog(netlist, "mixture", ["clk", "rst", "a", "b", "c", "y", "words"])
 
 
-@pytest.mark.parametrize("reader", ["", "`undef YOSYS\n"], ids=["Yosys", "other tools"])
-def test_folded_expressions_and_every_form_of_table_equal_the_netlist(mixture, reader):
+READINGS = {
+    "Yosys": lambda verilog: verilog,
+    "other tools": lambda verilog: f"`undef YOSYS\n{verilog}",
+    "Yosys, with no array filled": lambda verilog: re.sub(
+        r"  initial begin\n(    .*\n)+  end\n", "", verilog
+    ),
+}
+
+
+@pytest.mark.parametrize("reading", READINGS)
+def test_folded_expressions_and_every_form_of_table_equal_the_netlist(mixture, reading):
     netlist, verilog = mixture
     assert "`ifdef YOSYS" in verilog and "(input [3:0] row)" in verilog
-    assert is_equal(netlist, reader + verilog, "mixture")
+    assert is_equal(netlist, READINGS[reading](verilog), "mixture")
 
 
 def test_a_wrong_row_is_no_equal(mixture):

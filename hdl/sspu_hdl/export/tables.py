@@ -1,6 +1,7 @@
 """Write each table as a `case`, the form of ROM that every synthesiser reads.
 
-Yosys writes an array that an `initial` block fills, and Synplify ignores such a block.
+Yosys writes an array that an `initial` block fills, and Synplify ignores such a block. Only an
+array gives Yosys a ROM with two ports or an odd size, so there it gets the array as well.
 """
 
 import re
@@ -71,6 +72,9 @@ class _Table:
         lines += [f"  default: {assignment} {self._width}'hx;", "endcase"]
         return "".join(f"{indent}{line}\n" for line in lines)
 
+    def _clocked_case(self, read: re.Match[str]) -> str:
+        return self._case(read[1], f"{read[2]} <=", read[3])
+
     def _as_function(self) -> str:
         """For the ports with no register."""
         width, bits = self._width, self._address_bits
@@ -79,15 +83,26 @@ class _Table:
 
     def verilog(self) -> str:
         reads = "".join(self.readers)
-        cases = self._read.sub(lambda read: self._case(read[1], f"{read[2]} <=", read[3]), reads)
+        cases = self._read.sub(self._clocked_case, reads)
         cases, unclocked = re.subn(rf" = {self.name}\[(.*)\];", rf" = {self.name}(\1);", cases)
         if unclocked:
             return self._as_function() + cases
         if not self._costs_yosys_more_as_a_case:
             return cases
-        why = "// Yosys would take more block RAMs for the `case` below."
-        array = self.declaration + self.contents + reads
-        return f"`ifdef YOSYS  {why}\n{array}`else\n{cases}`endif\n"
+        return self._array() + self._read.sub(self._from_array_or_case, reads)
+
+    def _array(self) -> str:
+        why = "// The same rows as an array, for which Yosys takes fewer block RAMs."
+        flag, clocked = f"{self.name}_is_filled", self.readers[0].partition(")")[0]
+        # Yosys makes a constant of a register that holds itself, with a first value or without.
+        held = f"  reg {flag};\n{clocked}) {flag} <= {flag};\n"
+        contents = self.contents.replace("begin\n", f"begin\n    {flag} = 1'h1;\n", 1)
+        return f"`ifdef YOSYS  {why}\n{held}{self.declaration}{contents}`endif\n"
+
+    def _from_array_or_case(self, read: re.Match[str]) -> str:
+        """With the `initial` block removed, even Yosys reads the `case`."""
+        choice = f"{read[1]}if ({self.name}_is_filled === 1'h1) {read[0].strip()} else\n"
+        return f"`ifdef YOSYS\n{choice}`endif\n{self._clocked_case(read)}"
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from sspu_verif.sim.benches import run_bench
 from sspu_verif.tools.clocking import stray_registers
 from sspu_verif.tools.yosys_json import JsonModule, Net, nets_of, read_module
 
+from . import tables
+
 LANGUAGES = {"Verilog-2005": ("-g2005", "-gno-xtypes"), "SystemVerilog": ("-g2012",)}
 """Icarus's flags for each. Without -gno-xtypes it takes `logic` in Verilog-2005 too."""
 
@@ -39,6 +41,7 @@ def check_lint(design: Design, folder: Path, seed: int = 1) -> list[Check]:
         *check_structure(design, folder),
         *(check_icarus(design, folder, language, seed) for language in LANGUAGES),
         check_without_initial(design, folder, seed),
+        *check_table_readings(design, folder),
     ]
 
 
@@ -136,15 +139,23 @@ def check_icarus(design: Design, folder: Path, language: str, seed: int = 1) -> 
 
 
 def without_initial(design: Design) -> Design:
-    """The design as Synplify reads it, with no `initial` statement."""
-    parsed, text = parse_text(design.verilog, design.name), bytearray(design.verilog.encode())
+    """The design as Synplify reads it, with no `initial` statement, nor any for Yosys alone."""
+    text = _blank_initial(design.verilog, design.name)
+    if "YOSYS" in text:
+        define = "`define YOSYS\n"
+        text = _blank_initial(define + text, design.name).removeprefix(define)
+    return Design(design.spec, design.name, text)
+
+
+def _blank_initial(verilog: str, top: str) -> str:
+    parsed, text = parse_text(verilog, top), bytearray(verilog.encode())
     for block in nodes(parsed.tree.root, SyntaxKind.InitialBlock):
         span = block.sourceRange
         if parsed.files.isMacroLoc(span.start) or parsed.files.isMacroLoc(span.end):
             raise InputError(f"{parsed.place(span.start)}: an initial statement is in a macro")
         start, end = span.start.offset, span.end.offset
         text[start:end] = re.sub(rb".", b" ", text[start:end])  # Lines keep their numbers.
-    return Design(design.spec, design.name, text.decode())
+    return text.decode()
 
 
 def check_without_initial(design: Design, folder: Path, seed: int = 1) -> Check:
@@ -156,3 +167,11 @@ def check_without_initial(design: Design, folder: Path, seed: int = 1) -> Check:
         return Check(name, False, f"cannot be judged: {error}")
     result = run_bench(bare, folder / "no-initial", seed=seed, quick=True, stop_at_failure=True)
     return result.as_check(name)
+
+
+def check_table_readings(design: Design, folder: Path) -> list[Check]:
+    try:
+        bare = without_initial(design)
+    except InputError as error:
+        return [Check(tables.NAME, False, f"cannot be judged: {error}")]
+    return tables.check_tables(design.verilog, bare.verilog, design.name, folder)
