@@ -104,6 +104,11 @@ def test_the_tables_of_options_are_those_of_the_declarations():
     assert not stale, "run scripts/option_tables.py"
 
 
+def test_the_readme_lists_every_page():
+    readme, *pages = PAGES
+    assert not [page for page in map(path_of, pages) if f"](docs/{page})" not in readme.read_text()]
+
+
 def test_make_run_checks_the_three_samples_on_rtl():
     printed = make("run")
     assert len(re.findall(r" 0 mismatches", printed)) == 3, printed

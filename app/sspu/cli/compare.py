@@ -64,7 +64,9 @@ _probing_options = option_group(
     help="Accept results this far from the model's (for floats, in units in the last place).",
 )
 @within_option
-@click.option("--plot", metavar="FILE", type=Path, help="Draw it, and its error: .png, .svg, .pdf.")
+@click.option(
+    "--plot", metavar="FILE", type=Path, help="Draw the result and its error: .png, .svg, .pdf."
+)
 @json_option
 def command(
     selection: Selection,

@@ -39,7 +39,7 @@ from .common.reporting import json_option, print_json, progress
 @click.option(
     "--dtype",
     type=click.Choice(["fp16", "bf16"]),
-    help="Make every core in this type. Samples then only measure.",
+    help="Make every core in this type. Samples only measure the error.",
 )
 @click.option(
     "--fuse",

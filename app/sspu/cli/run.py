@@ -51,7 +51,9 @@ class _RunCommand(CheckCommand):
 @member_option
 @reading_options
 @click.option("-o", "--output", metavar="FILE", type=Path, help="Write the result, if it passes.")
-@click.option("--plot", metavar="FILE", type=Path, help="Draw it, and its error: .png, .svg, .pdf.")
+@click.option(
+    "--plot", metavar="FILE", type=Path, help="Draw the result and its error: .png, .svg, .pdf."
+)
 @within_option
 @compiler_option
 @rtl_reading_option

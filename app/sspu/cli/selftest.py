@@ -24,7 +24,7 @@ def _line(outcome: OpReport) -> str:
 @click.command()
 @click.argument("address")
 @click.option(
-    "--core", metavar="MANIFEST", type=Path, help="Hold every result to this build's model."
+    "--core", metavar="MANIFEST", type=Path, help="Compare every result with this build's model."
 )
 @click.option("--whole-pages", is_flag=True, help="Fill every bank in each fixed-point job.")
 @json_option

@@ -82,7 +82,7 @@ def _print(report: SignoffReport, output: Path, checked: str | None) -> None:
     type=click.IntRange(0, 2**31 - 1),
     default=Choices.seed,
     show_default=True,
-    help="Chooses the faults, and the benches' random data.",
+    help="Chooses the faults, and the tests' random data.",
 )
 @click.option(
     "--faults",

@@ -119,7 +119,7 @@ def _require_bench_folder(folder: Path, top: str, force: bool) -> None:
 @click.option(
     "--sim",
     type=click.Choice(list(SIMULATORS)),
-    help="The simulator (default: icarus, or verilator for what only it reads).",
+    help="The simulator (default: icarus, or verilator if only it can parse).",
 )
 @rtl_reading_option
 @click.option(
@@ -130,7 +130,7 @@ def _require_bench_folder(folder: Path, top: str, force: bool) -> None:
     help="Seeds the data, gaps and stalls.",
 )
 @click.option("--waves", is_flag=True, help="Keep a waveform.")
-@click.option("--quick", is_flag=True, help="Fewer random jobs, and no walk of every table row.")
+@click.option("--quick", is_flag=True, help="Run fewer random jobs, and not every table row.")
 @click.option("--test", metavar="NAME", help="Run only the tests with this in their name.")
 @click.option(
     "-o",

@@ -14,5 +14,5 @@ scales_option = click.option(
     type=click.Choice(SCALES),
     default="any",
     show_default=True,
-    help="symmetric allows no zero point, and pow2 also only steps that are powers of two.",
+    help="symmetric forbids a zero point. pow2 also makes each step a power of two.",
 )

@@ -44,11 +44,11 @@ reading_options = option_group(
         is_flag=True,
         help="Text and .npy files hold integer codes, or the bit patterns of floats.",
     ),
-    click.option("--shape", metavar="SIZES", help="Give rows to a flat file: 12,32 or -1,197."),
+    click.option("--shape", metavar="SIZES", help="Reshape a flat file, as in 12,32 or -1,197."),
     click.option(
         "--decimal",
         type=click.Choice(list(_MARKS)),
-        help="The decimal mark, for a text file that leaves it in doubt.",
+        help="The decimal mark, for a text file where it is ambiguous.",
     ),
     click.option(
         "--radix",

@@ -39,7 +39,7 @@ def _workers(processes: int, scheduler: str | None) -> Workers:
 
 
 fresh_option = click.option(
-    "--fresh", is_flag=True, help="Run again the shards that are on record."
+    "--fresh", is_flag=True, help="Rerun the shards that have already finished."
 )
 worker_options = option_group(
     "workers",

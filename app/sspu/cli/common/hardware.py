@@ -111,7 +111,7 @@ _OPTIONS = (
         "-I",
         "folders",
         "DIR",
-        "Seek includes and $readmemh tables here too.",
+        "Also look here for includes and $readmemh tables.",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
     ),
     _repeated("-D", "defines", "NAME=VALUE", "Define a macro."),
@@ -125,7 +125,7 @@ _OPTIONS = (
         help="The edition of VHDL (default: 2008).",
     ),
     _repeated("--port", "ports", "ROLE=NAME", "Give a role, such as in_data, to a port or slice."),
-    _repeated("--tie", "ties", "NAME=VALUE", "Hold an input that has no role."),
+    _repeated("--tie", "ties", "NAME=VALUE", "Tie an input with no role to a constant."),
     click.option(
         "--latency",
         "rtl_latency",
@@ -147,7 +147,10 @@ _OPTIONS = (
         help="The signed data ports hold a sign and a magnitude.",
     ),
     click.option(
-        "--range", "rtl_range", metavar="LOW,HIGH", help="Send only inputs with such real values."
+        "--range",
+        "rtl_range",
+        metavar="LOW,HIGH",
+        help="Send only inputs in this range of real values.",
     ),
 )
 

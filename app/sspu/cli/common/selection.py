@@ -33,7 +33,7 @@ _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", re.ASCII |
 
 name_option = click.option("--name", metavar="TOP", help="The Verilog module's name.")
 member_option = click.option(
-    "--member", metavar="I", type=int, help="Of a shared core, the member with this number."
+    "--member", metavar="I", type=int, help="The number of the shared core's member to use."
 )
 compiler_option = click.option(
     "--sim",

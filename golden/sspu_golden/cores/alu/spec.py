@@ -47,7 +47,7 @@ class Alu(Rescaling):
         tuple[Fixed, Fixed],
         _PairOption(
             "The formats of a and b, such as 16/12,int8:0.047:-3, in place of --n and --b. "
-            "One serves both.",
+            "One format applies to both.",
             instead="n",
             metavar="FORMAT[,FORMAT]",
             fixed_only=True,

@@ -40,7 +40,7 @@ class DeviceSpec(RegisterMapped[DevicePlan]):
     PLANS = (DevicePlan,)
 
     lanes: Annotated[int, Option("Elements in a beat.", choices=LANE_COUNTS)] = 1
-    banks: Annotated[int, Option("Pages of memory in the device.", 1, MAX_BANKS)] = 2
+    banks: Annotated[int, Option("Banks of memory in the device.", 1, MAX_BANKS)] = 2
     max_n: Annotated[int, Option("The device's widest fixed-point operand.", 3, 32)] = 32
     ops: Annotated[
         tuple[str, ...],

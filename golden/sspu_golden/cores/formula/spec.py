@@ -43,7 +43,7 @@ Expr = Annotated[
 InFormats = Annotated[
     Formats,
     FormatsOption(
-        "Each operand's format, such as gate=16/9,up=16/9. One with no name serves all.",
+        "Each operand's format, such as gate=16/9,up=16/9. A lone format applies to all.",
         instead="n and b",
         metavar="FORMATS",
     ),

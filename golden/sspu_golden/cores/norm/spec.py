@@ -59,10 +59,11 @@ class Norm(Rowwise[NormPlan | FloatPlan]):
     length: Annotated[int, Option("Elements in a row.", 2, MAX_LENGTH)]
     eps: Annotated[float, Option("Added under the square root.", 0)] = 1e-5
     weight: Annotated[
-        Reals | None, RealsOption("A factor for each place of a row (default 1).", metavar="FILE")
+        Reals | None,
+        RealsOption("A factor for each position in a row (default 1).", metavar="FILE"),
     ] = None
     bias: Annotated[
-        Reals | None, RealsOption("A term for each place of a row (default 0).", metavar="FILE")
+        Reals | None, RealsOption("A bias for each position in a row (default 0).", metavar="FILE")
     ] = None
     lanes: LaneCount = 1
     container: Container = None

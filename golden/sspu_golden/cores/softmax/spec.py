@@ -96,10 +96,10 @@ class Softmax(Rowwise[SoftmaxPlan[Any]]):
     ] = 1.0
     max_error: Annotated[
         float,
-        Option("Results err by less than this many LSB, or ulp. More saves area.", 1),
+        Option("The error bound, in LSB or ulp. A larger one saves area.", 1),
     ] = 1.0
     mask: Annotated[
-        bool, Option("The lowest code stands for minus infinity. Floats have their own.")
+        bool, Option("The lowest code stands for minus infinity. Floats need no flag.")
     ] = False
     lanes: LaneCount = 1
     container: Container = None
