@@ -45,6 +45,7 @@ _16_12 = {"n": 16, "b": 12}
 _SOFTMAX = {**_16_12, "d": 6}
 _EXAMPLES = Path(__file__).parent.parent / "examples"
 _WEIGHTS = {name: np.load(_EXAMPLES / f"layernorm_{name}.npy") for name in ("weight", "bias")}
+_RMSNORM = {**_formats("16/4", "16/12"), "length": 576, "weight": _WEIGHTS["weight"][:576]}
 _RNG = np.random.default_rng(1)
 _CHANNELS = {"scale": 2 ** _RNG.uniform(-24, -4, 64), "bias": _RNG.integers(-(2**20), 2**20, 64)}
 """Factors so far apart that every bit of a 32-bit input counts."""
@@ -130,10 +131,16 @@ ON_ECP5 = [
         Limits(600, 3, 1, 160),
         "about 2,090 before packing / 22 / 1 (MASE, 2.8 LSB off)",
     ),
+    Case("rmsnorm 16/4 to 16/12 length 576", _RMSNORM, Limits(800, 5, 4, 170)),
+    Case(
+        "rmsnorm 16/4 to 16/12 length 576, 8 lanes",
+        _RMSNORM | {"lanes": 8},
+        Limits(3800, 36, 10, 160),
+    ),
     Case(
         "layernorm 16/4 to 16/12 length 768",
         {**_formats("16/4", "16/12"), "length": 768, **_WEIGHTS},
-        Limits(1500, 12, 6, 150),
+        Limits(1150, 7, 4, 170),
     ),
     Case(
         "rmsnorm bf16 length 576",

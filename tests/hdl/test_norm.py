@@ -2,19 +2,23 @@
 
 import numpy as np
 import pytest
-from amaranth import signed, unsigned
+from amaranth import Const, signed, unsigned
 from amaranth.sim import Simulator as AmaranthSimulator
 
 import sspu
+from sspu_golden.cores.norm.plan import truncated_product
 from sspu_golden.errors import HardwareError
 from sspu_golden.spec.catalogue import catalogue
+from sspu_golden.target import ECP5
+from sspu_hdl.cores.norm.truncated import TruncatedMultiplier
 from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
+from sspu_verif import tools
 from sspu_verif.cores.norm.stimulus import short_rows, some_rows
 from sspu_verif.signoff.lint import check_structure, check_verilator
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.sim.replay import CompiledDriver, replays
 from support import assert_bench_passes, assert_rtl_matches, design
-from support.norm_cases import BIAS, GPT2, STREAM, WEIGHT, hard_rows, learned
+from support.norm_cases import BIAS, GPT2, STREAM, TRUNCATIONS, WEIGHT, hard_rows, learned
 
 REAL = GPT2 | {"weight": tuple(WEIGHT.tolist()), "bias": tuple(BIAS.tolist())}
 SMALL = catalogue()["layernorm"].examples[1] | {"user_bits": 3}
@@ -38,6 +42,14 @@ MORE_CORES = {
     "zero points": (
         "rmsnorm",
         {"in_format": "uint8:0.02:200", "out_format": "uint8:0.04:99", "lanes": 4, **learned(100)},
+    ),
+    "narrow blocks": (
+        "rmsnorm",
+        {"in_format": "u16/4", "out_format": "u18/14", "target": "ice40", **learned(12)},
+    ),
+    "oblong blocks": (
+        "layernorm",
+        {"in_format": "20/4", "out_format": "20/16", "target": "xilinx", **learned(12)},
     ),
     "huge eps": ("layernorm", {"in_format": "12/40", "out_format": "12/30", "length": 11}),
     "huge weights": (
@@ -107,6 +119,11 @@ def test_the_real_tensor_matches():
     assert_rtl_matches(design("layernorm", **REAL), codes, stalls=True)
 
 
+@pytest.mark.parametrize(("kind", "blocks"), [("rmsnorm", 4), ("layernorm", 5)])
+def test_each_product_of_a_16_bit_norm_takes_one_block(kind, blocks):
+    assert design(kind, **REAL).hard_blocks.dsp == blocks
+
+
 def test_results_do_not_depend_on_lanes():
     wide, narrow = design("layernorm", **SMALL), sspu.core("layernorm", **SMALL | {"lanes": 1})
     rows = hard_rows(wide.spec, each=20)
@@ -141,3 +158,41 @@ def test_a_product_with_a_constant_is_exact(shape, constant):
     simulator.add_clock(1e-6, if_exists=True)
     simulator.add_testbench(bench)
     simulator.run()
+
+
+@pytest.mark.parametrize("truncation", TRUNCATIONS)
+@pytest.mark.parametrize("shape", [signed(7), unsigned(7), signed(1), unsigned(2)], ids=str)
+def test_a_truncated_product_is_the_models(truncation, shape):
+    """A shared core's member can have gains that are narrower than their edge."""
+    cut = truncation.column + 1
+    unit = TruncatedMultiplier(
+        a=signed(8), b=shape, truncation=truncation, cut=cut, result=signed(16), target=ECP5
+    )
+    a, b = np.random.default_rng(0).integers(-128, 128, (2, 100))
+    b = np.array([Const(int(value), shape).value for value in b])
+    results = []
+
+    async def bench(ctx):
+        for x, y in [*zip(a.tolist(), b.tolist(), strict=True), *[(0, 0)] * unit.latency]:
+            ctx.set(unit.a, x)
+            ctx.set(unit.b, y)
+            results.append(ctx.get(unit.result))
+            await ctx.tick()
+
+    latency = unit.latency
+    simulator = AmaranthSimulator(unit)
+    simulator.add_clock(1e-6)
+    simulator.add_testbench(bench)
+    simulator.run()
+    assert results[latency:] == truncated_product(a, b, truncation, bits=16, cut=cut).tolist()
+
+
+@pytest.mark.parametrize("in_format", ["u8/4", "bf16"])
+def test_no_lone_register_lies_between_two_products(in_format, tmp_path):
+    """synth_ice40 can pack such a register into both blocks, and then loses the first product."""
+    formats = {"in_format": in_format, "out_format": in_format, "target": "ice40"}
+    core = design("rmsnorm", length=4, weight=(1.5, 0.75, 0.1, 2.2), **formats)
+    (tmp_path / "core.v").write_text(core.verilog)
+    after_one_register = "t:$mul %co2 t:$dffe %i %co2 t:$mul %i"
+    script = f"read_verilog core.v; proc; opt -purge; select -assert-none {after_one_register}"
+    tools.yosys(script, tmp_path)

@@ -1,7 +1,9 @@
 """Cores and rows that the norms' tests share."""
 
 import numpy as np
+import pytest
 
+from sspu_golden.cores.norm.truncation import Edge, Truncation
 from sspu_verif.cores.norm import floats
 from sspu_verif.cores.norm.stimulus import extreme_rows, farthest_rows, hostile_rows
 from support import EXAMPLES
@@ -17,6 +19,13 @@ WILD = {
     "bias": (0.5, 1e300, -3, -1e38, 1e-41, 0, -3e-7, 0, 1e-3),
 }
 """Weights and biases at the ends of every type's range, and beyond."""
+TRUNCATIONS = [
+    pytest.param(Truncation(Edge(3, False), Edge(2, False), column=6, offset=3), id="rows"),
+    pytest.param(Truncation(Edge(3, True), Edge(2, True), column=5, offset=0), id="blocks"),
+    pytest.param(Truncation(Edge(4, True), Edge(1, False), column=7, offset=1), id="both"),
+    pytest.param(Truncation(Edge(0, False), Edge(1, False), column=3, offset=0), id="one row"),
+    pytest.param(Truncation(Edge(3, False), Edge(3, False), column=2, offset=5), id="whole rows"),
+]
 
 
 def learned(length, size=1.0, seed=0):

@@ -83,7 +83,8 @@ def _softmax(core: str, options: Fields, plan: Fields) -> tuple[Fields, Fields]:
 
 def _norm(core: str, options: Fields, plan: Fields) -> tuple[Fields, Fields]:
     operand, _, _ = _take_input(options)
-    return _LANE_OPTIONS | _with_formats(options, operand, operand), {"kind": "fixed"} | plan
+    exact = {"kind": "fixed", "normal_truncation": None, "product_truncation": None}
+    return _LANE_OPTIONS | _with_formats(options, operand, operand), exact | plan
 
 
 def _floating(core: str, options: Fields, plan: Fields) -> tuple[Fields, Fields]:

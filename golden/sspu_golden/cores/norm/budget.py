@@ -3,8 +3,9 @@
 The row's inverse root and the gains are wrong by a share of themselves, so each moves a result by
 that share of its place's reach. A product beyond the reach saturates, and as its error is a share
 of it too, so does the computed one. The two cuts are absolute, and the largest gain carries them to
-the result. The cut after the last product costs nothing, as it is part of the final floor. Where V
-is zero so is d, and only the bias is left.
+the result. The cut after the last product costs nothing, as it is part of the final floor. What a
+truncated product leaves out is absolute too: the first one's counts with its cut, and the last
+one's with the bias. Where V is zero so is d, and only the bias is left.
 """
 
 import math
@@ -15,6 +16,7 @@ from itertools import cycle
 
 from .exact import ROOT_ERROR, ExactNorm, power_of_two
 from .plan import NormPlan
+from .truncation import product_error
 
 HALF = Fraction(1, 2)
 
@@ -59,6 +61,11 @@ class Budget:
             "inverse root": 2 * Fraction(plan.root.error) / Fraction(plan.root_scale),
         }
 
+    @property
+    def inverse_share(self) -> Fraction:
+        """The share by which a row's inverse root can be wrong, to first order."""
+        return sum(self._inverse_shares.values(), Fraction(0))
+
     @cached_property
     def _growth(self) -> Fraction:
         """The most that those shares together multiply by. rmsnorm's weights hold a root too."""
@@ -83,9 +90,10 @@ class Budget:
         """In steps of u."""
         plan = self.plan
         inverse = (Fraction(plan.root_scale) + Fraction(plan.root.error)) / (1 << plan.normal_cut)
+        step, (low, high) = 1 << plan.normal_cut, product_error(plan.normal_truncation)
         return {
             "deviation cut": inverse * (1 - power_of_two(-plan.aligned_cut)),
-            "normal cut": 1 - power_of_two(-plan.normal_cut),
+            "normal cut": Fraction(max(step - 1 - low, high), step),
         }
 
     @cached_property
@@ -100,17 +108,18 @@ class Budget:
             else abs(gain) * gain_unit * norm.largest_ratio
             for place, gain in zip(norm.places, cycle(plan.gains))
         )
-        biases = max(
-            abs(Fraction(bias, 1 << plan.bias_fraction) - HALF - place.bias)
+        biases = [
+            Fraction(bias, 1 << plan.bias_fraction) - HALF - place.bias
             for place, bias in zip(norm.places, cycle(plan.biases))
-        )
+        ]
+        low, high = (end * product_unit for end in product_error(plan.product_truncation))
         shares, largest_gain = self._inverse_shares, max(map(abs, plan.gains))
         return {
             **{cause: share * norm.reach for cause, share in shares.items()},
-            "those three together": (self._growth - 1 - sum(shares.values())) * norm.reach,
+            "those three together": (self._growth - 1 - self.inverse_share) * norm.reach,
             **{cause: steps * largest_gain * product_unit for cause, steps in self._cuts.items()},
             "weights rounded": weights * self._growth,
-            "biases rounded": biases,
+            "biases rounded, and last product": max(-min(biases) - low, max(biases) + high),
             "rounding": HALF,
         }
 
@@ -138,6 +147,12 @@ class Budget:
         norm, plan = self.norm, self.plan
         if not {len(plan.gains), len(plan.biases)} <= {1, norm.length}:
             raise ValueError(f"its plan is not for rows of {norm.length}")
+        for truncation, cut in (
+            (plan.normal_truncation, plan.normal_cut),
+            (plan.product_truncation, plan.product_cut),
+        ):
+            if truncation and not truncation.suits(cut):
+                raise ValueError("its plan is truncated beyond its cuts")
         if self._total_error >= HALF or self.total >= 1:
             raise ValueError("its plan is not within 1 LSB of these formats, weights and eps")
         if (

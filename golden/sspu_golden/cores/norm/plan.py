@@ -11,6 +11,8 @@ For each element:
     aligned   a = d << z // 2 >> aligned_cut
     normal    u = a * r >> normal_cut                      about d / sqrt(V + eps)
     result    (u * gain >> product_cut) + bias >> bias_fraction, saturated
+
+Either product may be truncated, as `truncation` describes.
 """
 
 from typing import Protocol, Self
@@ -24,6 +26,7 @@ from sspu_golden.polynomial.plan import bits_for, wide_product
 from sspu_golden.spec import Plan
 
 from .exact import CodeRows, ExactNorm
+from .truncation import Field, Truncation
 
 _WIDEST = 4096  # Beyond what the extremes of eps and of the scales need.
 _WORD = 62  # Two signed values of this width add up inside an int64.
@@ -86,9 +89,11 @@ class NormPlan(RootPlan, frozen=True):
     aligned_bits: int
     normal_cut: int
     normal_bits: int
+    normal_truncation: Truncation | None
     gains: tuple[int, ...]
     product_cut: int
     """Negative for a shift to the left."""
+    product_truncation: Truncation | None
     biases: tuple[int, ...]
     """Each has the half that rounds the result."""
     bias_fraction: int
@@ -144,6 +149,33 @@ def cut_product(a: Array, b: Array, *, bits: int, cut: int) -> Array:
     return np.asarray(product >> cut if cut >= 0 else product << -cut)
 
 
+def _field(values: Array, field: Field) -> Array:
+    rest = values >> field.low if field.low else values
+    return np.asarray(rest & (1 << field.bits) - 1 if field.bits else rest)
+
+
+def truncated_product(
+    a: Array, b: Array, truncation: Truncation | None, *, bits: int, cut: int
+) -> Array:
+    """`cut_product`, with only the terms of `truncation`. `b` is a row or a column."""
+    if not truncation:
+        return cut_product(a, b, bits=bits, cut=cut)
+    column, kind = truncation.column, _integers(bits - truncation.column - min(cut, 0) + 1)
+    total: Array = np.full(a.shape, truncation.offset, kind)
+    for term in (truncation.core, *truncation.edges):
+        below = column - term.weight
+        if term.is_row and below >= 0:
+            # The floor of a row is that of its long factor.
+            x = Field(term.a.low + below * (not term.a.bits), term.a.bits)
+            y = Field(term.b.low + below * (not term.b.bits), term.b.bits)
+            part = _field(a, x) * _field(b, y)
+        else:
+            x, y = term
+            part = cut_product(_field(a, x), _field(b, y), bits=bits - term.weight, cut=below)
+        total += part.astype(kind, copy=False)
+    return np.asarray(total >> cut - column if cut >= 0 else total << -cut)
+
+
 def deviations(rows: CodeRows, codes: Array) -> Array:
     """d for each element of a matrix of whole rows."""
     if rows.centred:
@@ -151,13 +183,15 @@ def deviations(rows: CodeRows, codes: Array) -> Array:
     return codes - rows.codes.zero
 
 
-def normals(plan: NormalPlan, d: Array, shifts: Array, inverses: Array) -> Array:
+def normals(
+    plan: NormalPlan, d: Array, shifts: Array, inverses: Array, truncation: Truncation | None = None
+) -> Array:
     """u for each d, from a column each of z // 2 and r."""
     aligned = _shifted(
         d.astype(_integers(plan.aligned_bits), copy=False), plan.aligned_cut - shifts
     )
     bits = plan.aligned_bits + bits_for(*plan.root.result_range)
-    return cut_product(aligned, inverses, bits=bits, cut=plan.normal_cut)
+    return truncated_product(aligned, inverses, truncation, bits=bits, cut=plan.normal_cut)
 
 
 class RootModel:
@@ -215,8 +249,11 @@ class NormModel:
 
     def __call__(self, rows: Array) -> Array:
         plan, result = self._plan, self._norm.result
-        u = normals(plan, deviations(self._norm, rows), *self._roots.shifts_and_inverses(rows))
+        d, (shifts, inverses) = deviations(self._norm, rows), self._roots.shifts_and_inverses(rows)
+        u = normals(plan, d, shifts, inverses, plan.normal_truncation)
         bits = plan.normal_bits + self._gain_bits
-        products = cut_product(u, self._gains, bits=bits, cut=plan.product_cut)
+        products = truncated_product(
+            u, self._gains, plan.product_truncation, bits=bits, cut=plan.product_cut
+        )
         codes = (products + self._biases) >> plan.bias_fraction
         return np.asarray(np.clip(codes, result.min, result.max), np.int64)

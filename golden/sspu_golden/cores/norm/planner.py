@@ -1,4 +1,7 @@
-"""Choosing a plan: each rounding gets a share of the half LSB, and the fewest bits for it."""
+"""Choosing a plan: each rounding gets a share of the half LSB, and the fewest bits for it.
+
+What the roundings leave of their shares then goes to `cheapest_products`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -17,8 +20,9 @@ from sspu_golden.polynomial import Curve, Polynomial, cached_plan, fit
 from sspu_golden.target import Target
 
 from .budget import HALF, Budget, aligned_unit, root_error, total_error
-from .exact import MAX_REACH_BITS, ExactNorm, floor_log2, power_of_two
+from .exact import MAX_REACH_BITS, ROOT_ERROR, ExactNorm, Place, floor_log2, power_of_two
 from .plan import NormPlan, shifted
+from .products import Allowance, cheapest_products
 
 _EPS_SHARE = Fraction(1, 64)
 _TABLE_SHARE = Fraction(5, 32)
@@ -86,11 +90,9 @@ def _common_factor(norms: Sequence[ExactNorm]) -> Fraction:
     return Fraction(float(size / power_of_two(floor_log2(size))))
 
 
-def _gain_exponent(norms: Sequence[ExactNorm], factor: Fraction) -> int:
+def _gain_exponent(places: Sequence[Place], ratio: Fraction, factor: Fraction) -> int:
     """That of the coarsest step for the weights over `factor`."""
-    places = [place for norm in norms for place in norm.places if place.weight]
-    ratios = [place.reach / abs(place.weight) for place in places]
-    exponent = floor_log2(2 * _CUT_SHARE / (max(ratios, default=norms[0].largest_ratio) * factor))
+    exponent = floor_log2(2 * _CUT_SHARE / (ratio * factor))
     step = factor * power_of_two(exponent)
     ones = reduce(or_, (round(place.weight / step) for place in places), 0)
     return exponent + max((ones & -ones).bit_length() - 1, 0)
@@ -105,12 +107,13 @@ def _bias_codes(norm: ExactNorm, bits: int) -> dict[Fraction, int]:
     }
 
 
-def _bias_fraction(norm: ExactNorm) -> int:
-    def is_enough(bits: int) -> bool:
-        codes = _bias_codes(norm, bits).items()
-        return all(bias + HALF - Fraction(code, 1 << bits) <= _CUT_SHARE for bias, code in codes)
+def _bias_error(norm: ExactNorm, bits: int) -> Fraction:
+    codes = _bias_codes(norm, bits).items()
+    return max(bias + HALF - Fraction(code, 1 << bits) for bias, code in codes)
 
-    return next(filter(is_enough, count(1)))
+
+def _bias_fraction(norm: ExactNorm) -> int:
+    return next(bits for bits in count(1) if _bias_error(norm, bits) <= _CUT_SHARE)
 
 
 def once_if_alike(values: list[int]) -> tuple[int, ...]:
@@ -125,7 +128,28 @@ class _Needs(NamedTuple):
     factor: Fraction
     total_fraction: int
     gain_exponent: int
+    gain_ratio: Fraction
+    """The largest d / sqrt(V + eps) whose product with a weight counts."""
+    gains_vary: bool
     bias_fraction: int
+    bias_error: Fraction
+
+
+def _allowance(budgets: Sequence[Budget], needs: _Needs, normal_unit: Fraction) -> Allowance:
+    """What the draft in `budgets` leaves for its products."""
+    step = needs.factor * power_of_two(needs.gain_exponent)
+    by_row = max(budget.inverse_share for budget in budgets) * needs.reach
+    # For the products of the errors, and for the root in rmsnorm's weights.
+    spare = 1 / (4 * needs.reach) + 2 * ROOT_ERROR * needs.reach
+    gain_step = step * needs.gain_ratio
+    return Allowance(
+        error=HALF - by_row - spare,
+        normal_step=normal_unit * (needs.heaviest + 2 * step * needs.gains_vary),
+        gain_error=min(gain_step / 2, _CUT_SHARE),
+        gain_step=gain_step,
+        largest_gain=math.ceil(needs.heaviest / step) if needs.gains_vary else None,
+        bias_error=needs.bias_error,
+    )
 
 
 def _widths(
@@ -156,29 +180,41 @@ def _widths(
         aligned_bits=1,
         normal_cut=normal_cut,
         normal_bits=1,
+        normal_truncation=None,
         gains=(0,),
         product_cut=-floor_log2(unit * needs.factor) - needs.gain_exponent - needs.bias_fraction,
+        product_truncation=None,
         biases=(0,),
         bias_fraction=needs.bias_fraction,
     )
-    budgets = [Budget(n, replace(draft, eps=_eps_at(n, point) + eps_slack)) for n in norms]
-    return replace(
-        draft,
-        aligned_bits=max(budget.aligned_bits for budget in budgets),
-        normal_bits=max(budget.normal_bits for budget in budgets),
-    )
+
+    def budgets(plan: NormPlan) -> list[Budget]:
+        return [Budget(n, replace(plan, eps=_eps_at(n, point) + eps_slack)) for n in norms]
+
+    def sized(plan: NormPlan) -> NormPlan:
+        widths = [(budget.aligned_bits, budget.normal_bits) for budget in budgets(plan)]
+        aligned_bits, normal_bits = map(max, zip(*widths, strict=True))
+        return replace(plan, aligned_bits=aligned_bits, normal_bits=normal_bits)
+
+    return sized(cheapest_products(sized(draft), _allowance(budgets(draft), needs, unit), target))
 
 
 def common_plan(norms: Sequence[ExactNorm], target: Target) -> NormPlan:
     """The least widths that serve all these norms. `plan_like` fills in each one's numbers."""
     reach, factor = max(_LEAST_REACH, *(norm.reach for norm in norms)), _common_factor(norms)
+    weighted = [place for norm in norms for place in norm.places if place.weight]
+    ratios = [place.reach / abs(place.weight) for place in weighted]
+    ratio, bias_fraction = max(ratios or [norms[0].largest_ratio]), max(map(_bias_fraction, norms))
     needs = _Needs(
         reach=reach,
         heaviest=max(abs(place.weight) for norm in norms for place in norm.places),
         factor=factor,
         total_fraction=max(_total_fraction(norm, max(norm.reach, _LEAST_REACH)) for norm in norms),
-        gain_exponent=_gain_exponent(norms, factor),
-        bias_fraction=max(map(_bias_fraction, norms)),
+        gain_exponent=_gain_exponent(weighted, ratio, factor),
+        gain_ratio=ratio,
+        gains_vary=len({place.weight for norm in norms for place in norm.places}) > 1,
+        bias_fraction=bias_fraction,
+        bias_error=max(_bias_error(norm, bias_fraction) for norm in norms),
     )
     return _widths(norms, needs, target)
 
@@ -219,12 +255,16 @@ def roomy_plan(norms: Sequence[ExactNorm], target: Target) -> RoomyPlan:
         factor=Fraction(1),
         total_fraction=_total_fraction(least, reach, any_eps=eps_varies),
         gain_exponent=floor_log2(2 * _CUT_SHARE / least.largest_ratio),
+        gain_ratio=least.largest_ratio,
+        gains_vary=True,
         bias_fraction=_ANY_BIAS_FRACTION,
+        bias_error=_CUT_SHARE,
     )
+    common = _widths([least, most], needs, target, eps_slack=int(eps_varies))
     return RoomyPlan(
-        _widths([least, most], needs, target, eps_slack=int(eps_varies)),
+        common,
         eps=(_eps_at(least, needs.total_fraction), _eps_at(most, needs.total_fraction)),
-        gain=math.ceil(weight / power_of_two(needs.gain_exponent)),
+        gain=math.ceil(weight / Budget(least, common).gain_unit),
         bias=math.ceil(bias * (1 << needs.bias_fraction)),
     )
 

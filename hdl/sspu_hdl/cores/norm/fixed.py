@@ -8,6 +8,7 @@ from sspu_golden.cores.norm import Norm, NormPlan
 from sspu_golden.cores.norm.exact import CodeRows
 from sspu_golden.cores.norm.plan import NormalPlan, shifted
 from sspu_golden.cores.norm.tables import EPS, OPERAND, RESULT
+from sspu_golden.cores.norm.truncation import Truncation
 from sspu_golden.formats import Fixed
 from sspu_golden.target import Target
 from sspu_hdl.parts.arithmetic import SHIFT_BITS_A_STAGE, code_shape, overflows, resized, saturated
@@ -21,6 +22,7 @@ from sspu_hdl.parts.table import Table, Tables, context_operand, shape_of
 from .engine import NormEngine
 from .places import Places
 from .statistics import Statistics, deviation_shape, less_zero_point, sum_shape
+from .truncated import truncated_product
 
 
 def _plain_rows(spec: Norm, settings: Table) -> CodeRows:
@@ -95,15 +97,25 @@ class Standardiser(Datapath):
         plan: The cuts and the widths.
         statistics: The shape of a row's `Statistics`.
         target: Gives the size of a multiplier block.
+        truncation: That of the product, if it is not exact.
+        feeds_block: The result goes straight to a multiplier block.
 
     Members:
         x, row: The element's code, and the statistics of its row.
     """
 
     def __init__(
-        self, rows: CodeRows, plan: NormalPlan, statistics: ShapeLike, target: Target
+        self,
+        rows: CodeRows,
+        plan: NormalPlan,
+        statistics: ShapeLike,
+        target: Target,
+        *,
+        truncation: Truncation | None = None,
+        feeds_block: bool = False,
     ) -> None:
         self._rows, self._plan, self._target = rows, plan, target
+        self._truncation, self._feeds_block = truncation, feeds_block
         super().__init__({"x": code_shape(rows.codes), "row": statistics}, signed(plan.normal_bits))
 
     def build(self, m: Module, p: Pipeline) -> Value:
@@ -124,26 +136,33 @@ class Standardiser(Datapath):
             p.stage(f"aligned{low}")
 
         aligned, inverse = p.aligned.shift_right(plan.aligned_cut), p.row.inverse
+        if self._truncation:
+            shape = signed(plan.normal_bits)
+            return truncated_product(
+                p, aligned, inverse, self._truncation, plan.normal_cut, shape, self._target
+            )
         multiplier = Multiplier(a=aligned.shape(), b=inverse.shape(), target=self._target)
         p.start("product", multiplier, a=aligned, b=inverse)
         p.wait("product")
-        return p.product.shift_right(plan.normal_cut)
+        p.normal = p.product.shift_right(plan.normal_cut)
+        if self._feeds_block and multiplier.latency == 1:
+            # synth_ice40 can pack a lone register into the blocks on both sides, and lose one.
+            p.stage("normal")
+        return p.normal
 
 
 class ContextStandardiser(Datapath):
-    """A `Standardiser` for a code whose signedness and zero point are among the `settings`."""
+    """The `Standardiser` `unit`, for a code whose signedness and zero point are in `settings`."""
 
-    def __init__(self, spec: Norm, plan: NormPlan, statistics: ShapeLike, settings: Table) -> None:
-        self._spec, self._plan, self._settings = spec, plan, settings
-        operands = {"x": code_shape(spec.codes), "row": statistics, **settings.operands}
-        super().__init__(operands, signed(plan.normal_bits))
+    def __init__(self, spec: Norm, unit: Standardiser, settings: Table) -> None:
+        self._spec, self._unit, self._settings = spec, unit, settings
+        operands = {**unit.operand_shapes, "x": code_shape(spec.codes), **settings.operands}
+        super().__init__(operands, unit.result_shape)
 
     def build(self, m: Module, p: Pipeline) -> Value:
-        spec, rows = self._spec, _plain_rows(self._spec, self._settings)
         p.codes = ElementsLayout(p.x.shape(), 1)(p.x)
-        _make_plain(m, p, "codes", spec, self._settings)
-        unit = Standardiser(rows, self._plan, p.row.shape(), spec.fpga)
-        p.start("normal", unit, x=p.codes[0], row=p.row)
+        _make_plain(m, p, "codes", self._spec, self._settings)
+        p.start("normal", self._unit, x=p.codes[0], row=p.row)
         p.wait("normal")
         return p.normal
 
@@ -158,17 +177,15 @@ class Affine(Datapath):
     """
 
     def __init__(self, spec: Norm, plan: NormPlan, places: Places, settings: Table) -> None:
-        self._settings = settings
+        self._settings, self._target = settings, spec.fpga
         self._result, self._plan, self._places = spec.exact.result, plan, places
         operands = {"element": signed(plan.normal_bits), **places.shapes, **settings.operands}
         super().__init__(operands, code_shape(self._result))
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, bits = self._plan, self._result.bits
-        self._places.multiply(p, "product", p.element, "gain")
-
-        bias = self._places.value(p, "bias")
-        p.rounded = (p.product.shift_right(plan.product_cut) + bias).shift_right(plan.bias_fraction)
+        product = self._weighted(p)
+        p.rounded = (product + self._places.value(p, "bias")).shift_right(plan.bias_fraction)
         p.stage("rounded")
         if len(p.rounded) > bits:
             p.overflow = overflows(p.rounded, bits)
@@ -177,6 +194,23 @@ class Affine(Datapath):
             p.stage("output")
         code = Cat(p.rounded, p.rounded[-1].replicate(bits))[:bits]
         return with_top_bit_flipped(code, self._settings.setting(m, p, "result_unsigned"))
+
+    def _weighted(self, p: Pipeline) -> Value:
+        """`normal * gain >> product_cut`, once it has arrived."""
+        plan, places = self._plan, self._places
+        if not (truncation := plan.product_truncation):
+            places.multiply(p, "product", p.element, "gain")
+            return p.product.shift_right(plan.product_cut)
+        most = max(map(abs, places.spans["gain"])) << plan.normal_bits - 1
+        low, high = truncation.error
+        ends = (
+            shifted(min(low - most, -1), plan.product_cut),
+            shifted(most + high, plan.product_cut),
+        )
+        gain = places.value(p, "gain")
+        return truncated_product(
+            p, p.element, gain, truncation, plan.product_cut, shape_of(ends), self._target
+        )
 
 
 class FixedNorm(NormEngine):
@@ -196,9 +230,16 @@ class FixedNorm(NormEngine):
         return FixedStatistics(self.spec, self.tables)
 
     def by_row(self, statistics: ShapeLike) -> Datapath:
-        if self.tables[OPERAND].shape.bits:
-            return ContextStandardiser(self.spec, self._plan, statistics, self.tables[OPERAND])
-        return Standardiser(self.spec.exact, self._plan, statistics, self.spec.fpga)
+        spec, settings = self.spec, self.tables[OPERAND]
+        unit = Standardiser(
+            _plain_rows(spec, settings),
+            self._plan,
+            statistics,
+            spec.fpga,
+            truncation=self._plan.normal_truncation,
+            feeds_block="gain" in self.places.shapes,
+        )
+        return ContextStandardiser(spec, unit, settings) if settings.shape.bits else unit
 
     def by_place(self, element: ShapeLike) -> Datapath:
         return Affine(self.spec, self._plan, self.places, self.tables[RESULT])

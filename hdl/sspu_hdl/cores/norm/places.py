@@ -19,17 +19,18 @@ class Places:
         table: Has a row for each beat, or one for all.
 
     Attributes:
+        spans: The range of each column.
         shapes: Those of the columns that vary. A datapath that reads them takes these operands.
     """
 
     def __init__(self, spec: Norm, table: Table) -> None:
-        self._spec, self._table, self._spans = spec, table, place_spans(table.shape)
+        self._spec, self._table, self.spans = spec, table, place_spans(table.shape)
         self.shapes = {
-            n: shape_of((low, high)) for n, (low, high) in self._spans.items() if low < high
+            n: shape_of((low, high)) for n, (low, high) in self.spans.items() if low < high
         }
 
     def value(self, p: Pipeline, name: str) -> Value:
-        return p[name] if name in self.shapes else Const(self._spans[name][0])
+        return p[name] if name in self.shapes else Const(self.spans[name][0])
 
     def multiply(self, p: Pipeline, product: str, a: Value, name: str) -> None:
         """Name `a` times a column `product`, and wait for it."""
@@ -37,7 +38,7 @@ class Places:
             unit = Multiplier(a=a.shape(), b=self.shapes[name], target=self._spec.fpga)
             p.start(product, unit, a=a, b=p[name])
         else:
-            p.start(product, ConstantMultiplier(a.shape(), self._spans[name][0]), a=a)
+            p.start(product, ConstantMultiplier(a.shape(), self.spans[name][0]), a=a)
         p.wait(product)
 
     def read(self, m: Module, p: Pipeline, valid: Value) -> None:
