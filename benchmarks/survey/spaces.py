@@ -64,7 +64,7 @@ _SCALED = {"scaled": (False, False, True)}
 
 def _fixed(whole: int, fraction: int, scaled: bool = False) -> str:
     bits = whole + fraction
-    return f"int{bits}:3/{4 << fraction}:-3" if scaled else f"{bits}/{fraction}"
+    return f"int{bits}:0.753/{1 << fraction}:-3" if scaled else f"{bits}/{fraction}"
 
 
 def _formats(p: Point) -> Options:

@@ -10,6 +10,7 @@ from amaranth.sim import Simulator
 
 from sspu_golden.polynomial import EXP, EXP2, RECIPROCAL, Curve, evaluate, fit
 from sspu_golden.target import TARGETS
+from sspu_hdl.export.netlist import to_rtlil
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.polynomial import Evaluator
 
@@ -55,6 +56,31 @@ def test_products_are_exact(widths, target):
         pairs = list(itertools.product(samples(a, rng), samples(b, rng)))
         xs, ys = zip(*pairs, strict=True)
         assert results(Multiplier(a=a, b=b, **blocks), a=xs, b=ys) == [x * y for x, y in pairs]
+
+
+@pytest.mark.parametrize(
+    ("target", "a", "b", "blocks"),
+    [
+        ("ecp5", signed(18), signed(18), 1),
+        ("ecp5", signed(19), signed(19), 1),
+        ("ecp5", signed(20), unsigned(19), 1),
+        ("ecp5", signed(12), unsigned(18), 1),
+        ("ecp5", signed(21), signed(19), 2),
+        ("ecp5", signed(21), signed(21), 4),
+        ("ecp5", signed(36), signed(19), 2),
+        ("ice40", signed(17), signed(17), 1),
+        ("xilinx", unsigned(18), signed(26), 1),
+    ],
+)
+def test_a_bit_or_two_too_many_take_no_further_block_and_no_further_cycle(target, a, b, blocks):
+    def unit(rows):
+        return Multiplier(a=a, b=b, target=TARGETS[target], rows=rows)
+
+    rng = random.Random(3)
+    xs, ys = zip(*itertools.product(samples(a, rng), [*samples(b, rng), 1, 3]), strict=True)
+    assert results(unit(True), a=xs, b=ys) == [x * y for x, y in zip(xs, ys, strict=True)]
+    assert unit(True).latency == unit(False).latency
+    assert to_rtlil(unit(True), "product").count("cell $mul ") == blocks
 
 
 def test_one_tile_takes_one_cycle():

@@ -1,8 +1,10 @@
 """Exact pipelined products of any width, from DSP-sized tiles or from shifts and adds."""
 
+from itertools import product
 from typing import NamedTuple
 
 from amaranth import Cat, Const, Module, Mux, Shape, Value
+from amaranth.utils import ceil_log2
 
 from sspu_golden.target import ECP5, Factor, Target
 
@@ -10,6 +12,7 @@ from .arithmetic import resized
 from .pipeline import Datapath, Pipeline
 
 _LONGEST_SUM_IN_LOGIC = 7
+_MOST_LOW_ROWS = 2  # For each operand. Any more cost more than the block that they save.
 
 
 class PartialProduct(NamedTuple):
@@ -67,6 +70,36 @@ def _tile_products(a: Value, b: Value, target: Target) -> list[PartialProduct]:
     a_rows = [PartialProduct(bit, Mux(a[bit], b, 0)) for bit in range(len(low_a), len(a))]
     b_rows = [PartialProduct(bit, Mux(b[bit], low_a, 0)) for bit in range(len(low_b), len(b))]
     return a_rows + b_rows + tiles
+
+
+def _adder_levels(a: Factor, b: Factor, target: Target) -> int:
+    return ceil_log2(target.dsp_blocks(a, b))
+
+
+def _bits_in_logic(a: Factor, b: Factor, target: Target) -> tuple[int, int]:
+    """The low bits of each operand of a signed product that are cheaper as rows than in blocks."""
+    costs = {}
+    for a_low, b_low in product(range(_MOST_LOW_ROWS + 1), repeat=2):
+        tops = Factor(a.bits - a_low, a.signed), Factor(b.bits - b_low, b.signed)
+        blocks = target.dsp_blocks(*tops)
+        terms = blocks + (a_low + b_low + 1) // 2
+        if min(top.bits for top in tops) > 0 and ceil_log2(terms) <= _adder_levels(a, b, target):
+            # A row is a gate and an adder for each bit. A further block brings an adder too.
+            rows = 2 * (a_low * b.bits + b_low * a.bits)
+            costs[a_low, b_low] = rows + blocks * (target.dsp_cost + min(a.bits, b.bits))
+    return min(costs, key=costs.__getitem__, default=(0, 0))
+
+
+def _rows_and_tiles(
+    a: Value, b: Value, low: tuple[int, int], target: Target
+) -> list[PartialProduct]:
+    """Pairs of rows for the operands' low bits, and a product for each block of the rest."""
+    a_low, b_low = low
+    a_top, b_top = a.shift_right(a_low), b.shift_right(b_low)
+    rows = [PartialProduct(bit, Mux(a[bit], b, 0)) for bit in range(a_low)]
+    rows += [PartialProduct(a_low + bit, Mux(b[bit], a_top, 0)) for bit in range(b_low)]
+    tiles = _tile_products(a_top, b_top, target)
+    return _add_pairs(rows) + [tile._replace(weight=tile.weight + sum(low)) for tile in tiles]
 
 
 def _row(weight: int, a: Value, digit: Value) -> PartialProduct:
@@ -153,15 +186,25 @@ class Multiplier(Datapath):
         a, b: The operands' shapes.
         dsp: Cut the product into tiles that fit multiplier blocks. Otherwise it is shifts and adds.
         target: Gives the size of a multiplier block.
+        rows: Where a signed product is a bit or two too wide for its blocks, multiply those bits
+            in logic. The latency stays the same.
     """
 
-    def __init__(self, *, a: Shape, b: Shape, dsp: bool = True, target: Target = ECP5) -> None:
+    def __init__(
+        self, *, a: Shape, b: Shape, dsp: bool = True, target: Target = ECP5, rows: bool = False
+    ) -> None:
         self._dsp, self._target = dsp, target
+        self._may_have_rows = dsp and rows and (a.signed or b.signed)
         super().__init__({"a": a, "b": b}, Shape(a.width + b.width, a.signed or b.signed))
 
     def build(self, m: Module, p: Pipeline) -> Value:
         long, short = ("a", "b") if len(p.a) >= len(p.b) else ("b", "a")
-        if self._dsp and _takes_four_tiles(p[long], p[short], self._target):
+        a, b = (Factor(len(p[name]), p[name].shape().signed) for name in (long, short))
+        if self._may_have_rows and any(low := _bits_in_logic(a, b, self._target)):
+            terms = _registered(p, _rows_and_tiles(p[long], p[short], low, self._target))
+            for _ in range(_adder_levels(a, b, self._target)):
+                terms = _registered(p, _add_pairs(terms))
+        elif self._dsp and _takes_four_tiles(p[long], p[short], self._target):
             terms = _four_tiles(p, long, short, self._target)
         elif self._dsp:
             terms = _registered(p, _tile_products(p[long], p[short], self._target))

@@ -49,6 +49,10 @@ class Rescaler(Datapath):
     def _needs_multiplier(self, term: int) -> bool:
         return self._settings.constant(f"factor{term}") not in (0, 1)
 
+    def _multiply(self, p: Pipeline, name: str, a: Value, b: Value) -> None:
+        unit = Multiplier(a=a.shape(), b=b.shape(), target=self._spec.fpga, rows=True)
+        p.start(name, unit, a=a, b=b)
+
     def _terms(self, p: Pipeline) -> list[str]:
         """Name each term, in a register if a multiplier or an adder made it or will take it."""
         for name, codes in self._operands.items():
@@ -59,8 +63,7 @@ class Rescaler(Datapath):
             p.stage("terms")
         if not self._spec.multiplies:
             return [f"{name}_steps" for name in self._operands]
-        unit = Multiplier(a=p.a_steps.shape(), b=p.b_steps.shape(), target=self._spec.fpga)
-        p.start("product", unit, a=p.a_steps, b=p.b_steps)
+        self._multiply(p, "product", p.a_steps, p.b_steps)
         p.wait("product")
         p.product = within(p.product, self._spans[0])
         return ["product"]
@@ -76,9 +79,7 @@ class Rescaler(Datapath):
         terms = {name: t for name, t in zip(names, self._plan.terms, strict=True) if t.gain}
         for name in terms:
             if self._needs_multiplier(index := names.index(name)):
-                factor = p[f"factor{index}"]
-                unit = Multiplier(a=p[name].shape(), b=factor.shape(), target=self._spec.fpga)
-                p.start(f"{name}_scaled", unit, a=p[name], b=factor)
+                self._multiply(p, f"{name}_scaled", p[name], p[f"factor{index}"])
             else:
                 p[f"{name}_scaled"] = p[name]
         p.wait(*(f"{name}_scaled" for name in terms))
