@@ -122,3 +122,13 @@ def test_a_buffer_of_just_one_row_never_jams_and_keeps_the_rate(gap):
     simulator.run()
     assert received == values
     assert gap or not any(pauses[1:])
+
+
+@pytest.mark.parametrize("cuts_rows", [False, True])
+def test_a_lane_s_keep_takes_no_more_expressions_among_more_lanes(cuts_rows):
+    def expressions(lanes):
+        sideband = SidebandLayout(lanes, user_bits=3)
+        marks = MarksLayout(sideband, cuts_rows=cuts_rows).holding(Signal(sideband), end=Signal())
+        return repr(marks.sideband.keep[0]).count("(")
+
+    assert expressions(64) == expressions(2)

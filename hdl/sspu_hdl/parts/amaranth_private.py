@@ -1,5 +1,6 @@
 """Every use of Amaranth's private names. Its version is pinned: check these when that moves."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,6 +67,19 @@ def submodules(top: Elaboratable | Fragment, path: str = "") -> Iterator[tuple[s
         yield from submodules(fragment, f"{path}{name}.")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Every bit of a netlist is an object, and looking them over again took half of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def rtlil_and_registers(
     component: wiring.Component, name: str, *, sources: bool
 ) -> tuple[str, dict[str, set[str]]]:
