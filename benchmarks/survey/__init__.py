@@ -8,12 +8,13 @@ import click
 from ..rows import Row
 from . import area, host
 from .drawing import draws
+from .spaces import FAMILIES
 
-SEED = 1
+SEED = 574
 HALVES = {"area": area.measure, "host": host.measure}
 
 
 def rows() -> Iterator[Row]:
-    drawn = list(draws(SEED))
-    for name, measure in HALVES.items():
-        yield Row("survey", f"drawn cores: {name}", partial(measure, drawn, click.echo))
+    every, firsts = list(draws(SEED)), list(draws(SEED, len(FAMILIES)))
+    yield Row("survey", "area of drawn cores", partial(area.measure, every, click.echo))
+    yield Row("survey", "host, one drawn core a family", partial(host.measure, firsts, click.echo))

@@ -156,7 +156,7 @@ FAMILIES = {
                 {"float": ("bf16", "fp16")},
             ),
         ],
-        turns=4,
+        turns=5,
     ),
     "softmax": Family(
         [
@@ -168,7 +168,7 @@ FAMILIES = {
                 {"float": ("bf16", "fp16")},
             ),
         ],
-        turns=2,
+        turns=3,
     ),
     "norm": Family(
         [
@@ -180,7 +180,7 @@ FAMILIES = {
                 {"float": ("bf16", "fp16")},
             ),
         ],
-        turns=2,
+        turns=3,
     ),
     "alu": Family(
         [
@@ -193,7 +193,7 @@ FAMILIES = {
                 _SCALED | {"direction": (1, -1)},
             ),
         ],
-        turns=2,
+        turns=3,
     ),
     "formula": Family(
         [
@@ -203,7 +203,8 @@ FAMILIES = {
                 _BITS | _lanes(1, 2),
                 {"expr": _FORMULAS},
             )
-        ]
+        ],
+        turns=2,
     ),
     "rescale": Family(
         [

@@ -12,6 +12,7 @@ from typing import Any
 from amaranth import Elaboratable, Fragment, Module, Value
 from amaranth.back import rtlil  # type: ignore[attr-defined]
 from amaranth.hdl import MemoryInstance
+from amaranth.hdl._ast import Slice
 from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
@@ -49,6 +50,13 @@ class Scope:
         yield aside
         for domain, statements in Fragment.get(aside, None).statements.items():
             self._statements.setdefault(domain, []).extend(statements)
+
+
+def direct_slice(value: Value, start: int, stop: int) -> Value:
+    """`value[start:stop]`, cut straight from whatever `value` is itself a slice of."""
+    while isinstance(value, Slice):
+        value, start, stop = value.value, value.start + start, value.start + stop
+    return value[start:stop]
 
 
 def fragment_for_later(component: wiring.Component) -> Fragment:

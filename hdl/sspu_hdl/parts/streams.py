@@ -11,6 +11,7 @@ from amaranth.lib.wiring import In, Out
 
 from sspu_golden.spec import Elementwise
 
+from .amaranth_private import direct_slice
 from .channels import ChannelTable
 from .pipeline import CONTEXT, Datapath, Pipeline
 
@@ -38,6 +39,14 @@ class StreamPort(Protocol[Payload]):
 
 class Elements(View):
     """One element for each lane. Each is a `Value`, or a `View` if a lane has fields."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, int):
+            return super().__getitem__(key)
+        # Otherwise Amaranth would list the bits of every lane at each use of this one.
+        lane = self.shape()[key]
+        bits = direct_slice(self.as_value(), lane.offset, lane.offset + lane.width)
+        return View(ArrayLayout(lane.shape, 1), bits)[0]
 
     def __iter__(self) -> Iterator[Any]:
         return (self[lane] for lane in range(self.shape().length))
