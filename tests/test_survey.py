@@ -19,7 +19,7 @@ def test_a_round_draws_every_family_of_the_catalogue():
 def test_the_seed_alone_decides_a_draw():
     many = list(draws(3, 3 * ROUND))
     assert list(draws(3, 5)) == many[:5]
-    assert list(draws(3, 6, ["norm"])) == [draw for draw in many if draw.family == "norm"]
+    assert list(draws(3, 6, ["norm"])) == [draw for draw in many if draw.family == "norm"][:6]
     assert list(draws(4, 5)) != many[:5]
 
 

@@ -54,8 +54,8 @@ class Scope:
 
 def direct_slice(value: Value, start: int, stop: int) -> Value:
     """`value[start:stop]`, cut straight from whatever `value` is itself a slice of."""
-    while isinstance(value, Slice):
-        value, start, stop = value.value, value.start + start, value.start + stop
+    if isinstance(value, Slice):
+        return direct_slice(value.value, value.start + start, value.start + stop)
     return value[start:stop]
 
 
