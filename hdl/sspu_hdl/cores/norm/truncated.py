@@ -69,18 +69,17 @@ class TruncatedMultiplier(Datapath):
         for name, term in edges.items():
             self._start(p, name, term)
         p.stage("edges")
+        # A stage late, the core has registers of its own on both sides, to lie beside its blocks.
+        self._start(p, "core", plan.core)
         p.wait(*edges)
 
         values = sorted((self._floor(p[name], term) for name, term in edges.items()), key=len)
         addends = [_Addend(value, _span(value)) for value in values]
         if plan.offset:
             addends.insert(0, _Addend(Const(plan.offset), (plan.offset, plan.offset)))
-        while len(addends) > 2:
+        while len(addends) > 1:
             addends = _add_pairs(p, addends)
-        # The core starts last, so that its blocks have registers of their own to lie beside.
-        self._start(p, "core", plan.core)
-        (edge_sum,) = _add_pairs(p, addends)
-        p.edge_sum = edge_sum.value
+        p.edge_sum = addends[0].value
         p.wait("core")
 
         total = (self._floor(p.core, plan.core) + p.edge_sum).shift_right(self._cut - plan.column)
