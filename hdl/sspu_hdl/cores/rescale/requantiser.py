@@ -5,6 +5,7 @@ from amaranth import Cat, Const, Module, Mux, Shape, Value, signed
 from sspu_golden.cores.rescale import Rescale
 from sspu_golden.cores.rescale.plan import NUDGE_PLACE, saturating_place
 from sspu_golden.cores.rescale.sharing import CONSTANTS, RescaleGeometry
+from sspu_golden.polynomial.plan import Range
 from sspu_golden.sharing import Column
 from sspu_golden.sharing.channels import CHANNELS, across_lanes
 from sspu_hdl.parts.arithmetic import SHIFT_BITS_A_STAGE, at_least, code_shape, overflows, resized
@@ -27,7 +28,8 @@ class Requantiser(Datapath):
     """`x` plus `offset`, times `multiplier`, over a power of two, as a result code. One a cycle.
 
     A value that must saturate is not clamped on the way. It loses its top bits, and sets
-    `outside`, for which the last stage gives the limit on the side of `negative`.
+    `outside`, for which the last stage gives the limit on the side of `negative`. Each step
+    returns the span of its value, so that nothing is built for a value that cannot occur.
 
     Parameters:
         spec: The core, or any member of it.
@@ -46,48 +48,57 @@ class Requantiser(Datapath):
             if not column.bits:
                 p.steady(name, Const(column.low))
         p.steady("outside", Const(0))
-        self._add_offset(p)
-        self._multiply(p)
-        self._shift(p)
+        halves = self._shift(p, self._multiply(p, self._add_offset(p)))
         self._result.read(m, p)
-        self._round(p)
-        self._clamp(p)
+        self._clamp(p, self._round(p, halves))
         return p.y
 
-    def _narrow(self, p: Pipeline, name: str, bits: int) -> None:
+    def _narrow(self, p: Pipeline, name: str, span: Range, bits: int) -> Range:
+        """Keep `bits` bits at most. Only a value whose span needs more can be `outside`."""
+        p[name] = within(p[name], span)
         if len(p[name]) > bits:
             p.outside = p.outside | overflows(p[name], bits)
             p[name] = resized(p[name], signed(bits))
+        return max(span[0], -1 << bits - 1), min(span[1], (1 << bits - 1) - 1)
 
-    def _add_offset(self, p: Pipeline) -> None:
+    def _add_offset(self, p: Pipeline) -> Range:
         is_signed, offset = self._constants["is_signed"], self._constants["offset"]
         half = 1 << len(p.x) - 1
         code = Cat(p.x, p.x[-1] & p.is_signed).as_signed() if is_signed.bits else p.x
         low = offset.low - (half if is_signed.high else 0)
         high = offset.high + (half if is_signed.low else 2 * half) - 1
-        # Signed even if it is never negative, so that later stages have one case.
-        span = min(low, -1), high
+        # Both signs, even if the sum has only one, so that later stages have one case.
+        span = min(low, -1), max(high, 0)
         total = code + p.offset if any(offset.span) else code
         p.sum = within(total if total.shape().signed else Cat(total, 0).as_signed(), span)
         p.stage("multiply")
+        return span
 
-    def _multiply(self, p: Pipeline) -> None:
+    def _multiply(self, p: Pipeline, sums: Range) -> Range:
         longest = self._geometry.least_shift + self._constants["shift"].high
         p.negative = p.sum[-1]
-        self._narrow(p, "sum", max(saturating_place(longest, self._spec.result.bits), 1) + 1)
-        if self._constants["multiplier"].span == (1, 1):
+        bits = max(saturating_place(longest, self._spec.result.bits), 1) + 1
+        (low, high), multiplier = self._narrow(p, "sum", sums, bits), self._constants["multiplier"]
+        if multiplier.span == (1, 1):
             p.product = p.sum
             p.stage("product")
-            return
-        unit = Multiplier(a=p.sum.shape(), b=p.multiplier.shape(), target=self._spec.fpga)
-        p.start("product", unit, a=p.sum, b=p.multiplier)
-        p.wait("product")
+        else:
+            unit = Multiplier(a=p.sum.shape(), b=p.multiplier.shape(), target=self._spec.fpga)
+            p.start("product", unit, a=p.sum, b=p.multiplier)
+            p.wait("product")
+        return min(low * multiplier.high, -1), high * multiplier.high
 
-    def _shift(self, p: Pipeline) -> None:
+    def _shift(self, p: Pipeline, products: Range) -> Range:
         """Leave `halves`: the product in halves of a result step, rounded down."""
         point, cut = self._geometry.least_shift - 1, self._geometry.low_zeros
+        rounds_twice = self._constants["rounds_twice"].high
+        most_nudge = rounds_twice << NUDGE_PLACE
+        span = (
+            (products[0] << cut) - most_nudge >> point,
+            (products[1] << cut) + most_nudge >> point,
+        )
         p.halves = p.product
-        if self._constants["rounds_twice"].high:
+        if rounds_twice:
             dropped = min(point, NUDGE_PLACE)
             away = Cat(p.rounds_twice, p.rounds_twice & p.negative).as_signed()
             nudge = away.shift_left(NUDGE_PLACE - dropped)
@@ -97,25 +108,42 @@ class Requantiser(Datapath):
 
         kept, longest = self._spec.result.bits + 2, self._constants["shift"].high
         for low in reversed(range(0, longest.bit_length(), SHIFT_BITS_A_STAGE)):
-            self._narrow(p, "halves", kept + min(longest, (1 << low + SHIFT_BITS_A_STAGE) - 1))
+            to_come = min(longest, (1 << low + SHIFT_BITS_A_STAGE) - 1)
+            span = self._narrow(p, "halves", span, kept + to_come)
             p.halves = p.halves >> p.shift[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
             p.stage(f"shifted{low}")
-        self._narrow(p, "halves", kept)
+        return self._narrow(p, "halves", span, kept)
 
-    def _round(self, p: Pipeline) -> None:
+    def _round(self, p: Pipeline, halves: Range) -> Range:
         """One adder rounds a half up and adds the zero point."""
-        p.code = (p.halves + (p.zero.shift_left(1) | 1)).shift_right(1)
+        zero = self._result.span("zero")
+        span = (halves[0] + 1 >> 1) + zero[0], (halves[1] + 1 >> 1) + zero[1]
+        p.code = within((p.halves + (p.zero.shift_left(1) | 1)).shift_right(1), span)
         p.stage("compare")
+        return span
 
-    def _reaches(self, p: Pipeline, limit: str) -> Value:
-        fixed = self._result.constant(limit)
-        reaches = p.code >= p[limit] if fixed is None else at_least(p.code, fixed)
-        return Mux(p.outside, ~p.negative, reaches)
+    def _compare(self, p: Pipeline, name: str, limit: str, codes: Range, *, beyond: int) -> None:
+        """Name whether the code is at least a limit plus `beyond`, which is 0 or 1."""
+        least, most = (end + beyond for end in self._result.span(limit))
+        holds: Value
+        if codes[0] >= most or codes[1] < least:
+            holds = Const(codes[0] >= most, 1)
+        elif least == most:
+            holds = at_least(p.code, least)
+        else:
+            holds = p.code > p[limit] if beyond else p.code >= p[limit]
+        if not isinstance(p.outside, Const):
+            p[name] = Mux(p.outside, ~p.negative, holds)
+        elif isinstance(holds, Const):
+            p.steady(name, holds)
+        else:
+            p[name] = holds
 
-    def _clamp(self, p: Pipeline) -> None:
-        p.reaches_low, p.reaches_high = self._reaches(p, "low"), self._reaches(p, "high")
+    def _clamp(self, p: Pipeline, codes: Range) -> None:
+        self._compare(p, "reaches_low", "low", codes, beyond=0)
+        self._compare(p, "passes_high", "high", codes, beyond=1)
         bits = self._spec.result.bits
         p.code = resized(p.code, signed(bits))
         p.stage("clamp")
-        p.y = Mux(p.reaches_high, p.high, Mux(p.reaches_low, p.code, p.low))[:bits]
+        p.y = resized(Mux(p.passes_high, p.high, Mux(p.reaches_low, p.code, p.low)), signed(bits))
         p.stage("output")

@@ -5,12 +5,16 @@ from sspu_verif.testplan.shapes import ElementwiseChecks
 
 from . import stimulus
 
+_CHANNELS = range(64)
+_SCALES = ",".join(f"{5e-6 * 1.06**channel:.3g}" for channel in _CHANNELS)
+_BIASES = ",".join(str(7919 * channel**2 % 20001 - 10000) for channel in _CHANNELS)
+
 
 class RescaleChecks(ElementwiseChecks[Rescale]):
-    # Wide at both ends. In a narrow core, a multiplier's low bits change no result.
+    # What follows a convolution. Its clamp lets through results on both sides of zero.
     signoff_cores = (
-        "rescale --in-format 32/0 --out-format int31:1:-3 --clamp -1000000007,987654321 "
-        "--scale 0.0317,0.43,0.5891,0.77,0.1873 --bias 100,-37,0,-250,9",
+        "rescale --in-format 32/0 --out-format int8:0.05:-3 --clamp -101,117 "
+        f"--scale {_SCALES} --bias {_BIASES}",
     )
 
     corner_jobs = staticmethod(stimulus.corner_jobs)

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.random import Generator
 
 from sspu_golden.cores.rescale import Rescale
-from sspu_golden.cores.rescale.plan import MULTIPLIER_BITS
+from sspu_golden.cores.rescale.plan import MULTIPLIER_BITS, NUDGE_PLACE
 from sspu_golden.formats import Array, Fixed
 from sspu_golden.spec import Job
 from sspu_verif.testplan.cover_points import Points
 from sspu_verif.testplan.stimulus import corner_codes, random_codes
 
 _CORNERS, _SAMPLE, _EXHAUSTIVE = 1024, 8192, 1 << 15
+_EDGES_TRIED, _CLOSEST = 1 << 15, 2048
 
 
 def _with_sums(spec: Rescale, sums: Array) -> Array:
@@ -56,13 +57,51 @@ def _near_ties(spec: Rescale, count: int, rng: Generator) -> Array:
     return _with_sums(spec, np.array(sums) - modulus * rng.integers(0, 2, count))
 
 
+def _wrapping(spec: Rescale, count: int, rng: Generator) -> Array:
+    """Codes that would give a result in range, but for one high bit of the sum or the product."""
+    low, high = (limit - spec.result.zero for limit in spec.limits)
+    steps = rng.integers(low, high + 1, count) >> rng.integers(0, spec.result.bits, count)
+    factors = np.maximum(spec.factors[spec.channel_of(steps)], 2.0**-40)
+    bits = rng.choice([-1.0, 1.0], count) * 2.0 ** rng.integers(0, spec.in_format.bits + 1, count)
+    # The power of two nearest to the factor moves that bit from the sum to the product.
+    in_product = np.ldexp(bits, np.frexp(factors)[1]) / factors
+    far = np.where(rng.random(count) < 1 / 2, bits, in_product)
+    return _with_sums(spec, np.rint(steps / factors + far))
+
+
+def closest_to_edges(spec: Rescale, rng: Generator) -> Array:
+    """One packet: in each channel, the codes whose products lie closest to a step of the result.
+
+    A narrow result has so few steps that a product's low bits decide only these.
+    """
+    low, high = (limit - spec.result.zero for limit in spec.limits)
+    tried = max(_EDGES_TRIED // spec.channels, 1)
+    steps = np.arange(low, high + 1) if high - low < tried else rng.integers(low, high + 1, tried)
+    # A product may need 65 bits, hence Python's integers.
+    steps = steps.astype(object)[:, None]
+    multipliers, shifts = (each.astype(object) for each in spec.plan.shifting_at_least(1))
+    multipliers = np.maximum(multipliers, 1)
+    nudges = spec.plan.rounds_twice(spec.rounding).astype(np.int64) << NUDGE_PLACE
+    edges = (2 * steps - 1 << shifts - 1) - np.where(steps > 0, nudges, -nudges)
+    below = (edges - 1) // multipliers
+    sums, fmt = np.vstack([below, below + 1]), spec.in_format
+    gaps = np.abs(sums * multipliers - np.vstack([edges, edges])).astype(float)
+    codes = sums - spec.offsets
+    gaps[(codes < fmt.min) | (codes > fmt.max)] = np.inf
+    closest = gaps.argsort(axis=0, kind="stable")[: max(_CLOSEST // spec.channels, 2)]
+    return (
+        np.take_along_axis(codes, closest, axis=0).clip(fmt.min, fmt.max).astype(np.int64).ravel()
+    )
+
+
 def telling_codes(spec: Rescale, count: int, rng: Generator) -> Array:
-    """One packet: half at the edges of results, and the rest of all sizes or near ties."""
+    """One packet: half at the edges of results, and the rest of all sizes, near ties or wraps."""
     sums = random_codes(Fixed(spec.in_format.bits + 1), count, rng)
     kinds = _with_sums(spec, sums), random_codes(spec.in_format, count, rng)
     anywhere = np.where(rng.random(count) < 1 / 2, *kinds)
     if spec.in_format.bits >= MULTIPLIER_BITS:
         anywhere = np.where(rng.random(count) < 1 / 2, _near_ties(spec, count, rng), anywhere)
+    anywhere = np.where(rng.random(count) < 1 / 3, _wrapping(spec, count, rng), anywhere)
     return np.where(rng.random(count) < 1 / 2, _at_edges(spec, count, rng), anywhere)
 
 
@@ -88,6 +127,7 @@ def thorough_jobs(spec: Rescale, rng: Generator) -> Iterator[Job]:
         yield spec.job(rng.permutation(np.arange(fmt.min, fmt.max + 1)).repeat(spec.channels))
     else:
         yield spec.job(telling_codes(spec, max(_SAMPLE, 2 * spec.channels), rng))
+        yield spec.job(closest_to_edges(spec, rng))
 
 
 def cover_points(spec: Rescale, job: Job, result: Array) -> Points:
