@@ -42,8 +42,10 @@ class _Beat:
     last: bool | None
     place: int = 0
     """Of an input beat's first lane, in its packet."""
+    tid: str = ""
+    """The bits that came with the first operand of a shared core."""
     claim: Claim | None = None
-    """Of an input beat of a shared core."""
+    """What those stood for as the last operand was taken."""
 
 
 class Scoreboard(StreamMonitor):
@@ -214,7 +216,9 @@ class Scoreboard(StreamMonitor):
             elif self._high(f"{side}_ready"):
                 found = self._data(role, formats)
                 if place == 0:
-                    self._operands[role].append(self._beat("in", found, self._spec.input))
+                    beat = self._beat("in", found, self._spec.input)
+                    tid = self._pins.read("in_id") if self._contexts else ""
+                    self._operands[role].append(replace(beat, tid=tid))
                     marked = True
                 else:
                     self._operands[role].append(_Beat(found, np.empty(0, bool), None))
@@ -228,7 +232,7 @@ class Scoreboard(StreamMonitor):
         beat = replace(parts[0], fields=found, place=self._place)
         self._require_known("in", beat)
         if self._contexts:
-            beat = replace(beat, claim=self._contexts.claim(beat.last))
+            beat = replace(beat, claim=self._contexts.claim(beat.tid, beat.last))
         self._sent.append(beat)
         self._place = 0 if beat.last else self._place + self._spec.lanes
         return marked

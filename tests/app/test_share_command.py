@@ -55,6 +55,30 @@ def test_the_folder_has_a_bench_that_passes_and_can_fail(words, tmp_path):
     assert "FAIL unit: wrong m_axis_t" in run_bench(out)
 
 
+@pytest.mark.parametrize(
+    ("kind", "formats", "words"),
+    [
+        ("sub", ("8/2,6/3", "u8/5,6/1"), ("--loadable", "--contexts", 1)),
+        ("mul", ("8/2,6/3", "u8/5,6/1"), ()),
+        ("convert", ("8/2", "u8/5"), ("--loadable",)),
+    ],
+)
+def test_members_may_have_a_stream_for_each_operand(kind, formats, words, tmp_path):
+    for name, fmt in zip("ab", formats, strict=True):
+        member = sspu.core(kind, in_format=fmt, out_format="8/3", interface="split", lanes=2)
+        (tmp_path / f"{name}.json").write_text(member.manifest())
+    assert sspu_cli("share", "a.json", "b.json", "--name", "unit", "-o", "out", *words).status == 0
+    out, first = tmp_path / "out", next(iter(member._spec.operands))
+    assert "PASS unit" in run_bench(out)
+    assert sspu_cli("generate", "out/unit.json", "--ip", "-o", "ip").status == 0
+    component = (tmp_path / "ip/unit_ip/component.xml").read_text()
+    assert f"s_axis_{first}_tid" in component and "s_axis_b_tid" not in component
+
+    bench, pin = (out / "unit_tb.v").read_text(), f"s_axis_{first}_tid"
+    (out / "unit_tb.v").write_text(bench.replace(f"({pin})", f"(~{pin})"))
+    assert "FAIL unit" in run_bench(out)
+
+
 @pytest.mark.parametrize("words", [(), ("--loadable", "--contexts", 1)])
 def test_run_compare_and_sweep_take_a_member(words):
     core, x = share(*words), np.arange(1024)

@@ -197,7 +197,8 @@ def test_a_core_that_does_not_fit_is_refused_with_the_cause():
         ("gelu", {"in_format": "fp8_e4m3"}, "x is 8-bit codes in one and fp8_e4m3 in the other"),
         ("gelu", {"n": 8, "b": 4, "user_bits": 2}, "user_bits is not set in one and 2 in"),
         ("gelu", {"n": 8, "b": 4, "target": "ice40"}, "target is ecp5 in one and ice40"),
-        ("gelu", {"n": 8, "b": 4, "interface": "plain"}, r"member 1 \(b\) has interface plain"),
+        ("gelu", {"n": 8, "b": 4, "interface": "plain"}, r"\(b\) has interface plain.* axis or sp"),
+        ("gelu", {"n": 8, "b": 4, "interface": "split"}, "interface is axis in one and split"),
         ("fadd", {}, "fadd cores cannot be members"),
     ],
 )

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NoReturn, Self
 
 import msgspec
 
@@ -103,6 +103,12 @@ class Shared(Spec[Geometry]):
     @property
     def ports(self) -> list[Port]:
         return self.member(0).ports
+
+    def as_stream(self) -> Self:
+        if self.ports == self.stream_ports:
+            return self
+        members = tuple(member.as_stream() for member in self.members)
+        return dataclasses.replace(self, members=members, stored_plan=self.plan)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -212,9 +218,10 @@ def require_alike(specs: Sequence[Spec], labels: Sequence[str]) -> list[LaneSpec
             raise InputError(f"{label}: {error}") from None
         assert isinstance(spec, LaneSpec)
         if "enable" in spec.pins:
-            raise InputError(f"{label} has interface plain, which has no tid to choose a context")
-        if spec.options.get("interface") == "split":
-            raise InputError(f"{label} has interface split, but a shared core has one stream in")
+            raise InputError(
+                f"{label} has interface plain, which has no tid to choose a context; "
+                "generate the members with --interface axis or split"
+            )
         traits = sharing.traits(spec)
         first = first or traits
         for name in first:

@@ -97,7 +97,7 @@ class Elementwise(LaneSpec[P]):
         if self.interface == "plain":
             return pipeline_ports(self.input, self.output)
         if self.interface == "split":
-            return split_ports(list(self.operands), self.input, self.output)
+            return split_ports(list(self.operands), self.input, self.output) + self.context_ports
         return self.stream_ports
 
     def as_stream(self) -> Self:

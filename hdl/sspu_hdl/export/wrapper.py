@@ -18,6 +18,10 @@ def latency_at_pins(spec: Spec, engine: Engine) -> int | None:
     return engine.latency
 
 
+def _tags(stream: wire.Stream) -> list[str]:
+    return [signal for signal in ("user", "id") if signal in stream.payload]
+
+
 class Wrapper(wiring.Component):
     """An engine behind the pins that `spec` lists. Only a join of operands adds latency.
 
@@ -124,8 +128,7 @@ class Wrapper(wiring.Component):
             signals["last"] = self._pin("in_last")
             if stream.has_keep:
                 signals["keep"] = self._pin("in_keep")[::size]
-            if stream.user_bits:
-                signals["user"] = self._pin("in_user")
+            signals |= {mark: self._pin(f"in_{mark}") for mark in _tags(stream)}
         return signals
 
     def _receive_operands(self, m: Module, inner: StreamPort[Beat], out_of_reset: Value) -> None:
@@ -147,8 +150,7 @@ class Wrapper(wiring.Component):
             m.d.comb += Value.cast(lane).eq(Cat(fields))
         m.d.comb += inner.payload.last.eq(held[first].last)
         m.d.comb += inner.payload.keep.eq(held[first].keep if "keep" in beats[first] else 1)
-        if "user" in beats[first]:
-            m.d.comb += inner.payload.user.eq(held[first].user)
+        m.d.comb += [inner.payload[mark].eq(held[first][mark]) for mark in _tags(self._spec.input)]
 
     def _transmit(self, m: Module, outer: wire.Stream, inner: StreamPort[Beat]) -> None:
         (fmt,) = outer.fields

@@ -97,3 +97,12 @@ def test_a_loadable_core_is_held_to_the_image_that_each_beat_meets(simulate, tmp
     log = simulate(tmp_path / "unit.v", "scoreboard_shared_cases", 4)
     for cause in ("of no known core", "differ from the model", "fault is high, although"):
         assert cause in log
+
+
+def test_a_shared_core_takes_tid_with_its_first_operand(simulate, tmp_path):
+    formats = {"out_format": "8/2", "interface": "split"}
+    members = [sspu.core("add", in_format=fmt, **formats) for fmt in ("8/2", "u8/5")]
+    unit = sspu.share(members, name="unit")
+    (tmp_path / "unit.v").write_text(unit.verilog())
+    (tmp_path / "unit.json").write_text(unit.manifest())
+    simulate(tmp_path / "unit.v", "scoreboard_split_cases", 1)

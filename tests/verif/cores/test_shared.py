@@ -8,12 +8,13 @@ import pytest
 import sspu
 from sspu_hdl.design import Design
 from sspu_verif.formal import prove
+from sspu_verif.signoff.proofs import proofs_for
 from sspu_verif.signoff.soak import first_failure
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.sim.compiled import Simulator
-from sspu_verif.testplan import checks_for
 from support import long
 
+OWN_PROOFS = ("join", "handshake", "rows", "contexts")
 FORMATS = {"in_format": "5/2", "out_format": "6/4"}
 WIDE = {"lanes": 2, "user_bits": 2, "container": 16}
 MEMBERS = {
@@ -21,6 +22,10 @@ MEMBERS = {
     "add": [
         ("add", {"in_format": "6/2,6/3", "out_format": "7/2", **WIDE}),
         ("add", {"in_format": "u6/1,6/3", "out_format": "u7/1", **WIDE}),
+    ],
+    "mul": [
+        ("mul", {"in_format": fmt, "out_format": "7/2", "interface": "split", **WIDE})
+        for fmt in ("6/2,5/3", "u6/1,5/2")
     ],
     "rescale": [
         ("rescale", {"in_format": "12/0", "out_format": "8/0", "scale": scale, "lanes": 2})
@@ -35,7 +40,7 @@ MEMBERS = {
         for fmt, weight in (("6/3", [1, 2, -1, 0.5]), ("6/2", [0.3, 1, 1.5, -2]))
     ],
 }
-KINDS = ["function", *map(long, list(MEMBERS)[1:])]
+KINDS = [kind if kind in ("function", "mul") else long(kind) for kind in MEMBERS]
 
 
 @cache
@@ -95,18 +100,33 @@ DAMAGE = {
         "due_beat_is_as_expected",
     ),
 }
+JOIN_DAMAGE = {
+    "tid comes with the second operand": (
+        r"if \(\w+\) (operands_a_id <=)",
+        r"if (s_axis_b_tready) \1",
+        "join",
+        "holds_in_id",
+    ),
+    "a joined beat does not wait for its image": (
+        r"(assign claimed = .*);",
+        r"\1 | (operands_a_full & operands_b_full & loader_filling);",
+        "contexts",
+        "enters_only_when_bound",
+    ),
+}
+DAMAGE |= JOIN_DAMAGE
 DAMAGES = [name if index == 2 else long(name) for index, name in enumerate(DAMAGE)]
 
 
 def damaged(name):
-    whole = shared()
+    whole = shared("mul" if name in JOIN_DAMAGE else "function")
     text, count = re.subn(*DAMAGE[name][:2], whole.verilog)
     assert count
     return Design(whole.spec, whole.name, text)
 
 
 def proofs(design):
-    return {proof.name: proof for proof in checks_for(design.spec).proofs(design)}
+    return {proof.name: proof for proof in proofs_for(design) if proof.name in OWN_PROOFS}
 
 
 @pytest.mark.parametrize("loadable", [long(False), True])

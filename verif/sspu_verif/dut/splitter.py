@@ -4,6 +4,8 @@ While nothing stalls, the sources keep in step and add no cycle. After a stall, 
 packet, they take turns to dawdle, so that each runs ahead of the others and behind them.
 """
 
+from collections.abc import Iterable, Sequence
+
 from amaranth import Array, Cat, Module, Mux, Signal, Value
 
 from sspu_golden.spec import Spec
@@ -43,30 +45,56 @@ def _share_of_beat(pins: AdapterPins, spec: Spec, place: int) -> dict[str, Value
     data = Cat(outer["in_data"].word_select(at, 8) for at in own_bytes)
     share: dict[str, Value] = {OPERANDS[place]: data}
     if place == 0:
-        share |= {mark: outer[mark] for mark in ("in_last", "in_user") if mark in outer}
+        share |= {mark: outer[mark] for mark in ("in_last", "in_user", "in_id") if mark in outer}
         if stream.has_keep:
             share["in_keep"] = Cat(outer["in_keep"][at] for at in own_bytes)
     return share
 
 
-def split(m: Module, pins: AdapterPins, spec: Spec) -> None:
-    """A beat is taken as soon as one source has given its share. The others owe theirs."""
-    outer, inner = pins.outer, pins.inner
-    roles = OPERANDS[: len(spec.input.fields)]
-    noise, restless = _noise(m), _is_restless(m, pins)
+def _willingness(m: Module, pins: AdapterPins, roles: Sequence[str], noise: Value) -> list[Value]:
+    """Whether each source may offer a beat. One that has offered stands by it."""
+    restless, found = _is_restless(m, pins), []
     clock = Signal(_SPELL_BITS + len(roles), reset_less=True)
     m.d.sync += clock.eq(clock + 1)
+    for place, role in enumerate(roles):
+        stands = Signal(name=f"{role}_stands")
+        m.d.sync += stands.eq(pins.inner[f"{role}_valid"] & ~pins.inner[f"{role}_ready"])
+        dawdles = restless & clock[_SPELL_BITS + place] & noise.word_select(place, 4)[::2].any()
+        found.append(stands | ~dawdles)
+    return found
+
+
+def _offer(pins: AdapterPins, role: str, signals: Iterable[str], beat: Value, noise: Value) -> None:
+    filler = noise.replicate(len(beat) // len(noise) + 1)[: len(beat)]
+    offered = Mux(pins.inner[f"{role}_valid"], beat, filler)
+    pins.m.d.comb += Cat(pins.inner[signal] for signal in signals).eq(offered)
+
+
+def _taken_with_the_last(m: Module, pins: AdapterPins, spec: Spec, roles: Sequence[str]) -> None:
+    """A beat is taken once every source has given its share."""
+    outer, noise, done = pins.outer, _noise(m), []
+    for place, willing in enumerate(_willingness(m, pins, roles, noise)):
+        role, share = roles[place], _share_of_beat(pins, spec, place)
+        valid, ready = pins.inner[f"{role}_valid"], pins.inner[f"{role}_ready"]
+        has_given = Signal(name=f"{role}_has_given")
+        m.d.comb += valid.eq(willing & outer["in_valid"] & ~has_given)
+        m.d.sync += has_given.eq((has_given | valid & ready) & ~outer["in_ready"])
+        done.append(has_given | willing & ready)
+        _offer(pins, role, share, Cat(share.values()), noise)
+    m.d.comb += outer["in_ready"].eq(Cat(done).all())
+
+
+def _taken_with_the_first(m: Module, pins: AdapterPins, spec: Spec, roles: Sequence[str]) -> None:
+    """A beat is taken as soon as one source has given its share. The others owe theirs."""
+    outer, inner, noise = pins.outer, pins.inner, _noise(m)
     owed = [Signal(range(_MOST_BEATS_BEHIND + 1), name=f"{role}_owed") for role in roles]
     has_room = Cat(count != _MOST_BEATS_BEHIND for count in owed).all()
     taken, leaders = outer["in_valid"] & outer["in_ready"], []
 
-    for place, role in enumerate(roles):
+    for place, willing in enumerate(_willingness(m, pins, roles, noise)):
+        role = roles[place]
         valid, ready = inner[f"{role}_valid"], inner[f"{role}_ready"]
-        stands = Signal(name=f"{role}_stands")
-        dawdles = restless & clock[_SPELL_BITS + place] & noise.word_select(place, 4)[::2].any()
-        willing = stands | ~dawdles
         m.d.comb += valid.eq(willing & (owed[place].any() | outer["in_valid"] & has_room))
-        m.d.sync += stands.eq(valid & ~ready)
         m.d.sync += owed[place].eq(owed[place] + taken - (valid & ready))
         leaders.append(willing & ready & ~owed[place].any())
 
@@ -78,7 +106,11 @@ def split(m: Module, pins: AdapterPins, spec: Spec) -> None:
             with m.If(taken):
                 m.d.sync += older.eq(by_age[-1])
             by_age.append(older)
-        filler = noise.replicate(width // len(noise) + 1)[:width]
-        beat = Mux(valid, Array(by_age)[owed[place]], filler)
-        m.d.comb += Cat(inner[pin] for pin in share).eq(beat)
+        _offer(pins, role, share, Value.cast(Array(by_age)[owed[place]]), noise)
     m.d.comb += outer["in_ready"].eq(has_room & Cat(leaders).any())
+
+
+def split(m: Module, pins: AdapterPins, spec: Spec) -> None:
+    """Which image a beat meets depends on when its last operand is taken, so benches see that."""
+    sources = _taken_with_the_last if "load_data" in spec.pins else _taken_with_the_first
+    sources(m, pins, spec, OPERANDS[: len(spec.input.fields)])

@@ -1,7 +1,8 @@
 """The proofs of a core with `--interface split`, in two halves that meet at its join's registers.
 
 One proof shows that each stream's beats pass through those registers, and leave together. What
-lies behind them is then cut out as a core with one stream in, for its family's usual proofs.
+lies behind them is then cut out as a core with one stream in, for its family's usual proofs. A shared
+core's beat waits in the join for its context, so its proofs read the whole core instead.
 """
 
 import re
@@ -43,9 +44,16 @@ def _flags(spec: Spec) -> list[str]:
     return [f"operands_{role}_full" for role in joined_operands(spec.ports)]
 
 
+def is_cut(spec: Spec) -> bool:
+    """Whether the family's proofs are of what lies behind a join."""
+    return bool(joined_operands(spec.ports)) and not spec.context_ports
+
+
 def join(design: Design) -> ControlProof:
     spec, held = design.spec, _held(design)
     streams = {role: spec.input.of_field(i) for i, role in enumerate(joined_operands(spec.ports))}
+    # A shared core's own proofs say when its gate lets a beat through.
+    ready = _READY if is_cut(spec) else ()
     return ControlProof(
         "join",
         "holds each operand's beat until all have one, and passes them on together, at a beat a "
@@ -53,8 +61,8 @@ def join(design: Design) -> ControlProof:
         "what is behind the join has its own proofs",
         design,
         "join_proof",
-        probes=(*held.values(), *_flags(spec), *_READY),
-        values={"streams": streams, "held": held},
+        probes=(*held.values(), *_flags(spec), *ready),
+        values={"streams": streams, "held": held, "ready": ready or [f"{OPERANDS[0]}_ready"]},
     )
 
 

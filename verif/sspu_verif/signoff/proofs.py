@@ -17,8 +17,9 @@ from sspu_verif.testplan import NotApplicable, checks_for
 
 def proofs_for(design: Design) -> list[Proof]:
     """The proofs on this core's own Verilog, and for a generated core those of the shared parts."""
-    is_joined = joined_operands(design.spec.ports)
-    own = [joins.join(design)] if is_joined else checks_for(design.spec).proofs(design)
+    own = [] if joins.is_cut(design.spec) else checks_for(design.spec).proofs(design)
+    if joined_operands(design.spec.ports) and not isinstance(own, NotApplicable):
+        own = [joins.join(design), *own]
     if isinstance(own, NotApplicable):
         own = []
     elif not own:
@@ -50,6 +51,6 @@ def _check_behind_the_join(design: Design, folder: Path) -> list[Check]:
 def check_formal(design: Design, folder: Path) -> list[Check]:
     require_ports(design)
     found = _prove_each(proofs_for(design), folder)
-    if joined_operands(design.spec.ports):
+    if joins.is_cut(design.spec):
         return found + _check_behind_the_join(design, folder)
     return found + checks_for(design.spec).prove_results(design, folder / "results")

@@ -48,15 +48,16 @@ class ContextMonitor:
         self._may_fault, self._was_reset = False, True
         self._cycles_to_fault: int | None = None
 
-    def _number(self, role: str) -> int:
-        if not is_known(bits := self._pins.read(role)):
+    def _number(self, role: str, bits: str = "") -> int:
+        """The pin's value now, unless it is given the `bits` that it had."""
+        if not is_known(bits := bits or self._pins.read(role)):
             self._fail(f"{self._pins.name(role)} is {bits}")
         return int(bits, 2)
 
-    def claim(self, last: bool | None) -> Claim:
+    def claim(self, bits: str, last: bool | None) -> Claim:
         """That of a beat that continues a row counts for nothing: the first beat's holds."""
         if not self._packet:
-            tid = self._number("in_id")
+            tid = self._number("in_id", bits)
             self._packet.append(Claim(tid, self._rules.tenant(tid)))
         (claim,) = self._packet
         if last or self._spec.span != ContextSpan.PACKET:

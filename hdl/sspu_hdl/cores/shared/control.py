@@ -44,6 +44,8 @@ class Gate(wiring.Component):
         beat: The shape of what both streams carry.
         contexts: A beat whose `id` is not below this passes at once.
         every_beat: Each beat chooses its own context, so that `closes` is not read.
+        joined: The beat waits in a `Join` before `i`, so the gate has no register and no latency.
+            Then every beat must choose its own context.
 
     Members:
         closes: The beat on `o` is the last for which its `id` holds.
@@ -62,8 +64,11 @@ class Gate(wiring.Component):
     pause: Signal
     claimed: Signal
 
-    def __init__(self, beat: BeatLayout, contexts: int, *, every_beat: bool) -> None:
-        self._every_beat = every_beat
+    def __init__(
+        self, beat: BeatLayout, contexts: int, *, every_beat: bool, joined: bool = False
+    ) -> None:
+        assert every_beat or not joined
+        self._every_beat, self._joined = every_beat, joined
         super().__init__(
             {
                 "i": In(stream.Signature(beat)),
@@ -89,12 +94,17 @@ class Gate(wiring.Component):
             self.o.payload.eq(beat),
             self.i.ready.eq(~held | (self.o.valid & self.o.ready)),
         ]
+        continues = Const(0) if self._every_beat else Mux(held, ~self.closes, admitted)
         with m.If(self.i.ready):
-            continues = Const(0) if self._every_beat else Mux(held, ~self.closes, admitted)
-            m.d.sync += [held.eq(self.i.valid), admitted.eq(continues), beat.eq(self.i.payload)]
-            m.d.sync += beat.id.eq(Mux(continues, beat.id, self.i.payload.id))
+            m.d.sync += admitted.eq(continues)
         with m.Else():
             m.d.sync += admitted.eq(self.claimed)
+        arrival = [held.eq(self.i.valid), beat.eq(self.i.payload)]
+        if self._joined:
+            m.d.comb += arrival
+        else:
+            with m.If(self.i.ready):
+                m.d.sync += [*arrival, beat.id.eq(Mux(continues, beat.id, self.i.payload.id))]
         return m
 
 

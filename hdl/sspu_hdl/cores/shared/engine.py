@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from sspu_golden.sharing import ContextSpan, Shared, image
 from sspu_golden.sharing.spec import SIGN_TABLE
 from sspu_golden.spec.catalogue import family_export
+from sspu_golden.spec.ports import joined_operands
 from sspu_hdl.parts.arithmetic import at_least
 from sspu_hdl.parts.streams import BufferSize, Engine
 from sspu_hdl.parts.table import Table
@@ -33,6 +34,7 @@ class SharedEngine(Engine):
 
     def __init__(self, spec: Shared) -> None:
         self._spec, self._loader = spec, None
+        self._is_joined = bool(joined_operands(spec.ports))
         ports = {"fault": Out(1)}
         if spec.loadable:
             self._loader = Loader(image.sections(spec.tables), spec.hardware_id, spec.contexts)
@@ -66,7 +68,7 @@ class SharedEngine(Engine):
     @property
     def latency(self) -> int | None:
         latency = self._datapath.latency
-        return None if latency is None else latency + 1
+        return None if latency is None else latency + (not self._is_joined)
 
     @property
     def buffers(self) -> Sequence[BufferSize]:  # type: ignore[override]
@@ -77,7 +79,7 @@ class SharedEngine(Engine):
         spec, datapath = self._spec, self._datapath
         every_beat = spec.span == ContextSpan.BEAT
         m.submodules.gate = gate = Gate(
-            self.i.payload.shape(), spec.contexts, every_beat=every_beat
+            self.i.payload.shape(), spec.contexts, every_beat=every_beat, joined=self._is_joined
         )
         m.submodules.datapath = datapath
         wiring.connect(m, wiring.flipped(self.i), gate.i)

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from sspu_golden.sharing import Shared
 from sspu_golden.spec import Job, LaneSpec
+from sspu_golden.spec.ports import joined_operands
 from sspu_hdl.design import Design
 from sspu_verif.formal import Proof
 from sspu_verif.testplan.base import Checks, NotApplicable, Script
@@ -72,11 +73,14 @@ class SharedChecks(Checks[Shared]):
     def describe_lanes(self, spec: Shared) -> str:
         wires, lanes = (spec.input, spec.output), spec.input.lanes
         bits_in, bits_out = (8 * wire.lane_bytes for wire in wires)
-        operands = " and then ".join(spec.members[0].operands)
+        inputs = f"{bits_in} bits in"
+        holds = f"From its lowest bit, a lane holds {' and then '.join(spec.members[0].operands)}"
+        if pins := [spec.pins[role] for role in joined_operands(spec.ports)]:
+            inputs = ", ".join(f"{pin.width // lanes} bits on `{pin.name}`" for pin in pins)
+            holds = "A lane holds its operand"
         return (
-            f"A beat has {lanes} {'lanes' if lanes > 1 else 'lane'}, of {bits_in} bits in and "
-            f"{bits_out} bits out. From its lowest bit, a lane holds {operands}, "
-            "just as it would in the member's own core."
+            f"A beat has {lanes} {'lanes' if lanes > 1 else 'lane'}, of {inputs} and "
+            f"{bits_out} bits out. {holds}, just as it would in the member's own core."
         )
 
 

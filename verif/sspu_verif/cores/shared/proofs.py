@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import cast
 
 from sspu_golden.sharing import ContextSpan, Shared, image
+from sspu_golden.spec.ports import joined_operands
 from sspu_hdl.design import Design, design_of
 from sspu_verif.formal import ControlProof, Proof, signal_names
 from sspu_verif.formal.rows import rows
@@ -95,10 +96,12 @@ def _tables(design: Design) -> tuple[list[str], dict[str, int]]:
 def contexts(design: Design, datapath_ready: str) -> ControlProof:
     """`datapath_ready` is the register that says whether the datapath takes a beat."""
     spec = cast(Shared, design.spec)
-    probes = [datapath_ready, "gate_held", "gate_beat"]
+    joined = [f"operands_{role}_full" for role in joined_operands(spec.ports)]
+    beat = [*joined, "operands_a_id", "operands_a_last"] if joined else ["gate_held", "gate_beat"]
+    probes = [datapath_ready, *beat]
     if spec.loadable or spec.span != ContextSpan.BEAT:
         probes.append("gate_admitted")
-    values: dict[str, object] = {"datapath_ready": datapath_ready}
+    values: dict[str, object] = {"datapath_ready": datapath_ready, "joined": joined}
     claim, limits = _FAULT.format(""), "under any stalls and resets"
     if spec.loadable:
         sections, (memories, registers) = image.sections(spec.tables), _tables(design)
