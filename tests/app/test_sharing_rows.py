@@ -165,17 +165,73 @@ def test_a_softmax_has_room_for_a_quarter_to_four_times_its_scale(in_format):
         given = {"in_format": in_format, "out_format": out_format} | options
         return sspu.core("softmax", length=length, scale=scale, **given)
 
-    core, rng = sspu.share([layer(0.3, max_error=1.5)], loadable=True), np.random.default_rng(3)
+    core, rng = sspu.share([layer(0.3, max_error=3)], loadable=True), np.random.default_rng(3)
     for scale in (0.075, 1.2, *(0.3 * 2 ** rng.uniform(-2, 2, 20)).tolist()):
-        assert_promise(core.fit(layer(scale, int(rng.integers(1, 17)), max_error=1.5)), rng)
+        assert_promise(core.fit(layer(scale, int(rng.integers(1, 17)), max_error=3)), rng)
     refusals = {
-        "not from a quarter to four times": layer(5, max_error=1.5),
+        "not from a quarter to four times": layer(5, max_error=3),
         "rows of 17, and there is room for 16": layer(0.3, 17),
         "cannot be kept within its max_error of 1,": layer(0.3),
     }
     for cause, other in refusals.items():
         with pytest.raises(ValueError, match=cause):
             core.fit(other)
+
+
+@pytest.mark.parametrize(("bits", "max_error"), [(8, 1), long(4, 1), long(12, 9), long(16, 1)])
+def test_a_softmax_has_room_for_any_result_that_does_not_always_saturate(bits, max_error):
+    def layer(out_format, scale=1.0):
+        formats = {"in_format": "10/6", "out_format": out_format}
+        return sspu.core("softmax", length=12, scale=scale, max_error=max_error, **formats)
+
+    core = sspu.share([layer(f"u{bits}/{bits}")], loadable=True, contexts=8)
+    rng, half, finest = np.random.default_rng(5), 1 << bits - 1, 2.0**-bits / 12
+    formats = [f"uint{bits}:{finest!r}:0", f"int{bits}:3:{half - 1}", f"{bits}/{bits - 1}"]
+    for step in (2 ** rng.uniform(np.log2(finest), 0, 40)).tolist():
+        zero = rng.choice([-half, rng.integers(-half, half)])
+        formats.append(f"int{bits}:{step!r}:{zero}")
+    later = [core.fit(layer(fmt, float(rng.choice([0.25, 0.9, 4])))) for fmt in formats]
+    for member in later:
+        assert_promise(member, rng)
+    run_rows(core, later[:8], rng, 40)
+    with pytest.raises(ValueError, match="finer result step than there is room for"):
+        core.fit(layer(f"uint{bits}:{finest / 8!r}:0"))
+
+
+@pytest.mark.parametrize(
+    ("operand", "result", "lanes", "loadable"),
+    [("bf16", "bf16", 1, False), long("fp16", "bf16", 2, True), long("fp32", "fp32", 1, False)],
+)
+def test_a_float_rmsnorm_with_a_bias_shares_with_one_that_has_none(
+    operand, result, lanes, loadable, tmp_path
+):
+    rng, shape = np.random.default_rng(6), {"length": 6, "lanes": lanes}
+    layers = [
+        random_layer(rng, "rmsnorm", operand, result, biased=biased, **shape)
+        for biased in (False, True, False)
+    ]
+    core = sspu.share(layers, loadable=loadable, contexts=3)
+    for member in core.members:
+        assert_promise(member, rng)
+    run_rows(core, core.members, rng, 200)
+
+    # The bound of a norm with a bias would let the small elements' results be zero.
+    row = core.members[0].quantize([[900, 1e-3, -3e-4, 2e-5, 1, 0]])
+    ours, own = (each.dequantize(each.model(row)) for each in (core.members[0], layers[0]))
+    np.testing.assert_allclose(ours, own, rtol=2**-6)
+    (tmp_path / "core.json").write_text(core.manifest())
+    assert sspu.load(tmp_path / "core.json") == core
+
+
+def test_the_room_for_a_float_bias_includes_none_but_needs_a_member_that_has_one():
+    def layer(bias):
+        return sspu.core("rmsnorm", in_format="bf16", length=2, weight=[1, -3], bias=bias)
+
+    core = sspu.share([layer([0.5, 1])], loadable=True)
+    for bias in (None, [-2, 0]):
+        assert_promise(core.fit(layer(bias)), np.random.default_rng(7))
+    with pytest.raises(ValueError, match="it has a bias, and no member has one"):
+        sspu.share([layer(None)], loadable=True).fit(layer([0.5, 1]))
 
 
 def test_softmax_members_whose_steps_are_too_far_apart_are_refused():
@@ -203,7 +259,6 @@ def test_a_row_with_no_context_has_the_greatest_length_and_results_of_zero():
     [
         ("rmsnorm", {"length": 8}, "length is 2 in one and 8 in the other"),
         ("layernorm", {"length": 2}, "kind is rmsnorm in one and layernorm"),
-        ("rmsnorm", {"length": 2, "bias": [0, 1]}, "a bias is not set in one and set"),
     ],
 )
 def test_norms_that_cannot_share_say_what_differs(kind, options, cause):

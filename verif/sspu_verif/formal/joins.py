@@ -1,8 +1,8 @@
 """The proofs of a core with `--interface split`, in two halves that meet at its join's registers.
 
 One proof shows that each stream's beats pass through those registers, and leave together. What
-lies behind them is then cut out as a core with one stream in, for its family's usual proofs. A shared
-core's beat waits in the join for its context, so its proofs read the whole core instead.
+lies behind them is then cut out as a core with one stream in, for its family's usual proofs.
+A shared core's beat waits in the join for its context, so its proofs read the whole core instead.
 """
 
 import re

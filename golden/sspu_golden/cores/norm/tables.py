@@ -48,7 +48,8 @@ def float_places(norm: FloatNorm, plan: FloatPlan) -> Columns:
     }
 
 
-def contents_of(spec: Norm, plan: NormPlan | FloatPlan) -> Contents:
+def contents_of(spec: Norm, plan: NormPlan | FloatPlan, *, mixed: bool = False) -> Contents:
+    """`mixed` hardware has both float plans' columns, and `adds` chooses between their results."""
     settings: dict[str, Columns]
     if isinstance(plan, NormPlan):
         result, operand = spec.exact.result, code_settings("x", spec.codes)
@@ -65,6 +66,13 @@ def contents_of(spec: Norm, plan: NormPlan | FloatPlan) -> Contents:
         assert spec.floats
         settings = {EPS: {"eps": [plan.eps], "least_exponent": [plan.least_exponent]}}
         places = float_places(spec.floats, plan)
+        if mixed:
+            places = {
+                "adds": [int(isinstance(plan, SumPlan))],
+                "negative": [0],
+                "bias": [0],
+                **places,
+            }
     by_lane = {
         lane_column(name, lane): column[lane :: spec.lanes] or column
         for lane in range(spec.lanes)

@@ -1,14 +1,18 @@
 """Softmax as a member: all have one plan's widths and tables, and their own rate and length."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 from msgspec.structs import replace
 
+from sspu_golden.formats import Fixed, Scaled
+from sspu_golden.polynomial.plan import Range
 from sspu_golden.sharing import Column, Contents, Geometry, MisfitError, Sharing, TableShape
 
 from .floating import FloatPlan, FloatRequirements, float_plan, scaling_for
-from .requirements import Requirements
+from .requirements import Requirements, octaves
 from .spec import Softmax
 from .tables import RATE, ROWS, contents_of
 from .tailored import Group, TailoredPlan, common_plan, plan_like, rate_for
@@ -47,16 +51,31 @@ def _plan_in(geometry: SoftmaxGeometry, spec: Softmax) -> TailoredPlan | FloatPl
     raise ValueError("its geometry is for other formats")
 
 
+def _extreme_results(layers: Sequence[Requirements], length: int) -> list[Fixed]:
+    """The coarsest format, and one that asks more than any finer up to the finest.
+
+    The finest is a member's, or that in which even a row of equal inputs saturates. A gain just
+    over a power of two leaves its inverse the fewest bits.
+    """
+    bits = layers[0].result.bits
+    finest = max(Fraction(length << bits), *(layer.gain for layer in layers))
+    steps = 2.0, math.nextafter(2.0 ** -octaves(finest), 0)
+    return [Scaled(bits, signed=False, scale=step) for step in steps]
+
+
 def _with_room(layers: Sequence[Requirements]) -> Group:
-    """Each layer at both ends of the room for steps, and with the longest rows."""
+    """The ends of the room for input steps and for results, with the longest rows."""
     steps, length = [layer.step for layer in layers], max(layer.length for layer in layers)
     ends = min(steps) / (1 << _ROOM_BITS), max(steps) * (1 << _ROOM_BITS)
+    strictest = min(layers, key=lambda layer: layer.max_error)
     extremes = (
-        dataclasses.replace(layer, length=length, scale=str(step / layer.operand.step))
-        for layer in layers
+        dataclasses.replace(
+            strictest, result=result, length=length, scale=str(step / strictest.operand.step)
+        )
+        for result in _extreme_results(layers, length)
         for step in ends
     )
-    return Group(list(dict.fromkeys(extremes)), any_step=True)
+    return Group(list(extremes), any_step=True)
 
 
 def _float_geometry(layers: Sequence[FloatRequirements], spec: Softmax) -> FloatGeometry:
@@ -66,6 +85,20 @@ def _float_geometry(layers: Sequence[FloatRequirements], spec: Softmax) -> Float
         max_error=min(layer.max_error for layer in layers),
     )
     return FloatGeometry((), float_plan(strictest, spec.fpga))
+
+
+def _fixed_room(common: TailoredPlan, group: Group) -> dict[str, Range]:
+    assert common.rate
+    fraction, bits = common.rate.fraction + common.rate.cut, group.layers[0].result.bits
+    factors = [rate_for(layer, fraction).factor for layer in group.layers]
+    skipped, one = common.window(bits)[1], 1 << common.inverse_bits
+    coarsest = min(octaves(layer.gain) for layer in group.layers)
+    return {
+        "factor": (min(factors), max(factors)),
+        "trim": (one // 2, one),
+        "skipped": (skipped - (common.gain_exponent - coarsest), skipped),
+        "zero_above": (0, (1 << bits) - 1),
+    }
 
 
 def _widened(column: Column, geometry: SoftmaxGeometry, group: Group) -> Column:
@@ -79,11 +112,8 @@ def _widened(column: Column, geometry: SoftmaxGeometry, group: Group) -> Column:
         low, high = low - _ROOM_BITS, high + _ROOM_BITS
     elif name == "factor" and isinstance(geometry, FloatGeometry):
         low, high = 1 << geometry.common.factor_bits - 1, (1 << geometry.common.factor_bits) - 1
-    elif (
-        name == "factor" and isinstance(geometry, FixedGeometry) and (rate := geometry.common.rate)
-    ):
-        factors = [rate_for(layer, rate.fraction + rate.cut).factor for layer in group.layers]
-        low, high = min(factors), max(factors)
+    elif isinstance(geometry, FixedGeometry):
+        low, high = _fixed_room(geometry.common, group).get(name, (low, high))
     return Column(name, low, high)
 
 
@@ -123,7 +153,7 @@ class SoftmaxSharing(Sharing[Softmax, SoftmaxGeometry]):
                 "the members'"
             )
         if geometry.misfit(contents):
-            raise MisfitError("it has a result step or zero point beyond the members'")
+            raise MisfitError("it has a finer result step than there is room for")
         try:
             spec.check_plan(plan)
         except ValueError:

@@ -4,6 +4,7 @@ from typing import cast
 
 from sspu_golden.cores.norm import Norm, NormPlan
 from sspu_golden.cores.norm.floats import ProductPlan, SumPlan
+from sspu_golden.cores.norm.sharing import MixedGeometry
 from sspu_golden.cores.norm.tables import contents_of, tables_holding
 from sspu_golden.sharing import Shared
 from sspu_hdl.parts.table import Table, Tables
@@ -11,6 +12,7 @@ from sspu_hdl.parts.table import Table, Tables
 from .engine import NormEngine
 from .fixed import FixedNorm
 from .floats import ProductNorm, SumNorm
+from .mixed import MixedNorm
 
 __all__ = ["NormEngine", "build_engine", "build_shared"]
 
@@ -34,4 +36,7 @@ def build_engine(spec: Norm) -> NormEngine:
 
 
 def build_shared(shared: Shared, tables: Tables) -> NormEngine:
-    return _engine(cast(Norm, shared.member(0)), tables)
+    spec, geometry = cast(Norm, shared.member(0)), shared.plan
+    if isinstance(geometry, MixedGeometry) and spec.floats:
+        return MixedNorm(spec, spec.floats, geometry.common, geometry.product, tables)
+    return _engine(spec, tables)

@@ -45,20 +45,24 @@ class FloatStatistics(Statistics):
     Members:
         result: Has the fields `inverse` and `nan`. For a `ProductPlan` it has `exponent`, which
             is z // 2 - E. For a `SumPlan` it has `shift` (z // 2), `top` (E) and layernorm's `sum`.
+            With `mixed`, a `SumPlan` has `exponent` too.
     """
 
-    def __init__(self, spec: Norm, norm: FloatNorm, plan: FloatPlan, settings: Table) -> None:
+    def __init__(
+        self, spec: Norm, norm: FloatNorm, plan: FloatPlan, settings: Table, *, mixed: bool = False
+    ) -> None:
         self._norm, self._plan, self._settings = norm, plan, settings
         self._top = top_shape(norm.operand, settings)
         self._lane = _lane(norm, self._top)
         rows = self._fine = norm.rows(plan.fraction, signed=norm.centred)
+        self._has_exponent, fields = mixed or isinstance(plan, ProductPlan), {}
         if isinstance(plan, SumPlan):
             fields = {"shift": unsigned(plan.zeros_bits - 1), "top": self._top}
             if norm.centred:
                 self._fine = norm.rows(plan.fine_fraction, signed=True)
                 fields["sum"] = sum_shape(self._fine)
-        else:
-            fields = {"exponent": shape_of((1 - (1 << self._top.width), plan.most_shift))}
+        if self._has_exponent:
+            fields["exponent"] = shape_of((1 - (1 << self._top.width), plan.most_shift))
         fields["nan"] = unsigned(1)
         value = unsigned(self._lane.size)
         super().__init__(
@@ -95,7 +99,7 @@ class FloatStatistics(Statistics):
         self._scale_eps(m, p)
         self.invert(m, p, p.spread.shift_left(plan.total_fraction) + p.eps)
         p.shift = p.zeros[1:]
-        if isinstance(plan, ProductPlan):
+        if self._has_exponent:
             p.exponent = p.shift - p.top
         elif self._norm.centred:
             p.sum = p.fine_sum

@@ -65,8 +65,6 @@ class FunctionSharing(Sharing[Activation, FunctionGeometry]):
             found = cached_plan(
                 _Found, key, lambda: _search(members, resources, roomy=roomy), sources
             )
-        if found.polynomials and roomy:
-            found.polynomials[0].warn_of_little_room()
         return found.polynomials or found.floats or plan_lookup(members, resources, roomy=roomy)
 
     def fit(self, geometry: FunctionGeometry, spec: Activation) -> FunctionPlan:

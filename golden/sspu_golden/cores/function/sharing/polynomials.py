@@ -5,13 +5,10 @@ The hardware's codes are signed, so an unsigned result's coefficients are lower 
 """
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace as changed
 from functools import cached_property
-
-import numpy as np
 
 from sspu_golden.errors import InputError
 from sspu_golden.formats import Fixed, Float
@@ -110,17 +107,13 @@ def _plans(members: Sequence[_Member], fits: Sequence[Polynomial] | None) -> lis
 
 
 class PolynomialFunctionGeometry(FunctionGeometry, frozen=True):
-    """To the hardware it looks like an `ActivationPlan` between signed formats.
-
-    `has_room` says that it holds any function that is as smooth as the members.
-    """
+    """To the hardware it looks like an `ActivationPlan` between signed formats."""
 
     KIND = "polynomial"
 
     layout: Layout
     polynomial: PolynomialGeometry
     round_ups: bool
-    has_room: bool
 
     @property
     def shift(self) -> int:
@@ -134,15 +127,6 @@ class PolynomialFunctionGeometry(FunctionGeometry, frozen=True):
     @property
     def _clamps(self) -> Clamps:
         return self.layout.clamp_low, self.layout.clamp_high
-
-    def warn_of_little_room(self) -> None:
-        if not self.has_room:
-            warnings.warn(
-                f"room for every function as smooth as these would take over "
-                f"{MAX_LOADABLE_ROWS:,} rows a context, so this core has only its members' "
-                "segments, and takes a later function only if those suit it",
-                stacklevel=1,
-            )
 
     def fit(self, spec: Activation) -> ActivationPlan:
         member = _Member(
@@ -216,7 +200,7 @@ def _signed_span(size: float) -> Range:
 
 class _Search:
     def __init__(self, specs: Sequence[Activation], resources: Resources, *, roomy: bool) -> None:
-        self._specs, self._resources, self._roomy = specs, resources, roomy
+        self._specs, self._resources = specs, resources
         is_narrow = _function(specs[0]).goal.is_narrow
         self._rounds_up = is_narrow and any(spec.max_error < 1 for spec in specs)
         surveys = [_survey(spec, nearest=self._rounds_up) for spec in specs]
@@ -227,32 +211,29 @@ class _Search:
         self._subjects = [member.subject for member in self._members]
 
     def _geometry(
-        self, tables: Sequence[TableShape], shape: PolynomialGeometry, *, has_room: bool = False
+        self, tables: Sequence[TableShape], shape: PolynomialGeometry
     ) -> PolynomialFunctionGeometry:
         inside = Fixed(shape.input_bits, signed=not _takes_floats(self._specs[0]))
         placed = tuple(table.placed(self._resources.contexts, self._resources) for table in tables)
         return PolynomialFunctionGeometry(
-            placed, _whole(inside, self._clamps), shape, self._rounds_up, has_room
+            placed, _whole(inside, self._clamps), shape, self._rounds_up
         )
 
     def _roomy_geometry(
-        self, shape: PolynomialGeometry, sizes: Sequence[float], *, has_room: bool
+        self, shape: PolynomialGeometry, sizes: Sequence[float]
     ) -> PolynomialFunctionGeometry:
         """`sizes` bound the coefficients above the constant, which may be any result."""
         constant = _signed_span((1 << self._goal.result.bits + shape.guard_bits) - 1)
         spans = [*map(_signed_span, sizes), constant]
         tables = _roomy_tables(self._specs, shape, spans, rounds_up=self._rounds_up)
-        return self._geometry(tables, shape.for_columns(spans), has_room=has_room)
+        return self._geometry(tables, shape.for_columns(spans))
 
     def _fitted_geometry(self, plans: Sequence[ActivationPlan]) -> PolynomialFunctionGeometry:
         pairs = zip(plans, self._members, strict=True)
         polynomials = [_signed(plan.polynomial, member.goal.result) for plan, member in pairs]
         shape = PolynomialGeometry.covering(polynomials)
-        if not self._roomy:
-            contents = list(map(_contents, self._specs, plans))
-            return self._geometry(shapes_holding(contents, self._resources), shape)
-        largest = np.abs(np.array([each.column_ranges for each in polynomials])).max(axis=(0, 2))
-        return self._roomy_geometry(shape, (2 * largest[:-1]).tolist(), has_room=False)
+        contents = list(map(_contents, self._specs, plans))
+        return self._geometry(shapes_holding(contents, self._resources), shape)
 
     def _shapes_of(self, lines: Lines) -> Iterator[PolynomialGeometry]:
         """Those lines, and ever shorter ones in case that a member does not fit."""
@@ -273,7 +254,7 @@ class _Search:
                 own = max(max(map(abs, plan.polynomial.column_ranges[0])) for plan in plans)
                 # Keeping the order may tilt a line by up to an LSB.
                 slope = max(own, (lines.rise + 1) * (1 << shape.guard_bits))
-                return self._roomy_geometry(shape, [slope], has_room=True), plans
+                return self._roomy_geometry(shape, [slope]), plans
         return None
 
     def for_members(self) -> tuple[PolynomialFunctionGeometry, list[ActivationPlan]] | None:
@@ -305,9 +286,13 @@ def plan_polynomials(
 ) -> tuple[PolynomialFunctionGeometry, list[ActivationPlan]] | None:
     """None if a table of every result, which costs `cheaper_than`, is the better choice."""
     search, has_table = _Search(specs, resources, roomy=roomy), math.isfinite(cheaper_than)
-    found = search.with_room() if roomy else None
-    if not (found or (roomy and has_table)):
-        found = search.for_members()
+    found = search.with_room() if roomy else search.for_members()
+    if roomy and not (found or has_table):
+        raise InputError(
+            "a loadable core leaves room for every function that is as smooth as its members, and "
+            f"for these that takes over {MAX_LOADABLE_ROWS:,} rows a context; share them without "
+            "--loadable, or give them a narrower input or a coarser result"
+        )
     if not (found or has_table):
         raise InputError(
             f"these functions would need more than {MAX_BLOCK_RAMS} block RAMs each in one core, "

@@ -9,9 +9,10 @@ not exact has a spread that dwarfs the loss. Where E comes from eps, eps dwarfs 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -44,6 +45,9 @@ class FloatNorm:
     def is_product(self) -> bool:
         """Whether nothing is added or subtracted, so that nothing can cancel."""
         return not self.centred and not any(self.biases)
+
+    def with_bias(self, bias: float) -> Self:
+        return replace(self, biases=[bias] * self.length)
 
     @property
     def precision(self) -> int:

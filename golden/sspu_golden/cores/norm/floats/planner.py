@@ -199,6 +199,16 @@ def common_plan(norms: Sequence[FloatNorm], target: Target) -> ProductPlan | Sum
     return _sum_widths(norm, alignment, draft).blank()
 
 
+def common_plans(norms: Sequence[FloatNorm], target: Target) -> tuple[ProductPlan, SumPlan]:
+    """Likewise for rmsnorms with and without a bias. The plans are the same up to the root."""
+    least = min(norms, key=lambda each: each.eps)
+    norm = least.with_bias(1)
+    alignment = _alignment(norm)
+    draft = _up_to_the_root(norm, alignment, target)
+    product = _product_widths(least.with_bias(0), draft)
+    return product.blank(), _sum_widths(norm, alignment, draft).blank()
+
+
 def plan_like(common: ProductPlan | SumPlan, norm: FloatNorm) -> ProductPlan | SumPlan:
     """The norm's own numbers, in the widths of `common`. Its budget is yet to be checked."""
     least = _least_exponent(norm)
