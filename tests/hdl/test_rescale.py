@@ -7,7 +7,7 @@ from amaranth.sim import Simulator as AmaranthSimulator
 import sspu
 from sspu_golden.spec.catalogue import make_spec
 from sspu_hdl.cores.rescale import build_engine
-from sspu_verif.cores.rescale.stimulus import telling_codes
+from sspu_verif.cores.rescale.stimulus import closest_to_edges, telling_codes
 from sspu_verif.sim.compiled import Simulator
 from support.rescales import expected, random_options
 from support.sharing import run_mixed
@@ -53,6 +53,35 @@ def test_random_cores(seed):
 def test_extreme_factors(scale, formats):
     spec = make_spec("rescale", in_format=formats[0], out_format=formats[1], scale=scale)
     assert_engine_matches(spec, telling_codes(spec, 60, np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize("rounding", ["double", "single"])
+def test_the_bench_has_an_input_for_every_error_in_the_product_that_can_show(rounding):
+    formats = {"in_format": "32/0", "out_format": "int8:1:-3", "clamp": (-90, 120)}
+    scales, biases = [0.00317, 0.01093, 0.00741], [900, -35, 0]
+    spec = make_spec("rescale", scale=scales, bias=biases, rounding=rounding, **formats)
+    multipliers, shifts = np.array(spec.plan.multipliers), np.array(spec.plan.shifts)
+
+    def results(codes, error):
+        sums = codes.reshape(-1, 3) + biases
+        nudges = np.where(sums < 0, -1, 1) * (rounding == "double") << 30
+        steps = sums * multipliers + nudges + (1 << shifts - 1) + error >> shifts
+        return np.clip(steps - 3, -90, 120)
+
+    def shown(codes):
+        right, errors = results(codes, 0), [s << bit for bit in range(18, 30) for s in (1, -1)]
+        assert np.array_equal(right.ravel(), spec.model(spec.job(codes)))
+        return np.array([(results(codes, error) != right).any(axis=0) for error in errors])
+
+    due = shown(np.arange(-42_000, 42_000).repeat(3))
+    assert due.any() and not due.all()
+    assert np.array_equal(shown(closest_to_edges(spec, np.random.default_rng(0))), due)
+
+
+@pytest.mark.parametrize(("in_format", "can_overflow"), [("12/0", False), ("20/0", True)])
+def test_only_a_core_that_can_overflow_has_logic_for_it(in_format, can_overflow):
+    core = sspu.core("rescale", in_format=in_format, out_format="12/0", scale=[0.3, 0.04, 0.77])
+    assert ("outside" in core.verilog()) == can_overflow
 
 
 @pytest.mark.parametrize("seed", seeds(2, 6))
