@@ -90,7 +90,7 @@ def _common(geometry: NormGeometry, spec: Norm) -> AnyPlan:
     return geometry.common
 
 
-def _contents(geometry: NormGeometry, spec: Norm, plan: AnyPlan) -> Contents:
+def _contents(geometry: NormGeometry, spec: Norm, plan: NormPlan | FloatPlan) -> Contents:
     return contents_of(spec, plan, mixed=isinstance(geometry, MixedGeometry))
 
 
