@@ -8,7 +8,7 @@ from sspu_verif.testplan import checks_for
 from support import assert_rtl_matches, design, long
 from support.conversions import SCALED_PAIRS, assert_equals_ml_dtypes, many_inputs
 
-QUICK = [("bf16", "fp8_e4m3"), ("fp16", "int8:0.047:-3")]
+QUICK = [("fp32", "bf16"), ("bf16", "fp8_e4m3"), ("fp16", "int8:0.047:-3")]
 
 
 def cases(pairs):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from amaranth import Fragment, Module, Signal, Value
+from amaranth import Const, Fragment, Module, Mux, Signal, Value
 from amaranth.hdl import ShapeLike, ValueCastable, ValueLike
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
@@ -64,12 +64,13 @@ class Pipeline:
     _stages: list[_Stage]
     _values: dict[str, tuple[int, ValueLike]]
     _steady: set[str]
+    _first_values: dict[str, int]
     enable: ValueLike
 
     def __init__(self, m: Module, enable: ValueLike = 1) -> None:
         vars(self).update(_m=m, enable=enable, _stages=[_Stage("input")], _values={}, _steady=set())
         # A register is made where its value is first read, and must not inherit a condition there.
-        vars(self).update(_outermost=Scope(m))
+        vars(self).update(_outermost=Scope(m), _first_values={})
 
     @property
     def depth(self) -> int:
@@ -87,6 +88,7 @@ class Pipeline:
         return Signal(
             shape,
             name=f"{stage.name}__{name}",
+            init=self._first_values.get(name),
             reset_less=reset_less,
             attrs={STAGE_ATTRIBUTE: heading},
             src_loc_at=1,
@@ -110,8 +112,17 @@ class Pipeline:
         self._values[name] = (self.depth, value)
         self._steady.add(name)
 
+    def override(self, name: str, value: Value, *, when: ValueLike, by: int) -> None:
+        """Name `value`, or the constant `by`. Before a register, the choice takes no logic.
+
+        A flip-flop's set or reset makes it, which on ECP5 must give the value at power-up.
+        """
+        self._name(name, Mux(when, Const(by, value.shape()), value))
+        self._first_values[name] = by
+
     def _name(self, name: str, value: ValueLike) -> None:
         self._steady.discard(name)
+        self._first_values.pop(name, None)
         # Amaranth copies an expression wherever it is used; a signal is built once.
         if not isinstance(Value.cast(value), Signal):
             wire = Signal(_shape_of(value), name=name, src_loc_at=2)

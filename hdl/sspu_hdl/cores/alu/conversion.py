@@ -226,7 +226,16 @@ class FloatToFloat(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         fields = Fields(self._operand, p.x)
-        p.negative, p.nan = p.x[-1], fields.is_nan
+        p.negative, fmt = p.x[-1], self._result
+        if not (self._rebias or fmt.saturates) and fmt.mantissa < self._operand.mantissa:
+            self._shorten(p, fields)
+        else:
+            self._repack(p, fields)
+        p.stage("output")
+        return p.pattern
+
+    def _repack(self, p: Pipeline, fields: Fields) -> None:
+        p.nan = fields.is_nan
         if self._rebias > 0:
             self._normalise(p, fields)
         elif self._rebias < 0:
@@ -237,18 +246,24 @@ class FloatToFloat(Datapath):
         p.pattern = packed(
             self._result, sign=p.negative, magnitude=p.magnitude, special=p.special, nan=p.nan
         )
-        p.stage("output")
-        return p.pattern
 
     def _keep_range(self, p: Pipeline, fields: Fields) -> None:
         """Subnormals stay subnormal, and an infinity stays one, so no field needs to move."""
         p.unrounded, p.sticky, p.special = fields.magnitude, Const(0), p.nan
-        if not self._result.saturates:
-            # A NaN's exponent is right already, so mending its mantissa is enough.
-            below_guard = max(self._operand.mantissa - self._result.mantissa - 1, 0)
-            lowest, kept = fields.mantissa[:below_guard], fields.mantissa[below_guard:]
-            p.unrounded = Cat(lowest, Mux(p.nan, 1 << (len(kept) - 1), kept), fields.exponent)
-            p.negative, p.special, p.nan = p.negative & ~p.nan, Const(0), Const(0)
+
+    def _shorten(self, p: Pipeline, fields: Fields) -> None:
+        """To a shorter mantissa in the same range. The sticky bit also helps to find a NaN."""
+        fmt = self._result
+        guard = self._operand.mantissa - fmt.mantissa - 1
+        p.guarded, mantissa = fields.magnitude[guard:], fields.mantissa
+        # Added to the guard bit, this carries unless the number is a tie that rounds down.
+        p.sticky_or_odd = Cat(mantissa[:guard], mantissa[guard + 1]).any()
+        p.special, p.others = fields.is_special, Cat(mantissa[guard], mantissa[guard + 2 :]).any()
+
+        p.stage("round")
+        p.nan = p.special & (p.others | p.sticky_or_odd)
+        number = Cat((p.guarded + p.sticky_or_odd)[1:-1], p.negative)
+        p.override("pattern", number, when=p.nan, by=fmt.quiet_nan)
 
     def _normalise(self, p: Pipeline, fields: Fields) -> None:
         """Into a wider range, where every subnormal is normal."""
