@@ -1,9 +1,11 @@
 """A function with a float result: the zone's entry, the segment's row, a line, and the packing."""
 
+import numpy as np
 from amaranth import Cat, Const, Module, Mux, Value
+from msgspec.structs import replace
 
 from sspu_golden.cores.function.floats import FloatPlan
-from sspu_golden.cores.function.floats.plan import ROWS, ZONES
+from sspu_golden.cores.function.floats.plan import MAX_EXPONENT, ROWS, ZONES
 from sspu_golden.cores.function.sharing import FloatGeometry
 from sspu_golden.formats import Float, Format
 from sspu_golden.target import Target
@@ -22,6 +24,22 @@ def _tables_of(plan: FloatPlan) -> Tables:
     }
 
 
+def _with_one_odd_exponent(plan: FloatPlan) -> FloatPlan | None:
+    """The same sums of exponents, but a zone's and its row's are never both odd, if that can be."""
+    of_zones, of_rows = np.array(plan.zones.exponent), np.array(plan.rows.exponent)
+    counts = 1 << np.array(plan.zones.depth)
+    zone = np.repeat(np.arange(len(counts)), counts)
+    row = np.repeat(plan.zones.first - (np.cumsum(counts) - counts), counts) + np.arange(len(zone))
+    gives, takes = np.zeros_like(of_zones), np.zeros_like(of_rows)
+    gives[zone[of_zones[zone] & of_rows[row] & 1 > 0]] = 1
+    takes[row[gives[zone] > 0]] = 1
+    of_zones, of_rows = of_zones - gives, of_rows + takes
+    if (gives[zone] != takes[row]).any() or of_rows.max() > MAX_EXPONENT:
+        return None
+    zones = replace(plan.zones, exponent=tuple(of_zones.tolist()))
+    return replace(plan, zones=zones, rows=replace(plan.rows, exponent=tuple(of_rows.tolist())))
+
+
 class FloatUnit(Datapath):
     """The function that `plan` describes, of the code or bit pattern `x`. One result a cycle.
 
@@ -37,7 +55,11 @@ class FloatUnit(Datapath):
         tables: Tables | None = None,
     ) -> None:
         self._operand, self._fmt, self._plan, self._target = operand, result, plan, target
-        tables = _tables_of(plan) if isinstance(plan, FloatPlan) else tables
+        self._has_one_adder = False
+        if isinstance(plan, FloatPlan):
+            # A row's exponent of zero needs no adder as it is.
+            apart = _with_one_odd_exponent(plan) if any(plan.rows.exponent) else None
+            tables, self._has_one_adder = _tables_of(apart or plan), apart is not None
         assert tables is not None
         self._zones, self._rows = tables[ZONES], tables[ROWS]
         shape = operand.bits if isinstance(operand, Float) else code_shape(operand)
@@ -67,7 +89,8 @@ class FloatUnit(Datapath):
         plan = self._plan
         self._rows.read(m, p, p.row)
         p.negative = p.zone_negative ^ p.row_negative
-        p.exponent = (p.zone_exponent + p.row_exponent)[: self._fmt.exponent]
+        if not self._has_one_adder:
+            p.exponent = (p.zone_exponent + p.row_exponent)[: self._fmt.exponent]
         line, width = p.intercept, self._fmt.mantissa + 2
         if self._rows.constant("rise") != 0:
             unit = Multiplier(a=p.rise.shape(), b=p.t.shape(), dsp=plan.dsp, target=self._target)
@@ -81,7 +104,15 @@ class FloatUnit(Datapath):
         fmt = self._fmt
         hidden, doubled = p.significand[-2:]
         mantissa = Mux(doubled, p.significand[1:-1], p.significand[:-2])
-        exponent = p.exponent + Cat(hidden & ~doubled, doubled, Const(0, fmt.exponent))
-        number = Cat(mantissa, exponent[: fmt.exponent], p.negative)
+        number = Cat(mantissa, self._exponent(p, hidden, doubled)[: fmt.exponent], p.negative)
         takes_nan = isinstance(self._operand, Float)
         p.pattern = Mux(p.nan, fmt.quiet_nan, number) if takes_nan else number
+
+    def _exponent(self, p: Pipeline, hidden: Value, doubled: Value) -> Value:
+        """The zone's and the row's, and a step for each of 1 and 2 that the significand reaches."""
+        zeros = Const(0, self._fmt.exponent)
+        if not self._has_one_adder:
+            return p.exponent + Cat(hidden & ~doubled, doubled, zeros)
+        # The two lowest bits share a place, which leaves the other and the carry for the steps.
+        zone, row = Cat(p.zone_exponent, zeros), Cat(p.row_exponent, zeros)
+        return Cat(zone[0] | row[0], zone[1:]) + Cat(hidden | doubled, row[1:]) + doubled

@@ -7,6 +7,7 @@ from sspu_golden.formats import Array, Float, Format
 from sspu_golden.spec import Plan
 
 MAX_INPUT_BITS = 16
+MAX_EXPONENT = 255
 Column = tuple[int, ...]
 ZONES, ROWS = "zone", "row"
 COLUMN_NAMES = {
@@ -71,7 +72,7 @@ class FloatPlan(Plan, frozen=True):
         _require("depths", zones.depth, count, 0, self.zone_bits)
         for table, size in ((zones, count), (rows, length)):
             _require("signs", table.negative, size, 0, 1)
-            _require("exponents", table.exponent, size, 0, 255)
+            _require("exponents", table.exponent, size, 0, MAX_EXPONENT)
         _require("starts", rows.start, length, 0, 1 << 24)
         _require("rises", rows.rise, length, -1 << 24, 1 << 24)
         for first, depth in zip(zones.first, zones.depth, strict=True):
