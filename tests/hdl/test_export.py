@@ -197,7 +197,7 @@ def test_only_registers_have_initial_values():
 def test_each_stage_s_logic_stands_under_its_purpose():
     sections = design("gelu", n=16, b=12).verilog.split("\n\n")
     (adding,) = (section for section in sections if "horner0__total <=" in section)
-    assert re.match(r"  // lane0_value, stage \d, from \w+ to horner0: \w+", adding)
+    assert re.match(r"  // lane0_value, stage \d, from \w+ to horner0: adds coefficient 0", adding)
     assert " + " in adding and " * " not in adding
 
 

@@ -2,7 +2,7 @@
 import re
 
 import pytest
-from amaranth import Module, Signal
+from amaranth import Fragment, Module, Signal
 from amaranth.back import rtlil
 from amaranth.lib.memory import Memory
 from amaranth.sim import Simulator
@@ -95,6 +95,17 @@ def test_a_value_cannot_be_read_before_it_arrives():
     p.stage("early")
     with pytest.raises(ValueError, match="double arrives in stage 2"):
         p["double"]
+
+
+def test_an_overridden_value_s_register_powers_up_with_the_constant():
+    p = Pipeline(m := Module())
+    p.override("y", Signal(4), when=Signal(), by=9)
+    p.stage("held")
+    assert p.y.init == 9
+    p.y = p.y + 1
+    p.stage("later")
+    assert p.y.init == 0
+    Fragment.get(m, None)
 
 
 def test_a_value_cannot_shadow_the_pipeline():

@@ -82,4 +82,5 @@ def shift_right(
         step = places()[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
         for name in names:
             p[name] = p[name] >> step
+        p.purpose("shifts right, by some bits of the distance")
         p.stage(f"shifted{p.depth}")

@@ -82,6 +82,7 @@ class ConstantMultiplier(Datapath):
             terms = [_merged(pair[0], pair[1], a) if pair[1:] else pair[0] for pair in pairs]
             for index, term in enumerate(terms):
                 p[f"part{2 * index}"] = term.value
+            p.purpose("adds shifted copies, to multiply by a constant")
             p.stage(f"sum{p.depth + 1}")
             terms = [term._replace(value=p[f"part{2 * i}"]) for i, term in enumerate(terms)]
         place, sign, _, value = terms[0] if terms else (0, 1, 0, Const(0))

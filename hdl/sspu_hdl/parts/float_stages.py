@@ -77,6 +77,7 @@ class Normaliser:
 
     def shift(self, bit: int) -> None:
         p, step, left = self._p, 1 << bit, self._p[f"{self._left}{bit}"]
+        p.purpose("shifts out leading bits that say nothing")
         value = p[self._name]
         lost = len(value) - (self._keep + step - 1) if self._keep else 0
         if lost:
@@ -118,6 +119,7 @@ def round_and_pack(p: Pipeline, fmt: Float, value: Value) -> Value:
     mantissa, hidden_bit = value[guard + 1 : -1], value[-1]
     round_up = value[guard] & (p.sticky | value[:guard].any() | mantissa[0])
     steps = Cat(round_up, Const(0, fmt.mantissa - 1), hidden_bit)
+    p.purpose("rounds to the nearest, and packs the float")
     p.magnitude = (Cat(mantissa, p.exponent[: fmt.exponent]) + steps)[:-1]
     p.pattern = packed(fmt, sign=p.sign, magnitude=p.magnitude, special=p.special, nan=p.nan)
 

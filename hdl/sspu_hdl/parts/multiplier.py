@@ -134,6 +134,7 @@ def _rows(p: Pipeline, long: str, short: str) -> list[PartialProduct]:
     p.digits = _extended(p[short], bits)[1:].as_signed()
     if lower_digits:
         twos = sum(2 << 2 * place for place in range(lower_digits))
+        p.purpose("recodes the short operand in base 4, with digits from -2 to 1")
         p.digits = _plus(p.digits, twos) ^ twos
         p.stage("rows")
     digits = [p.digits[2 * place :][:2] for place in range(lower_digits)]
@@ -148,6 +149,7 @@ def _registered(p: Pipeline, terms: list[PartialProduct]) -> list[PartialProduct
         p[name] = term.value
         if term.carry is not None:
             p[f"{name}_carry"] = term.carry
+    p.purpose("gathers the partial products" if p.depth else "multiplies")
     p.stage(f"sum{p.depth + 1}")
     return [
         PartialProduct(term.weight, p[name], None if term.carry is None else p[f"{name}_carry"])

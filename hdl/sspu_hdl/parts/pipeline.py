@@ -34,7 +34,7 @@ class _Stage:
     """`work` has the names of values under each verb, such as "looks up"."""
 
     name: str
-    purpose: str = ""
+    purposes: list[str] = field(default_factory=list)
     work: dict[str, list[str]] = field(default_factory=dict)
 
     def note(self, verb: str, value: str) -> None:
@@ -43,8 +43,8 @@ class _Stage:
 
     @property
     def summary(self) -> str:
-        work = "; ".join(f"{verb} {', '.join(values)}" for verb, values in self.work.items())
-        return self.purpose or work or "passes its values on"
+        work = (f"{verb} {', '.join(values)}" for verb, values in self.work.items())
+        return "; ".join([*self.purposes, *work]) or "passes its values on"
 
 
 class Pipeline:
@@ -77,9 +77,13 @@ class Pipeline:
         """Registers between the first stage and this one."""
         return len(self._stages) - 1
 
-    def stage(self, name: str, purpose: str = "") -> None:
-        """`purpose` heads the stage's logic in the Verilog, in place of a list of its values."""
-        self._stages.append(_Stage(name, purpose))
+    def stage(self, name: str) -> None:
+        self._stages.append(_Stage(name))
+
+    def purpose(self, text: str) -> None:
+        """Head the current stage in the Verilog with what it does, as in "rounds the sum"."""
+        if text not in self._stages[-1].purposes:
+            self._stages[-1].purposes.append(text)
 
     def _register(self, depth: int, name: str, shape: ShapeLike, *, reset_less: bool) -> Any:
         """A register at the start of the stage at this depth."""
@@ -171,7 +175,7 @@ class Pipeline:
         """Add stages until all these values have arrived."""
         while self.depth < max(self._values[name][0] for name in names):
             if not self._stages[-1].work:
-                self._stages[-1].note("waits for", ", ".join(names))
+                self._stages[-1].note("only delays its values, to keep step with", ", ".join(names))
             self.stage(f"stage{self.depth + 1}")
 
     def valid(self, first: ValueLike) -> Value:

@@ -56,8 +56,10 @@ class Evaluator(Datapath):
             product = f"product{power}"
             offset = signed(step.offset_bits)
             unit = Multiplier(a=p.total.shape(), b=offset, dsp=step.dsp, target=self._target)
+            p.purpose("multiplies the total by t, the place in the segment")
             p.start(product, unit, a=p.total, b=p.t[-step.offset_bits :].as_signed())
             p.wait(product)
+            p.purpose(f"adds coefficient {power} to the product, by Horner's rule")
             p.total = resized(p[f"c{power}"] + p[product].shift_right(step.shift), shape_of(span))
             p.stage(f"horner{power}")
         return p.total.shift_right(plan.guard_bits)

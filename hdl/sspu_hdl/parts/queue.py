@@ -122,6 +122,7 @@ class MemoryQueue(wiring.Component):
             m.d.comb += [write.addr.eq(write_at[:inner]), write.data.eq(self.entry)]
             m.d.comb += write.en.eq(self._writes() & (write_at[inner:] == index))
             p.lookup(name, memory, read_at[:inner])
+        p.purpose("reads the oldest entry")
         p.chosen = read_at[inner:]
         for stage in self.stages[: min(self._read_stages, 2)]:
             p.stage(stage)
@@ -129,13 +130,16 @@ class MemoryQueue(wiring.Component):
             p.entry = p.bank0
         elif self._read_stages <= 2:
             words = Cat(p[name] for name in banks)
+            p.purpose("chooses the entry's bank")
             p.entry = words.word_select(p.chosen, len(words) // len(banks))
             p.stage("chosen")
         else:
             # With a stage to spare, registers clear the other banks' words for no logic.
+            p.purpose("clears the other banks' words")
             for index, name in enumerate(banks):
                 p[name] = Mux(p.chosen == index, p[name], 0)
             p.stage("chosen")
+            p.purpose("joins the banks' words")
             p.entry = reduce(operator.or_, (p[name] for name in banks))
         for stage in self.stages[p.depth :]:
             p.stage(stage)

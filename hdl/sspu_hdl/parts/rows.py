@@ -191,6 +191,7 @@ class RowFramer(wiring.Component):
         marks = self._marks.holding(beat.sideband, end=end)
         lanes = zip(marks.sideband.keep, beat.data, strict=True)
         p.marks, p.values = marks, Cat(Mux(kept, value, 0) for kept, value in lanes)
+        p.purpose("marks each row's end, and clears the empty lanes")
         p.stage("framed")
         m.d.comb += [
             self.i.ready.eq(self.o.ready),
@@ -253,6 +254,7 @@ class RowReduction(Datapath):
             for name, fold in folds.items():
                 for pair in range(pairs):
                     p[f"{name}{pair}"] = reduce(fold.combine, terms[name][2 * pair : 2 * pair + 2])
+            p.purpose("combines the lanes in pairs")
             p.stage(f"lanes{pairs}")
             terms = {name: [p[f"{name}{pair}"] for pair in range(pairs)] for name in folds}
         return {name: term for name, (term,) in terms.items()}
@@ -273,6 +275,7 @@ class RowReduction(Datapath):
             # Apart from the enable, so that it joins the registers' own reset and costs no logic.
             with m.If(arrived & p.end):
                 m.d.sync += so_far.eq(fold.first)
+        p.purpose("combines the beat with the row so far")
         p.stage("row")
 
 

@@ -26,6 +26,7 @@ def _among_equal_zones(m: Module, p: Pipeline, plan: PolynomialGeometry) -> None
             with m.Case(zone):
                 m.d.comb += row.eq(first | x[bits:span])
                 m.d.comb += offset.eq(x[:bits].shift_left(plan.offset_bits - bits))
+    p.purpose("finds the input's segment, from its zone's size of segment")
     p.row, p.offset = row, offset
 
 
@@ -44,6 +45,7 @@ def _among_unequal_zones(p: Pipeline, plan: PolynomialGeometry) -> None:
     constant, by exclusive or, both clears those and puts the zone's first row in their place.
     """
     zones = list(zip(plan.zone_starts, plan.zone_spans, plan.zones, strict=False))
+    p.purpose("matches the input's leading bits with each zone's")
     p.zone = Cat(p.x[span:] == start >> span for start, span, _ in zones)
     p.stage("zone")
 
@@ -53,6 +55,7 @@ def _among_unequal_zones(p: Pipeline, plan: PolynomialGeometry) -> None:
     keys = [
         firsts[z] ^ (start >> bits) % (1 << whole_bits) for z, (start, _, bits) in enumerate(zones)
     ]
+    p.purpose("chooses the zone's first row and size of segment")
     p.key = _chosen(p.zone, keys)
     p.places = _chosen(p.zone, [bits - shortest for bits in plan.zones])
     p.shifted = Cat(Const(0, fraction_bits), p.x)[shortest:]
@@ -60,14 +63,17 @@ def _among_unequal_zones(p: Pipeline, plan: PolynomialGeometry) -> None:
     for done, place in enumerate(reversed(range(len(p.places)))):
         if done % _SHIFT_BITS_A_STAGE == 0:
             p.stage(f"shift{done // _SHIFT_BITS_A_STAGE}")
+        p.purpose("shifts the input until a segment is one unit long")
         moved = p.shifted >> p.places[place].shift_left(place)
         p.shifted = moved[: fraction_bits + whole_bits + (1 << place) - 1]
+    p.purpose("splits the input into its segment's row and an offset")
     p.row, p.offset = p.shifted[fraction_bits:] ^ p.key, p.shifted[:fraction_bits]
 
 
 def find_segment(m: Module, p: Pipeline, plan: PolynomialGeometry) -> None:
     """Name the `row` of `p.x`, ready to address a table, and the leading bits of its `offset`."""
     if plan.is_uniform:
+        p.purpose("splits the input into its segment's row and an offset")
         p.row, p.offset = p.x[plan.offset_bits :], p.x[: plan.offset_bits]
         return
     if plan.spans:

@@ -153,6 +153,7 @@ class Table:
             varying = []
         elif self.shape.rows == 1:
             for name in varying:
+                p.purpose("chooses the context's constants")
                 p[name] = self.setting(m, p, name)
             p.stage(self.name)
         else:
@@ -162,6 +163,7 @@ class Table:
             for name in varying:
                 p[name] = self.field(p[word], name)
             if self.shape.block_ram:
+                p.purpose("registers the block RAM's word")
                 p.stage(self.name)  # A block RAM's output is slow: nothing else fits its cycle.
         for column in self.shape.columns:
             if column.name not in varying:

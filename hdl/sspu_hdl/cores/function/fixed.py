@@ -98,12 +98,14 @@ class FixedUnit(Datapath):
         if not (tails or self._layout.clamp_low or self._layout.clamp_high):
             return p.value
         y = self._held(p.value)
+        p.purpose("chooses a tail or the polynomial, within the result's range")
         p.y = Mux(p.beyond, self._either_tail(p), y) if tails else y
         p.stage("output")
         return p.y
 
     def _find_tail(self, p: Pipeline) -> None:
         first, last = self._layout.served
+        p.purpose("finds whether the input is in a tail")
         p.beyond = ~at_least(p.x, first) | at_least(p.x, last + 1)
         # Any code between the tails tells them apart, and the roundest takes the least logic.
         rounded = (last + 1 >> zeros << zeros for zeros in range(self._operand.bits, -1, -1))
@@ -126,6 +128,7 @@ class FixedUnit(Datapath):
         if plan.shift:
             p.value = p.value.shift_left(plan.shift)
         if plan.round_ups:
+            p.purpose("rounds up where that gives the nearest code")
             p.value = resized(p.value + p.round_up, shape_of(plan.value_range))
             p.stage("rounded")
 
@@ -134,6 +137,7 @@ class FixedUnit(Datapath):
         table.read(m, p, p.index[low_bits:])
         for stage in ("round_up_row", "round_up_word")[table.latency :]:
             p.stage(stage)
+        p.purpose("picks this input's round-up bit")
         p.round_up = p.round_ups.bit_select(p.index[:low_bits], 1)
         p.stage("round_up")
 
@@ -145,6 +149,7 @@ class FixedUnit(Datapath):
             is_upper = first > self._layout.origin
             near, far = (first, last) if is_upper else (last, first)
             cut = self._round_input_past_saturation(line, near, far)
+            p.purpose("follows a tail's straight line")
             p[name] = along(line, p.x, near, cut)
             if cut != far:
                 p[f"past_{name}"] = at_least(p.x, cut + 1) if is_upper else ~at_least(p.x, cut)
@@ -153,6 +158,7 @@ class FixedUnit(Datapath):
             p.stage("ramps")
         for name, (start, end, is_cut) in ends.items():
             low, high = sorted((start, end))
+            p.purpose("holds the tail within the result's range")
             held = clamped(p[name], fmt, low=low < fmt.min, high=high > fmt.max)
             p[name] = Mux(p[f"past_{name}"], self._nearest(end), held) if is_cut else held
 
@@ -176,23 +182,28 @@ class FixedUnit(Datapath):
     def _folded(self, m: Module, p: Pipeline) -> Value:
         layout, (first, last) = self._layout, self._layout.served
         assert layout.mirror and layout.below
+        p.purpose("finds the input's side of the point of symmetry")
         p.distance = less(p.x, layout.origin)
         p.negative = ~at_least(p.x, layout.origin)
         p.far = ~at_least(p.x, first - 1) | at_least(p.x, last + 1)
         if layout.origin:
             p.stage("fold")
+        p.purpose("folds the input onto one side")
         p.magnitude = (p.distance[: layout.bits] ^ p.negative.replicate(layout.bits)) + p.negative
         p.stage("evaluate")
         p.beyond = p.far | p.magnitude[layout.bits]
         self._evaluate(m, p, p.magnitude[: layout.bits])
         has_tail = bool(layout.tails(self._operand))
+        p.purpose("takes the result for the lower side")
         p.left = Mux(p.beyond, layout.below.offset, p.value) if has_tail else p.value
         if (line := layout.mirror.line).gain:
             p.line = along(line, p.x, layout.origin, self._operand.max)
         p.stage("unfold")
+        p.purpose("unfolds the result, by the function's symmetry")
         p.y = self._mirrored(p)
         if layout.clamp_low or layout.clamp_high:
             p.stage("clamp")
+            p.purpose("holds the result within its range")
             p.y = self._held(p.y)
         p.stage("output")
         return p.y

@@ -81,6 +81,7 @@ class FloatUnit(Datapath):
         p.offset = p.x[:bits]
         self._zones.read(m, p, p.x[bits:])
         # The offset's top bits choose the segment, and the others are the place within it.
+        p.purpose("finds the segment's row, and t, the place in it")
         p.spread = (p.offset << p.split)[: bits + self._zones.span("split")[1]]
         p.row, p.t = p.first | p.spread[bits:], p.spread[:bits]
         p.stage("segment")
@@ -88,20 +89,24 @@ class FloatUnit(Datapath):
     def _follow_line(self, m: Module, p: Pipeline) -> None:
         plan = self._plan
         self._rows.read(m, p, p.row)
+        p.purpose("joins the zone's sign and exponent with the row's")
         p.negative = p.zone_negative ^ p.row_negative
         if not self._has_one_adder:
             p.exponent = (p.zone_exponent + p.row_exponent)[: self._fmt.exponent]
         line, width = p.intercept, self._fmt.mantissa + 2
         if self._rows.constant("rise") != 0:
             unit = Multiplier(a=p.rise.shape(), b=p.t.shape(), dsp=plan.dsp, target=self._target)
+            p.purpose("multiplies the line's rise by t")
             p.start("product", unit, a=p.rise, b=p.t)
             p.wait("product")
             line = p.intercept + p.product.shift_right(plan.zone_bits)
+        p.purpose("takes the significand from the segment's line")
         p.significand = Cat(line, Const(0, plan.guard_bits + width))[plan.guard_bits :][:width]
         p.stage("pack")
 
     def _pack(self, p: Pipeline) -> None:
         fmt = self._fmt
+        p.purpose("normalises the significand, and packs the float")
         hidden, doubled = p.significand[-2:]
         mantissa = Mux(doubled, p.significand[1:-1], p.significand[:-2])
         number = Cat(mantissa, self._exponent(p, hidden, doubled)[: fmt.exponent], p.negative)

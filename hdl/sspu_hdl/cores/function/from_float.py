@@ -37,6 +37,7 @@ class FromFloatUnit(Datapath):
         unit = FixedUnit(self._plan, patterns, self._result, self._target, self._tables)
         p.start("code", unit, x=p.x)
         p.wait("code")
+        p.purpose("gives the code of zero for a NaN")
         p.y = Mux(p.nan, self._tables[SETTINGS].setting(m, p, "result_zero"), p.code)
         p.stage("output")
         return p.y
