@@ -11,6 +11,8 @@ import pytest
 import sspu
 from sspu_golden.cores.softmax import direct, softmax_plan, tailored
 from sspu_golden.errors import InputError
+from sspu_golden.polynomial import evaluate
+from sspu_golden.polynomial.pairs import pair_saving
 from sspu_golden.spec.catalogue import make_spec
 from sspu_verif.cores.softmax.stimulus import (
     corner_jobs,
@@ -28,7 +30,7 @@ from support.softmax_cases import (
     random_options,
 )
 
-INT8 = {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10}
+INT8 = {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-127", "length": 10}
 
 
 def check_rows(spec, rows):
@@ -78,14 +80,41 @@ def test_direct_plans_keep_the_promises(options):
     assert reloaded(spec) == spec
 
 
-@pytest.mark.parametrize("options", [DIRECT_CASES[0], DIRECT_CASES[2]], ids=named)
-def test_a_rough_reciprocal_and_the_terms_each_fit_half_a_block_ram(options):
+@pytest.mark.parametrize("length", [2, 32, 1024])
+@pytest.mark.parametrize("n", range(7, 14))
+def test_the_reciprocal_shares_the_terms_block_ram_and_has_at_most_one_product(n, length):
+    spec = make_spec("softmax", n=n, b=n - 4, out_bits=n, length=length)
+    plan = spec.plan
+    assert pair_saving(plan.terms.coarse, plan.reciprocal, spec.fpga) > 0
+    assert len(plan.reciprocal.steps) <= (n > 8)
+    assert sum(step.dsp for step in plan.reciprocal.steps) <= (n > 10)
+
+
+def test_low_bits_that_do_not_show_cost_no_product():
+    terms = make_spec("softmax", **DIRECT_CASES[-1]).plan.terms
+    assert terms.fine_bits and terms.losses is None
+
+
+@pytest.mark.parametrize("mantissa_bits", [6, 7, 9])
+def test_the_bound_for_cutting_the_factors_holds_and_is_nearly_met(mantissa_bits):
+    requirements, bits = make_spec("softmax", n=4, b=2, length=2).requirements, 6
+    terms, mantissas, shifts = np.ogrid[: 1 << 12, 1 << mantissa_bits - 1 : 1 << mantissa_bits, :3]
+    exact = terms * mantissas / 2.0 ** (12 + mantissa_bits + shifts)
+    cut = (terms >> 12 - bits) * (mantissas >> mantissa_bits - bits + shifts) / 4**bits
+    bound = direct.factors_error(bits, mantissa_bits, 0, requirements) / requirements.gain
+    assert 0.9 * bound < (exact - cut).max() < bound
+
+
+@pytest.mark.parametrize("options", [DIRECT_CASES[0], *DIRECT_CASES[6:]], ids=named)
+def test_a_reciprocal_errs_as_its_plan_says(options):
     plan = make_spec("softmax", **options).plan
-    for table in (plan.reciprocal, plan.terms.coarse):
-        assert not table.steps and table.input_bits <= 9 and table.result_range[1] < 1 << 18
+    kept, bits = plan.reciprocal.input_bits, plan.mantissa_bits
+    codes = np.arange(1 << kept)
+    true = plan.gain * 2**bits / (1 + (codes + 0.5) / 2**kept)
+    assert np.abs(evaluate(plan.reciprocal, codes) - true).max() <= plan.reciprocal.error + 1e-9
 
 
-@pytest.mark.parametrize("options", DIRECT_CASES[:3], ids=named)
+@pytest.mark.parametrize("options", [*DIRECT_CASES[:3], *DIRECT_CASES[6:]], ids=named)
 def test_a_direct_plan_holds_where_every_other_term_errs_alike(options):
     spec = make_spec("softmax", **options)
     others = np.arange(spec.codes.min, spec.codes.max, 1 + 6 * (spec.codes.bits > 8))
@@ -117,7 +146,8 @@ def test_what_no_direct_plan_serves_takes_the_general_one(options):
         {"d": 7, "out_bits": 8},
         {"out_bits": 9},
         {"out_bits": 7},
-        {"out_format": "9/8"},
+        {"out_format": "uint8:1/255"},
+        {"out_format": "uint8:1/256:1"},
     ],
 )
 def test_a_direct_plan_for_other_options_is_refused(change):
@@ -135,8 +165,9 @@ def test_a_direct_plan_with_a_wrong_term_is_refused(row, move):
         spec.with_plan(msgspec.convert(fields, type(spec.plan)))
 
 
-def test_every_row_of_three_int8_codes():
-    spec = make_spec("softmax", **INT8)
+@pytest.mark.parametrize("out_format", ["int8:1/256:-127", "int8:1/256:-128", "uint8:1/255"])
+def test_every_row_of_three_int8_codes(out_format):
+    spec = make_spec("softmax", **INT8 | {"out_format": out_format})
     check_rows(spec, np.insert(np.indices((256, 256)).reshape(2, -1).T - 128, 0, 127, axis=1))
 
 
@@ -226,7 +257,7 @@ def test_row_sums_are_real_values():
 
 def test_more_error_buys_narrower_words():
     plans = [
-        make_spec("softmax", in_format="16/7", out_format="16/15", d=6, max_error=e).plan
+        make_spec("softmax", in_format="16/7", out_format="16/16", d=6, max_error=e).plan
         for e in (1, 64)
     ]
     for width in ("mantissa_bits", "inverse_bits", "term_fraction"):
@@ -289,7 +320,7 @@ def test_the_command_line_takes_a_ratio_and_names_a_bad_one(tmp_path):
     assert make_spec("softmax", **INT8, scale="1/8").flags.count("0.125") == 1
 
 
-@pytest.mark.parametrize("options", FORMAT_CASES, ids=named)
+@pytest.mark.parametrize("options", [*FORMAT_CASES, *DIRECT_CASES[6:]], ids=named)
 def test_the_stimulus_reaches_every_cover_point(options):
     spec, hits = make_spec("softmax", **options), Counter()
     for job in (*corner_jobs(spec), *thorough_jobs(spec, np.random.default_rng(1))):

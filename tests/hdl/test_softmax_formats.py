@@ -2,16 +2,19 @@
 
 import numpy as np
 import pytest
-from amaranth import unsigned
+from amaranth import Module, unsigned
 from amaranth.sim import Simulator as Interpreter
 
 from sspu_golden import manifest
+from sspu_golden.polynomial import evaluate
+from sspu_golden.polynomial.pairs import bit_costs, pair_saving
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.spec.wire import interleave
 from sspu_golden.target import ECP5
 from sspu_hdl.cores.softmax.fraction import DirectExponential
 from sspu_hdl.parts.constant_multiplier import ConstantMultiplier
 from sspu_hdl.parts.polynomial import Evaluator
+from sspu_hdl.parts.table_pair import evaluator_pair
 from sspu_verif.cores.softmax.stimulus import rows_for
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.testplan.stimulus import Stimulus
@@ -25,6 +28,7 @@ from support.softmax_cases import (
 )
 
 QUICK = 2
+ROOMY = DIRECT_CASES[10]
 
 
 def assert_stimulus_matches(options):
@@ -52,10 +56,48 @@ def test_random_options_match(seed):
     assert_stimulus_matches(random_options(np.random.default_rng(seed)))
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("options", DIRECT_CASES[3:], ids=named)
+@pytest.mark.parametrize(
+    "options", [each if each is ROOMY else long(each) for each in DIRECT_CASES[3:]], ids=named
+)
 def test_direct_plans_match(options):
     assert_stimulus_matches(options)
+
+
+@pytest.mark.parametrize(
+    ("options", "blocks"),
+    [
+        (DIRECT_CASES[6], (1, 1)),
+        (DIRECT_CASES[7] | {"lanes": 1}, (2, 1)),
+        (DIRECT_CASES[9], (1, 1)),
+    ],
+)
+def test_small_cores_take_few_blocks(options, blocks):
+    assert design("softmax", **options).hard_blocks == blocks
+
+
+def test_a_pair_of_tables_wider_than_their_ports_gives_every_row():
+    plan = make_spec("softmax", n=13, b=9, length=32).plan
+    tables = plan.terms.coarse, plan.reciprocal
+    m, units = Module(), evaluator_pair(*tables, ECP5)
+    m.submodules += units
+    assert pair_saving(*tables, ECP5) and all(len(bit_costs(t.columns, ECP5)) > 18 for t in tables)
+    inputs = [np.arange(512) << table.offset_bits for table in tables]
+    found = [], []
+
+    async def bench(context):
+        for row in range(512 + max(unit.latency for unit in units)):
+            for unit, codes, results in zip(units, inputs, found, strict=True):
+                context.set(unit.x, int(codes[row % 512]))
+                results.append(context.get(unit.result))
+            await context.tick()
+
+    latencies = [unit.latency for unit in units]
+    interpreter = Interpreter(m)
+    interpreter.add_clock(1e-6)
+    interpreter.add_testbench(bench)
+    interpreter.run()
+    for table, codes, results, latency in zip(tables, inputs, found, latencies, strict=True):
+        assert results[latency:][:512] == evaluate(table, codes).tolist()
 
 
 @pytest.mark.long
@@ -89,7 +131,9 @@ def test_two_tables_give_the_models_terms(options):
     assert found[unit.latency :] == tables.at(distances).tolist()
 
 
-@pytest.mark.parametrize("options", FORMAT_CASES[:QUICK], ids=named)
+@pytest.mark.parametrize(
+    "options", [*FORMAT_CASES[:QUICK], ROOMY, *map(long, DIRECT_CASES[6:9])], ids=named
+)
 def test_rows_back_to_back_take_a_beat_a_cycle(options):
     core = design("softmax", **options)
     rows = rows_for(core.spec, core.spec.length, np.random.default_rng(0), 4)
@@ -106,7 +150,7 @@ def test_a_manifest_keeps_the_options_and_the_plan():
 @pytest.mark.parametrize(
     "options",
     [
-        {"in_format": "uint4:0.7:3", "out_format": "int5:1/31:-16", "length": 6, "mask": True},
+        {"in_format": "uint4:0.7:3", "out_format": "int5:1/31:-15", "length": 6, "mask": True},
         long({"n": 4, "b": 1, "length": 6, "out_bits": 4}),
     ],
     ids=named,

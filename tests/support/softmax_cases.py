@@ -30,7 +30,7 @@ VENDOR_FORMATS = [
 
 # The first has a table of terms. The second computes them, saturates early, and is coarse.
 FORMAT_CASES = [
-    {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
+    {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-127", "length": 10},
     {
         "in_format": "u16/9",
         "out_format": "int10:1e-5:-101",
@@ -40,8 +40,8 @@ FORMAT_CASES = [
         "lanes": 2,
         "mask": True,
     },
-    {"in_format": "uint8:0.047:131", "out_format": "uint8:1/255", "length": 197, "mask": True},
-    {"in_format": "16/12", "out_format": "16/15", "scale": "1/8", "d": 6},
+    {"in_format": "uint8:0.047:131", "out_format": "uint8:1/255:2", "length": 197, "mask": True},
+    {"in_format": "16/12", "out_format": "16/16", "scale": "1/8", "d": 6},
     {"n": 16, "b": 7, "d": 6, "out_bits": 15, "max_error": 64},
     {"in_format": "int32:3e-6", "out_bits": 32, "d": 13},
     {"in_format": "u32/24", "out_format": "32/64", "length": 4, "lanes": 4},
@@ -60,6 +60,16 @@ DIRECT_CASES = [
     {"n": 12, "b": 6, "length": 30, "out_bits": 8, "mask": True, "lanes": 2},
     {"n": 14, "b": 7, "length": 197, "out_bits": 12, "scale": 0.3, "target": "ice40"},
     {"n": 5, "b": 0, "d": 1, "length": 1, "out_bits": 20, "max_error": 1e9},
+    # A line for the reciprocal, with its product in logic; and in a block, with a wider word.
+    {"n": 9, "b": 5, "length": 32},
+    {"n": 12, "b": 8, "length": 10, "lanes": 2},
+    # Results with a zero point, with a gain, with room for 1.0, and with a gain of about a half.
+    {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
+    {"in_format": "uint8:0.047:131", "out_format": "uint8:1/255", "length": 19, "mask": True},
+    {"in_format": "u10/6", "out_format": "12/9", "length": 5},
+    {"in_format": "8/4", "out_format": "int9:1/128.01:-256", "length": 3},
+    # The low bits of a distance do not show.
+    {"n": 16, "b": 14, "length": 4, "out_bits": 6},
 ]
 
 
@@ -95,14 +105,19 @@ def random_options(rng):
 
 
 def random_direct_spec(rng):
-    """From n/b codes to plain fractions, among the cores that have a direct plan."""
+    """Among the cores that have a direct plan. Half go from n/b codes to plain fractions."""
     while True:
         n, out_bits = rng.integers(3, 20, 2).tolist()
+        formats = {"n": n, "b": int(rng.integers(n)), "out_bits": out_bits}
+        if rng.random() < 0.5:
+            spare = rng.choice([0, 1, rng.uniform(0, 2)])
+            formats = {
+                "in_format": _random_format(rng, n, rng.uniform(0, n)),
+                "out_format": _random_format(rng, out_bits, out_bits - spare),
+            }
         spec = make_spec(
             "softmax",
-            n=n,
-            b=int(rng.integers(n)),
-            out_bits=out_bits,
+            **formats,
             length=int(2 ** rng.uniform(0, 13)),
             scale=rng.choice([1, 1, 2 ** rng.uniform(-6, 6), 10 ** rng.uniform(-99, 99)]),
             max_error=rng.choice([1, 1, 2 ** rng.uniform(0, out_bits + 1)]),

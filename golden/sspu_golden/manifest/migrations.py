@@ -78,7 +78,8 @@ def _softmax(core: str, options: Fields, plan: Fields) -> tuple[Fields, Fields]:
     del options["d"]
     defaults = _LANE_OPTIONS | {"scale": 1.0, "max_error": 1.0}
     kind = "direct" if "terms" in plan else "general" if "log2e" in plan else "tailored"
-    return defaults | _with_formats(options, operand, f"u{bits}/{bits}"), {"kind": kind} | plan
+    implied = {"kind": kind, "gain": 1.0} if kind == "direct" else {"kind": kind}
+    return defaults | _with_formats(options, operand, f"u{bits}/{bits}"), implied | plan
 
 
 def _norm(core: str, options: Fields, plan: Fields) -> tuple[Fields, Fields]:

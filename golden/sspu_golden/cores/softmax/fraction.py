@@ -49,25 +49,43 @@ class FractionPlan(SoftmaxPlan, frozen=True):
         """What the largest term lacks of 1. A total starts from this, so it is at least 1."""
         raise NotImplementedError
 
+    @property
+    def reaches_one(self) -> bool:
+        """Whether any product can be rounded up to 1."""
+        bits = self.mantissa_bits
+        scale = min(self.reciprocal.result_range[1], (1 << bits) - 1) >> (bits - self.factor_bits)
+        largest = np.array((1 << self.factor_bits) - 1), np.array(scale)
+        return bool(_rounded_products(self, *largest, self.precision) >> self.precision)
+
     def terms_at(self, distances: Array, b: int) -> Array:
         """The terms of these distances from a row's maximum, which have `b` fraction bits."""
         raise NotImplementedError
 
     def model(self, requirements: Requirements, rows: Array) -> Array:
-        x, out_bits = requirements.operand, requirements.result.bits
-        return softmax_codes(self, rows, n=x.bits, b=x.fraction, mask=x.masked, out_bits=out_bits)
+        x, bits = requirements.operand, requirements.fraction_bits
+        masked = x.min if x.masked else None
+        codes = _codes(self, rows, x.fraction, masked, bits, saturate=not requirements.holds_carry)
+        return np.asarray(codes + requirements.result.zero)
 
 
 def softmax_codes(
     plan: FractionPlan, rows: Array, *, n: int, b: int, mask: bool, out_bits: int
 ) -> Array:
-    """The output codes for rows of n/b codes. Bits beyond the plan's precision are zeros."""
+    """The output codes for rows of n/b codes."""
+    return _codes(plan, rows, b, Fixed(n).min if mask else None, out_bits, saturate=True)
+
+
+def _codes(
+    plan: FractionPlan, rows: Array, b: int, masked: int | None, out_bits: int, *, saturate: bool
+) -> Array:
+    """Fractions of `out_bits` bits. Bits beyond the plan's precision are zeros."""
     terms = plan.terms_at(rows.max(axis=-1, keepdims=True) - rows, b)
-    if mask:
-        terms[rows == Fixed(n).min] = 0
+    if masked is not None:
+        terms[rows == masked] = 0
     scales = _scales(plan, terms.sum(axis=-1, keepdims=True))
     factors, bits = terms >> (plan.term_fraction - plan.factor_bits), min(out_bits, plan.precision)
-    return _rounded_products(plan, factors, scales, bits) << (out_bits - bits)
+    rounded = _rounded_products(plan, factors, scales, bits)
+    return np.asarray(np.minimum(rounded, (1 << bits) - saturate) << (out_bits - bits))
 
 
 def _scales(plan: FractionPlan, sums: Array) -> Array:
@@ -82,4 +100,4 @@ def _rounded_products(plan: FractionPlan, terms: Array, scales: Array, out_bits:
     minor = plan.factor_bits - plan.correction_bits
     products = shifted_product(terms, scales, minor - 1) + (terms >> minor) + (scales >> minor)
     surplus = plan.factor_bits + plan.correction_bits + 1 - out_bits
-    return np.asarray(np.minimum((products + (1 << (surplus - 1))) >> surplus, (1 << out_bits) - 1))
+    return np.asarray((products + (1 << (surplus - 1))) >> surplus)

@@ -66,6 +66,22 @@ class Requirements(SoftmaxOptions[Fixed]):
         return is_n_b(operand) and result == fraction_format(result.bits)
 
     @property
+    def fraction_bits(self) -> int:
+        """Enough to count the result codes below 1.0."""
+        return octaves(self.gain)
+
+    @property
+    def holds_carry(self) -> bool:
+        """Whether a result may need one more bit than those."""
+        return self.top.bit_length() > self.fraction_bits
+
+    @property
+    def spans_zero_to_one(self) -> bool:
+        """Whether results reach 1.0 or the code below it, in bits that zero's code leaves free."""
+        bits = self.fraction_bits + self.holds_carry
+        return self.fraction_bits > 0 and (self.top + 1) % (1 << bits) == 0
+
+    @property
     def top(self) -> int:
         """The result codes above that of zero."""
         return self.result.max - self.result.zero
@@ -79,6 +95,11 @@ class Requirements(SoftmaxOptions[Fixed]):
     def gain(self) -> Fraction:
         """Result codes in 1.0. With half a code or less, every result rounds to zero alike."""
         return max(1 / self.result.step, Fraction(1, 2))
+
+    @cached_property
+    def gain_mantissa(self) -> Fraction:
+        """Over a half, and at most 1."""
+        return self.gain * weight(self.fraction_bits)
 
     @cached_property
     def peak(self) -> Fraction:

@@ -15,7 +15,8 @@ from .floating import FloatPlan, FloatRequirements, float_plan, scaling_for
 from .requirements import Requirements, octaves
 from .spec import Softmax
 from .tables import RATE, ROWS, contents_of
-from .tailored import Group, TailoredPlan, common_plan, plan_like, rate_for
+from .tailored import TailoredPlan
+from .tailored_planner import Group, common_plan, plan_like, rate_for
 
 _ROOM_BITS = 2
 """A loadable core takes an input step times `scale` from a quarter to four times its members'."""

@@ -27,13 +27,15 @@ from sspu_golden.spec.format_options import (
 from sspu_golden.spec.options import DERIVED, Container, LaneCount, Option
 from sspu_golden.validation import real
 
-from .direct import DirectPlan, direct_plan
+from .direct import DirectPlan
+from .direct_planner import direct_plan
 from .floating import FloatPlan, FloatRequirements, float_plan
 from .fraction import MAX_PRECISION
 from .general import GeneralPlan, softmax_plan
 from .plan import MAX_LENGTH_BITS, SoftmaxPlan
 from .requirements import Requirements, fraction_format
-from .tailored import TailoredPlan, TrimmedPlan, tailored_plan
+from .tailored import TailoredPlan, TrimmedPlan
+from .tailored_planner import tailored_plan
 from .truth import float_probabilities, probabilities, true_codes
 
 
@@ -58,7 +60,7 @@ class Softmax(Rowwise[SoftmaxPlan[Any]]):
         "softmax": (
             {"n": 16, "b": 12, "d": 6},
             {"n": 10, "b": 4, "d": 4, "length": 12, "out_bits": 8, "mask": True, "lanes": 4},
-            {"in_format": "int8:0.09:5", "out_format": "int8:1/256:-128", "length": 10},
+            {"in_format": "int8:0.09:5", "out_format": "int8:1/250:-125", "length": 10},
             {"in_format": "bf16", "length": 12, "scale": 0.125},
         )
     }

@@ -25,7 +25,9 @@ from .fraction import DirectArithmetic, GeneralArithmetic
 from .passes import Passes, SoftmaxArithmetic
 from .tailored import TailoredArithmetic
 
-_LUT_RAM_BITS = 64 * 12  # With its multiplexers, this is fewer cells than a block RAM is worth.
+_LUT_RAM_BITS = 64 * 12, 32 * 20
+"""With its multiplexers, either is fewer cells than a block RAM is worth. The terms get less,
+because they wait longer for their summary, and so need more registers."""
 
 
 def _arithmetic(
@@ -35,8 +37,8 @@ def _arithmetic(
     match plan, replace(spec.requirements, length=length):
         case GeneralPlan(), Requirements(operand=codes):
             return GeneralArithmetic(plan, b=codes.fraction, out_bits=out_bits, target=target)
-        case DirectPlan(), _:
-            return DirectArithmetic(plan, out_bits=out_bits, target=target)
+        case DirectPlan(), Requirements() as requirements:
+            return DirectArithmetic(plan, requirements, target)
         case TailoredPlan(), Requirements() as requirements:
             return TailoredArithmetic(plan, requirements, tables, target)
         case FloatPlan(), FloatRequirements() as floats:

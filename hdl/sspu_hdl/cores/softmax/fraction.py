@@ -7,12 +7,14 @@ import numpy as np
 from amaranth import Cat, Const, Module, Mux, Signal, Value, unsigned
 
 from sspu_golden.cores.softmax import FractionPlan, GeneralPlan
-from sspu_golden.cores.softmax.direct import DirectPlan, TermTables
+from sspu_golden.cores.softmax.direct import DirectPlan
+from sspu_golden.cores.softmax.requirements import Requirements
+from sspu_golden.cores.softmax.terms import TermTables
 from sspu_golden.polynomial import evaluate
 from sspu_golden.polynomial.cost import Resources, plan_cost, product_cost, table_cost
 from sspu_golden.polynomial.exhaustive import table
 from sspu_golden.target import ECP5, Target
-from sspu_hdl.parts.arithmetic import below_one, shift_right
+from sspu_hdl.parts.arithmetic import below_one, code_shape, shift_right
 from sspu_hdl.parts.multiplier import Multiplier
 from sspu_hdl.parts.pipeline import Datapath, Pipeline
 from sspu_hdl.parts.polynomial import Evaluator
@@ -109,12 +111,12 @@ class DirectExponential(Datapath):
         low, high = p.distance[: tables.fine_bits], p.distance[tables.fine_bits : tables.near_bits]
         p.vanishes = p.absent | p.distance[tables.near_bits :].any()
         p.start("coarse", self._coarse, x=high)
-        if tables.fine:
-            p.start("fine", Evaluator(tables.fine, target), x=low)
+        if fine := tables.losses:
+            p.start("fine", Evaluator(fine, target), x=low)
         p.wait("coarse")
         p.term, p.is_far = p.coarse[: tables.word_bits], p.coarse[tables.word_bits :].any()
 
-        if tables.fine:
+        if fine:
             top = p.term[tables.cut :]
             _, dsp = product_cost(len(top), len(p.fine), Resources(target=target))
             unit = Multiplier(a=top.shape(), b=p.fine.shape(), dsp=dsp, target=target)
@@ -149,6 +151,8 @@ class RowScale(RowReduction):
         normalise(m, p, point=point, kept=kept)
         p.start("inverse", self._reciprocal, x=p.fraction)
         p.wait("inverse")
+        if len(p.inverse) < plan.mantissa_bits:  # A gain near a half never sets the top bit.
+            p.inverse = Cat(p.inverse, 0)
         p.scale = below_one(p.inverse, plan.mantissa_bits)[-plan.factor_bits :]
         p.stage("denormalise")
         shift_right(p, ["scale"], "octave")
@@ -159,15 +163,17 @@ class RoundedProduct(Datapath):
     """`term * scale + half`, cut to a fraction of `plan.precision` bits. One result a cycle.
 
     `half` rounds the product: it is half the output's step, in units of half the result's.
+    Unless it is to `saturate`, a result that can reach 1 has one more bit.
     """
 
     half: Value
 
-    def __init__(self, plan: FractionPlan, target: Target = ECP5) -> None:
-        self._plan, self._target = plan, target
+    def __init__(self, plan: FractionPlan, target: Target = ECP5, *, saturate: bool = True) -> None:
+        self._plan, self._target, self._saturate = plan, target, saturate
+        bits = plan.precision + (not saturate and plan.reaches_one)
         factor = unsigned(plan.factor_bits)
         operands = {"term": factor, "scale": factor, "half": unsigned(plan.precision)}
-        super().__init__(operands, unsigned(plan.precision))
+        super().__init__(operands, unsigned(bits))
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan = self._plan
@@ -183,6 +189,10 @@ class RoundedProduct(Datapath):
         # `half` is steady, so it needs no delay.
         offset = self.half.shift_left(point - plan.precision - 1) | p.correction
         p.rounded = p.product[: 2 * plan.factor_bits][-point:] + offset
+        if not self._saturate:
+            p.rounded = p.rounded[point - plan.precision :][: len(self.result)]
+            p.stage("output")
+            return p.rounded
         p.stage("saturate")
         # A register's set input saturates for nothing, if it sets to the power-up value.
         ones = (1 << plan.precision) - 1
@@ -206,6 +216,7 @@ class FractionArithmetic(SoftmaxArithmetic):
     """
 
     ranks_in_lut_ram = True
+    _saturates = True
 
     def __init__(
         self, plan: FractionPlan, reciprocal: Datapath, out_bits: int, target: Target
@@ -219,7 +230,7 @@ class FractionArithmetic(SoftmaxArithmetic):
 
     def divide(self, p: Pipeline, terms: dict[str, Value], summary: Value) -> None:
         for result, term in terms.items():
-            unit = RoundedProduct(self._plan, self._target)
+            unit = RoundedProduct(self._plan, self._target, saturate=self._saturates)
             p.start(result, unit, term=term, scale=summary, half=self.half)
         p.wait(*terms)
         self.narrow(p, list(terms))
@@ -249,10 +260,18 @@ class GeneralArithmetic(FractionArithmetic):
 class DirectArithmetic(FractionArithmetic):
     """The first lane's coarse table may share a block RAM with the reciprocal."""
 
-    def __init__(self, plan: DirectPlan, *, out_bits: int, target: Target) -> None:
-        self._terms = plan.terms
+    def __init__(self, plan: DirectPlan, requirements: Requirements, target: Target) -> None:
+        self._terms, self._result = plan.terms, requirements.result
         self._coarse, reciprocal = evaluator_pair(plan.terms.coarse, plan.reciprocal, target)
-        super().__init__(plan, reciprocal, out_bits, target)
+        super().__init__(plan, reciprocal, requirements.fraction_bits, target)
+        self._saturates = plan.reaches_one and not requirements.holds_carry
+
+    def narrow(self, p: Pipeline, results: Sequence[str]) -> None:
+        super().narrow(p, results)
+        # The code of zero has no bit in common with a fraction, so it needs no adder.
+        zero = Const(self._result.zero, code_shape(self._result)).as_unsigned()
+        for result in results:
+            p[result] = p[result] ^ zero
 
     def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:
         terms, bits, target = self._terms, len(p[distances[0]]), self._target

@@ -124,8 +124,8 @@ class Passes(Engine, ABC):
     """As for `MarksLayout`."""
     bank_words: int | None = None
     """As for `RowBuffer`."""
-    lut_ram_bits = 0
-    """As for `RowBuffer`. It is for the ranks, whose summary comes soon after the row."""
+    lut_ram_bits = (0, 0)
+    """As for `RowBuffer`: for the ranks, and for the terms."""
 
     def __init__(
         self,
@@ -160,7 +160,7 @@ class Passes(Engine, ABC):
             marks,
             beats=self._beats,
             bank_words=self.bank_words,
-            lut_ram_bits=self.lut_ram_bits,
+            lut_ram_bits=self.lut_ram_bits[0],
         )
         summation, stored_bits = self._arithmetic.summation(self.lanes)
         lane_bits = self._arithmetic.block_ram_bits
@@ -170,6 +170,7 @@ class Passes(Engine, ABC):
             beats=self._beats,
             stored_bits=stored_bits,
             bank_words=self.bank_words,
+            lut_ram_bits=self.lut_ram_bits[1],
             block_ram_bits=lane_bits and lane_bits * self.lanes,
         )
         self.buffers = ranks.size("inputs"), terms.size("exponentials")

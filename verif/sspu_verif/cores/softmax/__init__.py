@@ -9,7 +9,8 @@ from . import stimulus
 class SoftmaxChecks(RowChecks[Softmax]):
     signoff_cores = (
         "softmax --n 16 --b 12 --d 3 --mask",
-        "softmax --in-format int8:0.09:5 --out-format int8:1/256:-128 --length 10",
+        "softmax --n 12 --b 8 --length 10",
+        "softmax --in-format int8:0.09:5 --out-format int8:1/256:-127 --length 10",
         "softmax --in-format bf16 --length 8",
     )
 
