@@ -99,7 +99,7 @@ XILINX = Target(
     "xilinx",
     dsp_bits=(25, 18),
     unsigned_dsp=False,
-    dsp_cost=100,
+    dsp_cost=70,
     block_ram_shapes=_18_KBIT,
     block_ram_cost=110,
     lut_rows=64,

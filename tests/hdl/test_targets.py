@@ -11,7 +11,7 @@ from sspu_verif import tools
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.synthesis import FAMILIES
 from sspu_verif.testplan.stimulus import Stimulus
-from support import design, sspu_cli
+from support import design, long, sspu_cli
 
 BLOCKS = {
     "ecp5": ("MULT18X18D", "DP16KD"),
@@ -113,3 +113,9 @@ def test_each_shape_is_one_block_to_yosys_and_a_larger_one_is_not(target, tmp_pa
     counts = blocks_by_yosys(target.name, fitting + larger, tmp_path)
     assert counts[: len(fitting)] == [(1, 0)] * 2 + [(0, 1)] * len(target.block_ram_shapes)
     assert not {(1, 0), (0, 1)} & set(counts[len(fitting) :])
+
+
+@pytest.mark.parametrize("kind", ["gelu", long("silu"), long("tanh")])
+def test_a_function_that_takes_blocks_on_ecp5_takes_them_on_xilinx(kind):
+    blocks = {design(kind, n=16, b=12, target=target).hard_blocks for target in ("ecp5", "xilinx")}
+    assert blocks == {(1, 1)}
