@@ -13,6 +13,10 @@ class Factor(NamedTuple):
     signed: bool
 
 
+def _blocks_of(shape: tuple[int, int], words: int, bits: int) -> int:
+    return -(-words // shape[0]) * -(-bits // shape[1])
+
+
 @dataclass(frozen=True)
 class Target:
     """Costs are in the family's own lookup tables. They are estimates to rank designs by."""
@@ -54,7 +58,12 @@ class Target:
 
     def block_rams(self, words: int, bits: int) -> int:
         """The fewest that hold a memory of this size."""
-        return min(-(-words // depth) * -(-bits // width) for depth, width in self.block_ram_shapes)
+        return min(_blocks_of(shape, words, bits) for shape in self.block_ram_shapes)
+
+    def dual_port_block_rams(self, words: int, bits: int) -> int:
+        """The fewest for a table that is read at two addresses at once."""
+        shared = (_blocks_of(shape, words, bits) for shape in self.dual_port_shapes)
+        return min([2 * self.block_rams(words, bits), *shared])
 
     def without_slivers(self, a: Factor, b: Factor) -> tuple[Factor, Factor]:
         """The low bits of each operand that blocks multiply. The others are cheaper in logic."""

@@ -50,7 +50,8 @@ class Design:
 
     def netlist(self, *, sources: bool = False) -> str:
         engine = self.engine()
-        text = export.to_rtlil(Wrapper(self.spec.hardware, engine), self.name, sources=sources)
+        wrapped = Wrapper(self.spec.hardware, engine)
+        text = export.to_rtlil(wrapped, self.name, self.spec.fpga, sources=sources)
         # Saves whoever asks a second elaboration.
         self.latency, self.buffers = latency_at_pins(self.spec.hardware, engine), engine.buffers
         return text

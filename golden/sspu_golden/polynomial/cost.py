@@ -1,14 +1,19 @@
 """What an evaluator costs, in lookup tables. These are estimates to rank designs by."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
+
+import numpy as np
+
+from sspu_golden.formats import Array
 
 from ..target import ECP5, Factor, Target
 from .cuts import Segmentation
 from .plan import Polynomial, bits_for
 
 REGISTER_COST = 1 / 16
+_CELLS_A_RUN = 1.5  # A lookup table, and its share of the multiplexers after it.
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,21 @@ def table_cost(rows: int, word: int, resources: Resources) -> tuple[float, bool]
         for depth, width in resources.target.block_ram_shapes
     )
     return (in_blocks, True) if resources.block_ram and in_blocks < in_logic else (in_logic, False)
+
+
+def bit_costs(columns: Iterable[Array], target: Target) -> list[float]:
+    """What each bit of the columns would cost in logic, from the lowest bit of the first.
+
+    Only a run of rows in which the bit changes needs a lookup table.
+    """
+    costs = []
+    for column in columns:
+        places = np.arange(bits_for(int(column.min()), int(column.max())))
+        bits = column >> places[:, None] & 1
+        runs = bits.reshape(len(places), -1, min(target.lut_rows, len(column)))
+        changing = np.ptp(runs, axis=2).sum(axis=1)
+        costs += (_CELLS_A_RUN * np.maximum(changing, np.ptp(bits, axis=1))).tolist()
+    return costs
 
 
 def evaluator_cost(

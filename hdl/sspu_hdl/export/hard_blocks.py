@@ -37,8 +37,8 @@ def _table_rams(contents: str, words: int, bits: int, readers: int, target: Targ
     """A column that is constant takes no room, and nor do the copies that pad a table."""
     columns = {contents[bit::bits] for bit in range(bits)}
     live = sum("0" in column and "1" in column for column in columns)
-    if readers == 2 and any(words <= d and live <= w for d, w in target.dual_port_shapes):
-        return 1
+    if readers == 2:
+        return target.dual_port_block_rams(words, live)
     return readers * target.block_rams(words, live)
 
 

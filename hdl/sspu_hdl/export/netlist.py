@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Collection
+from functools import partial
 
 from amaranth.lib import wiring
 
+from sspu_golden.target import Target
+
 from ..parts.amaranth_private import rtlil_and_registers
+from ..parts.lane_pairs import pair_equal_tables
 
 REGISTER_MARKS = ("register", "own_name")
 """Of several names for one signal, Yosys keeps that with the most attributes, `init` among them."""
@@ -28,8 +32,12 @@ def _without_scratch_contents(module: str) -> str:
     return module
 
 
-def to_rtlil(component: wiring.Component, name: str, *, sources: bool = False) -> str:
-    text, registers = rtlil_and_registers(component, name, sources=sources)
+def to_rtlil(
+    component: wiring.Component, name: str, target: Target | None = None, *, sources: bool = False
+) -> str:
+    """With a `target`, equal tables share its block RAMs."""
+    paired = partial(pair_equal_tables, target=target)
+    text, registers = rtlil_and_registers(component, name, paired, sources=sources)
     text = re.sub(r"^ *attribute \\enum_.*\n", "", text, flags=re.MULTILINE)
     modules = []
     for module in text.split("\nend\n"):

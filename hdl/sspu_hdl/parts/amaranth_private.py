@@ -2,12 +2,13 @@
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import partial
 from importlib import import_module
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from amaranth import Elaboratable, Fragment, Module, Value
 from amaranth.back import rtlil  # type: ignore[attr-defined]
@@ -17,6 +18,8 @@ from amaranth.hdl._ir import PortDirection
 from amaranth.lib import wiring
 
 from .signal_names import assigned_name, caller, is_ours
+
+_Part = TypeVar("_Part")
 
 tracer: Any = import_module("amaranth.tracer")
 _name_from_bytecode = tracer.get_var_name
@@ -75,6 +78,21 @@ def submodules(top: Elaboratable | Fragment, path: str = "") -> Iterator[tuple[s
         yield from submodules(fragment, f"{path}{name}.")
 
 
+def places_of(
+    design: Fragment, kind: type[_Part]
+) -> Iterator[tuple[_Part, Callable[[Elaboratable], None]]]:
+    """Each part of one kind inside `design`, with a function that puts another in its place."""
+    inner = vars(design)["subfragments"]
+
+    def replace(index: int, part: Elaboratable) -> None:
+        inner[index] = (Fragment.get(part, None), *inner[index][1:])
+
+    for index, (fragment, _, _) in enumerate(inner):
+        if fragment.origins and isinstance(fragment.origins[0], kind):
+            yield fragment.origins[0], partial(replace, index)
+        yield from places_of(fragment, kind)
+
+
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Every bit of a netlist is an object, and looking them over again took half of the time."""
@@ -89,15 +107,20 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def rtlil_and_registers(
-    component: wiring.Component, name: str, *, sources: bool
+    component: wiring.Component, name: str, revise: Callable[[Fragment], None], *, sources: bool
 ) -> tuple[str, dict[str, set[str]]]:
-    """A component's RTLIL, and for each module in that, the names of the signals that it clocks."""
+    """A component's RTLIL, and for each module in that, the names of the signals that it clocks.
+
+    `revise` may change the design once it is elaborated.
+    """
     directions = {wiring.In: PortDirection.Input, wiring.Out: PortDirection.Output}
     ports: Any = {
         "__".join(map(str, path)): (Value.cast(value), directions[member.flow])
         for path, member, value in component.signature.flatten(component)
     }
-    design: Any = Fragment.get(component, None).prepare(ports=ports, hierarchy=(name,))
+    elaborated = Fragment.get(component, None)
+    revise(elaborated)
+    design: Any = elaborated.prepare(ports=ports, hierarchy=(name,))
     for fragment in design.fragments:
         # Spelling out a long buffer's zeros takes seconds, and the export drops them anyway.
         if isinstance(fragment, MemoryInstance) and "scratch" in vars(fragment)["_attrs"]:

@@ -62,6 +62,11 @@ def _padded(words: Sequence[int], width: int) -> tuple[list[int], int]:
     return [row | sum((row >> bit & 1) << to for bit, to in copies) for row in rows], width + extra
 
 
+def gathered(words: Iterable[int], places: Sequence[int]) -> list[int]:
+    """These bits of each word, side by side."""
+    return [sum((word >> place & 1) << to for to, place in enumerate(places)) for word in words]
+
+
 class Rom(Memory):
     """A table of constants, which `Pipeline.lookup` reads. A read port may have spare top bits.
 
@@ -74,6 +79,7 @@ class Rom(Memory):
     def __init__(self, shape: ShapeLike, words: Iterable[int], *, block_ram: bool) -> None:
         self._word_shape, width = shape, Shape.cast(shape).width
         rows = [int(word) % (1 << width) for word in words]
+        self.rows, self.is_in_block_ram = tuple(rows), block_ram
         if block_ram:
             rows, width = _padded(rows, width)
         attributes = _IN_BLOCK_RAM if block_ram else _IN_LOGIC
