@@ -105,6 +105,19 @@ class Architecture:
             else:
                 return widths
 
+    def with_less_leading(self, widths: Widths, error: float) -> Widths:
+        """Trimmed again from a shorter leading coefficient, if that comes out cheaper.
+
+        Where its product is in logic, a bit is worth more than any one trade can pay for.
+        """
+        leading = self.degree
+        start = widths.changed(leading, -1)
+        for place in [*range(leading), *range(leading + 1, len(widths))] * 2:
+            start = min(start, start.changed(place, 1), key=self.error)
+        if self.error(start) > error:
+            return widths
+        return min(widths, self.trimmed(start, error), key=self.cost)
+
     def plan(self, widths: Widths) -> Polynomial:
         return quantise(self._input_bits, self.cut, self._pieces, widths, self._resources)
 
@@ -147,8 +160,15 @@ def designs(tree: Tree, error: float, resources: Resources) -> list[PolynomialDe
 
 def fit_tree(tree: Tree, error: float, resources: Resources) -> Polynomial | None:
     """The cheapest plan found whose budget is within `error`."""
-    plans = (architecture.plan(widths) for architecture, widths in designs(tree, error, resources))
-    return next((plan for plan in plans if plan.error <= error), None)
+    for architecture, widths in designs(tree, error, resources):
+        plan = architecture.plan(widths)
+        if plan.error > error:
+            continue
+        if len(plan.steps) > 1 and plan.steps[1].dsp and not plan.steps[0].dsp:
+            other = architecture.plan(architecture.with_less_leading(widths, error))
+            return other if other.error <= error else plan
+        return plan
+    return None
 
 
 def fit(
