@@ -103,6 +103,7 @@ ON_ECP5 = [
         Limits(300, 1, 4, 160),
         "305 / 3 / 0 / 39 (only the exponential of SoftEx, 1.18 ulp off)",
     ),
+    Case("gelu bf16 8 lanes", {"in_format": "bf16", "lanes": 8}, Limits(850, 8, 12, 165)),
     Case("gelu fp16", {"in_format": "fp16"}, Limits(700, 3, 6, 150)),
     Case("rsqrt u16/8 to u16/12", _formats("u16/8", "u16/12"), Limits(300, 1, 2, 160)),
     Case("add n=32", {"n": 32}, _near(107, 0, 0, 348)),

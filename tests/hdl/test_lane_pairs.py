@@ -57,6 +57,14 @@ def test_busy_rare_repeated_and_constant_bits_reach_each_reader_under_its_own_en
     simulator.run()
 
 
+@pytest.mark.long
+def test_a_softmax_s_lanes_share_their_table_of_powers():
+    options = {"n": 8, "b": 4, "length": 16}
+    two, four = (design("softmax", **options, lanes=lanes) for lanes in (2, 4))
+    assert "for_two_lanes" in four.rtlil and "for_two_lanes" not in two.rtlil
+    assert_rtl_matches(four, np.random.default_rng(1).integers(-128, 128, (200, 16)), stalls=True)
+
+
 @pytest.mark.parametrize(("bits", "target"), [(30, ECP5), (8, ICE40)])
 def test_tables_stay_apart_where_a_pair_saves_nothing(bits, target):
     _, elaborated = readers([word % (1 << bits) for word in _NOISE], 2, target)

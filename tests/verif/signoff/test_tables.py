@@ -9,6 +9,7 @@ from sspu_hdl.design import Design
 from sspu_verif.signoff.lint import check_table_readings
 from support import design, long
 
+TWO_LANES = ("gelu", {"in_format": "bf16", "lanes": 2})
 WEIGHTS = tuple(np.linspace(1, 2, 1280))
 TWO_PORTS = ("softmax", {"n": 8, "b": 4, "d": 6})
 ODD_SIZE = (
@@ -17,7 +18,7 @@ ODD_SIZE = (
 )
 
 
-@pytest.mark.parametrize(("kind", "options"), [TWO_PORTS, long(*ODD_SIZE)])
+@pytest.mark.parametrize(("kind", "options"), [TWO_PORTS, long(*ODD_SIZE), long(*TWO_LANES)])
 def test_the_two_forms_of_a_table_are_equal(kind, options, tmp_path):
     (check,) = check_table_readings(design(kind, **options), tmp_path)
     assert check.passed, check
