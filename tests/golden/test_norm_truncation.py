@@ -7,6 +7,7 @@ from msgspec.structs import replace
 import sspu
 from sspu_golden.cores.norm import Budget
 from sspu_golden.cores.norm.plan import truncated_product
+from sspu_golden.cores.norm.planner import ROOM, plan_like, roomy_plan
 from sspu_golden.cores.norm.truncation import Edge, Truncation
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.target import TARGETS
@@ -50,6 +51,20 @@ def test_what_the_planner_spends_is_within_the_budget(count):
         assert worst <= Budget(spec.exact, spec.plan).total < 1, spec
         truncated += bool(spec.plan.normal_truncation and spec.plan.product_truncation)
     assert truncated >= count // 8
+
+
+@pytest.mark.parametrize("count", [4, pytest.param(100, marks=pytest.mark.long)])
+def test_what_a_loadable_core_spends_leaves_the_room_that_it_promises(count):
+    rng = np.random.default_rng(count)
+    for index in range(count):
+        kind, options = ("layernorm", "rmsnorm")[index % 2], random_options(rng)
+        first = make_spec(kind, **options)
+        common = roomy_plan([first.exact], first.fpga).common
+        for name, values in (("weight", first.weights), ("bias", first.biases)):
+            shares = np.append(rng.uniform(-1, 1, first.length - 1), 1)
+            options[name] = ROOM * np.abs(values).max() * shares
+        later = make_spec(kind, **options).exact
+        Budget(later, plan_like(common, later)).require_kept()
 
 
 def test_a_row_with_no_deviation_still_gives_the_nearest_code_to_the_bias():
