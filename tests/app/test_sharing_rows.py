@@ -101,6 +101,8 @@ FAMILIES = [
         long("layernorm", 12, 10, {"length": 40, "biased": True}, True),
         long("rmsnorm", "fp16", "bf16", {"length": 2, "lanes": 2}, False),
         long("rmsnorm", 10, 8, {"length": 9, "biased": True}, False),
+        long("layernorm", 16, 16, {"length": 12, "biased": True}, True),
+        long("rmsnorm", 16, 16, {"length": 12}, False),
         long("softmax", "fp16", "fp16", {"length": 40, "user_bits": 2}, False),
         long("softmax", 14, 12, {"length": 24, "lanes": 2, "max_error": 9}, False),
     ],
