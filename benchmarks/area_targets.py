@@ -110,6 +110,8 @@ ON_ECP5 = [
     Case("mul n=16 k=24", {"n": 16, "k": 24}, _near(64, 1, 0, 180)),
     Case("convert fp32 to bf16", _formats("fp32", "bf16"), Limits(60, 0, 0, 250)),
     Case("softmax 8/4 d=6", {"n": 8, "b": 4, "d": 6}, Limits(400, 1, 2, 175)),
+    Case("softmax 9/5 length 32", {"n": 9, "b": 5, "length": 32}, Limits(460, 1, 2, 175)),
+    Case("softmax 12/8 length 10", {"n": 12, "b": 8, "length": 10}, Limits(480, 2, 1, 175)),
     Case("softmax 16/12 d=6", _SOFTMAX, Limits(700, 4, 3, 170)),
     Case(
         "softmax 16/7 d=6, 15 bits out, max-error 64",
