@@ -117,8 +117,12 @@ class DirectExponential(Datapath):
         p.term, p.is_far = p.coarse[: tables.word_bits], p.coarse[tables.word_bits :].any()
 
         if fine:
+            factors = tables.word_bits - tables.cut, len(p.fine)
+            _, dsp = product_cost(*factors, Resources(target=target))
+            if tables.coarse.block_ram and not dsp:
+                # The product's rows would otherwise pull the RAM's register away from it.
+                p.stage("factors")
             top = p.term[tables.cut :]
-            _, dsp = product_cost(len(top), len(p.fine), Resources(target=target))
             unit = Multiplier(a=top.shape(), b=p.fine.shape(), dsp=dsp, target=target)
             p.start("loss", unit, a=top, b=p.fine)
             p.wait("loss")
