@@ -158,7 +158,7 @@ def test_any_function_as_smooth_as_the_members_fits(bits, count):
 
 def test_members_that_would_leave_no_such_room_share_only_in_rom():
     corner = sspu.core("function", expr="abs(x) / 2", n=20, b=12)
-    with pytest.raises(ValueError, match=r"over 65,536 rows a context; share them without"):
+    with pytest.raises(ValueError, match=r"over 65,536 rows; share them without"):
         sspu.share([corner], loadable=True)
     (member,) = sspu.share([corner]).members
     assert_promise(member, inputs_for(member, np.random.default_rng(1)))

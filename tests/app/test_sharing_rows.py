@@ -172,7 +172,7 @@ def test_a_softmax_has_room_for_a_quarter_to_four_times_its_scale(in_format):
         assert_promise(core.fit(layer(scale, int(rng.integers(1, 17)), max_error=3)), rng)
     refusals = {
         "not from a quarter to four times": layer(5, max_error=3),
-        "rows of 17, and there is room for 16": layer(0.3, 17),
+        "rows of 17, and the hardware allows 16": layer(0.3, 17),
         "cannot be kept within its max_error of 1,": layer(0.3),
     }
     for cause, other in refusals.items():
@@ -196,7 +196,7 @@ def test_a_softmax_has_room_for_any_result_that_does_not_always_saturate(bits, m
     for member in later:
         assert_promise(member, rng)
     run_rows(core, later[:8], rng, 40)
-    with pytest.raises(ValueError, match="finer result step than there is room for"):
+    with pytest.raises(ValueError, match="finer result step than the hardware allows"):
         core.fit(layer(f"uint{bits}:{finest / 8!r}:0"))
 
 

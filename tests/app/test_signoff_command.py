@@ -86,7 +86,7 @@ def test_a_refused_or_partial_run_leaves_a_whole_report(tmp_path, sound_parts):
     assert files(tmp_path) == before
     for words, caution in (
         (("--only", "lint"), "leaves out bench"),
-        (("--faults", 49), "50 are due"),
+        (("--faults", 49), "and needs 50"),
     ):
         outcome = sspu_cli(*ADD, *words, "-o", tmp_path)
         assert outcome.status == 0 and "PARTIAL PASS" in outcome.out and caution in outcome.out

@@ -61,7 +61,7 @@ def write_bundle(
 def command(selection: Selection, output: Path, ip: bool, force: bool, as_json: bool) -> None:
     """Write a core's Verilog and manifest.
 
-    A data sheet, a FuseSoC core file and a self-checking Verilog test bench go with them.
+    A data sheet, a FuseSoC core file and a self-checking Verilog testbench go with them.
     """
     design = selection.design
     new_module_name(design.spec, design.name)

@@ -71,7 +71,8 @@ def command(
 ) -> None:
     """Write the words that load a member into a loadable core.
 
-    OTHER.json is a core that was no member. It is refused if the hardware cannot keep its promise.
+    OTHER.json is a core that was not a member. It is refused if the hardware cannot meet its error
+    bound.
     """
     suffix = output.suffix.lower()
     if suffix not in (".bin", *_TEXTS):

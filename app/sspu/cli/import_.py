@@ -44,7 +44,7 @@ from .common.reporting import json_option, print_json, progress
 @click.option(
     "--fuse",
     is_flag=True,
-    help="Make one formula of an activation and its gate, or its values for each channel.",
+    help="Make one formula of an activation and its gate, or its per-channel constants.",
 )
 @click.option(
     "--share",
@@ -58,7 +58,7 @@ from .common.reporting import json_option, print_json, progress
 @click.option(
     "--max-length",
     type=click.IntRange(1),
-    help="The longest row of a softmax whose length the model leaves open.",
+    help="The longest row of a softmax whose length the network leaves open.",
 )
 @click.option(
     "--tolerance",
@@ -101,9 +101,10 @@ def command(
 ) -> bool:
     """Write a core for each activation, softmax and norm of an ONNX model.
 
-    Formats come from --dtype, from the quantising nodes around each, or else from the samples.
-    DIR/report.md has each layer's core and the harm that it does, and the non-linear nodes that
-    got none. DIR/schedule.json maps each layer to its core, and its context or image.
+    A layer's formats come from --dtype, from the quantising nodes around it, or else from the
+    samples. DIR/report.md gives each layer's core and its effect on the outputs, and lists the
+    non-linear nodes that got no core. DIR/schedule.json gives each layer's core, and its context
+    or image.
     """
     require_extra()
     from ..onnx import emulation, report, schedule

@@ -75,7 +75,7 @@ def command(
 ) -> bool:
     """Run data through compiled RTL, and check the result.
 
-    It must equal the model's bit for bit, and keep the accuracy promise; or else be `--within`.
+    It must equal the model's bit for bit and meet the core's error bound, unless you give --within.
     """
     selection, checked = selection.with_its_verilog(needs_tools=False)
     spec, limits = selection.spec.for_jobs(), selection.limits

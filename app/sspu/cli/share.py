@@ -23,7 +23,7 @@ from .generate import write_bundle
     "--contexts",
     metavar="N",
     type=click.IntRange(1, sharing.MAX_CONTEXTS),
-    help="How many a loadable core has (default 2).",
+    help="Contexts in a loadable core (default 2).",
 )
 @force_option
 @name_option
@@ -39,8 +39,9 @@ def command(
 ) -> None:
     """Make one core that does the work of several, with one datapath.
 
-    s_axis_tid chooses a context. Member i is context i, unless the core is loadable: then the
-    members only size the hardware, and `sspu image` writes what loads each.
+    A context holds one member's tables, and s_axis_tid chooses it. Member i is context i, unless
+    the core is loadable. Then the members only decide the hardware's size, and `sspu image` writes
+    the packet that loads a context.
     """
     if contexts and not loadable:
         raise InputError("--contexts is for --loadable; otherwise each member has a context")

@@ -124,11 +124,12 @@ def command(
     within: float | None,
     as_json: bool,
 ) -> bool:
-    """Gather all the evidence for one configuration into an HTML report and JUnit XML.
+    """Run every check on one core, and write an HTML report and JUnit XML.
 
-    The parts are lint, the benches, a sweep, formal proofs, coverage, mutation testing and the
-    synthesised netlist. If any of them fails, so does the command. A module that you describe
-    with --port or --within gets the benches, the sweep and a proof of its handshake.
+    The parts are lint, the cocotb testbench (bench), a longer random run (soak), a sweep, formal
+    proofs, coverage, mutation testing and a simulation of the synthesised netlist. If any of them
+    fails, so does the command. A module that you describe with --port or --within gets the
+    testbench, the sweep and a proof of its handshake.
     """
     selection, checked = selection.with_its_verilog()
     design = selection.design

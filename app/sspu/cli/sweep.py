@@ -153,7 +153,7 @@ def command(
     lines += [*coverage_lines(checked, readings), f"{language} SHA-256: {design.sha256}"]
     lines += map(str.strip, plot_file.lines(written))
     if resumed:
-        lines.append(f"{resumed} of {len(shards)} shards were on record; --fresh runs them again")
+        lines.append(f"{resumed} of {len(shards)} shards were done earlier; --fresh reruns them")
     for line in lines:
         click.echo(f"  {line}")
     return tally.clean

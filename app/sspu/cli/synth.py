@@ -53,17 +53,17 @@ def _column(result: Synthesis, accuracy: Accuracy | None) -> dict[str, str]:
 
 def _print_beside(name: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
     width = max(len(name), 14) + 2
-    click.echo(f"  {'':15}{name:{width}}our core")
+    click.echo(f"  {'':15}{name:{width}}SSPU's core")
     for label in theirs | ours:
         click.echo(f"  {label:15}{theirs.get(label, '-'):{width}}{ours.get(label, '-')}")
 
 
 def _extent(selection: Selection, accuracy: Accuracy | None) -> str:
     if accuracy is None:
-        return "the error is not measured, as this core's inputs are too many to number"
+        return "the error is not measured, as this core's inputs are too many to enumerate"
     count = f"{'all' if accuracy.exhaustive else 'a sample of'} {accuracy.inputs:,} inputs"
     limits = f"; {selection.limits.text}" if selection.limits else ""
-    return f"errors are of both as simulated, on {count}{limits}"
+    return f"both errors come from simulating {count}{limits}"
 
 
 @click.command(cls=CoreCommand)
@@ -83,8 +83,8 @@ def command(
     """Measure area, and the clock where an open placer exists (ecp5 and ice40).
 
     The core is measured with its handshake, inside one register on every port. The exit status
-    is 1 if it does not fit the part. With --rtl, your module's error, area and clock stand beside
-    those of our core for the same job.
+    is 1 if it does not fit the part. With --rtl, it compares your module's error, area and clock
+    with those of SSPU's equivalent core.
     """
     design = selection.design
     family = family or design.spec.target

@@ -160,9 +160,9 @@ def command(
     plot: Path | None,
     as_json: bool,
 ) -> bool:
-    """Run cocotb regressions on the emitted Verilog.
+    """Run the cocotb testbenches on the Verilog.
 
-    A CORE with no options stands for its typical configurations, and no CORE for those of all.
+    If CORE has no options, its typical configurations are checked. With no CORE, every core's are.
     """
     checked = None
     if selection.core:

@@ -24,7 +24,7 @@ def test_the_worst_error_is_that_of_every_input():
     true = np.minimum(expit(codes / 64) / float(result.step), result.max)
     worst = np.abs(core.spec.model(core.spec.job(codes)) - true).max()
     sheet = sheet_of(core)
-    assert "Every result is less than 1 LSB from the true one" in sheet
+    assert "Every result is less than 1 LSB from the true value" in sheet
     assert f"The worst error found is {np.floor(worst * 1000) / 1000:.3f} LSB" in sheet
 
 
@@ -35,8 +35,8 @@ def test_the_worst_error_is_that_of_every_input():
         ("sum", {"dtype": "int8", "accumulate": "int16"}, ["exact", "| dtype | 0 |", "ate | 2 |"]),
         ("softmax", {"n": 8, "b": 4, "d": 3}, ["full row has 8 elements", "may be shorter"]),
         long("rmsnorm", {"n": 8, "b": 4, "length": 6}, ["6 elements", "Every row must be full"]),
-        long("layernorm", {"in_format": "bf16", "length": 8}, ["1/256 of its place's weight"]),
-        long("formula", {"expr": "a*b - c", "in_format": "bf16"}, ["the whole has no bound"]),
+        long("layernorm", {"in_format": "bf16", "length": 8}, ["1/256 of the element's weight"]),
+        long("formula", {"expr": "a*b - c", "in_format": "bf16"}, ["has no error bound"]),
         long("gbmv", {"lanes": 2}, ["reference BLAS", "| m, n | 1 to 1,024 |"]),
         long("device", {"max_n": 8, "ops": "mul"}, ["| 0x94 | `BANK1_STATUS` | r | 3:0 |"]),
     ],

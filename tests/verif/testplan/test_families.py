@@ -57,7 +57,7 @@ def test_no_cover_points_and_no_proofs_are_faults(monkeypatch):
     [
         ("device", "bench", "too long for Icarus"),
         ("gbmv", "netlist", "too large to simulate as gates"),
-        ("sum", "sweep", "too many to number"),
+        ("sum", "sweep", "too many to enumerate"),
     ],
 )
 def test_a_part_that_is_left_out_gives_the_reason(kind, part, words, tmp_path):

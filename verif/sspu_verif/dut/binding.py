@@ -126,7 +126,7 @@ def _bind_roles(
 def _require_shape(spec: Spec, wiring: Wiring, roles: Collection[str]) -> None:
     """A row or a request has ends, which the module must be told of or be able to count."""
     if isinstance(spec, RegisterMapped):
-        raise InputError(f"a {spec.kind} must have our ports")
+        raise InputError(f"a {spec.kind} must have SSPU's ports")
     if not isinstance(spec, LaneSpec):
         needed = [port.role for port in spec.stream_ports if port.role != "reset_n"]
         if wiring.sign_magnitude or set(roles) - {*needed, "reset", "reset_n"}:

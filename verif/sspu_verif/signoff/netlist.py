@@ -16,7 +16,7 @@ from sspu_verif.dut.toplevel import require_ports
 from sspu_verif.sim.benches import run_bench
 from sspu_verif.synthesis import FAMILIES
 
-NAME = "bench on the iCE40 netlist"
+NAME = "testbench on the iCE40 netlist"
 
 _SYNTHESIS = """
 read_verilog core.v; {synthesis} -top {name}

@@ -100,7 +100,7 @@ def _bench(design: Design, folder: Path, choices: Choices) -> Found:
     settings = {"within": choices.within, "every_input": is_described(design, choices)}
     results = run_benches(readings, folder, _words(design, folder), seed=choices.seed, **settings)
     for name, result in results.items():
-        title = "bench on the synthesis reading" if name == SYNTHESIS else "bench"
+        title = "testbench on the synthesis reading" if name == SYNTHESIS else "testbench"
         checks.append(result.as_check(f"{title} under {sims[name]}"))
     return checks
 
@@ -113,7 +113,7 @@ def _soak(design: Design, folder: Path, choices: Choices) -> Found:
 
 
 def _coverage(design: Design, folder: Path, choices: Choices) -> list[Check]:
-    bench = coverage.measure(design, folder, choices.seed).as_check("bench under Verilator")
+    bench = coverage.measure(design, folder, choices.seed).as_check("testbench under Verilator")
     return [bench, coverage.functional_check(folder), *coverage.code_checks(design, folder)]
 
 
@@ -143,7 +143,7 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
     bits = input_bits(design.spec)
     if not choices.full_sweep and not can_be_sampled(design.spec):
         return NotApplicable(
-            "This core's jobs are too many to number, so only its benches sample them."
+            "This core's inputs are too many to enumerate, so only its testbenches sample them."
         )
     whole = choices.full_sweep or bits <= USUAL_SWEEP_BITS
     readings = readings_of(design, choices.reading, ours_too=True)
@@ -167,7 +167,7 @@ def _sweep(design: Design, folder: Path, choices: Choices) -> Found:
     notes += [f"The {name} reading is {how}." for name, how in explained(readings).items()]
     if resumed:
         notes.append(
-            f"{resumed} of {len(sweep.shards)} shards were on record; --fresh reruns them."
+            f"{resumed} of {len(sweep.shards)} shards were done earlier; --fresh reruns them."
         )
     if not whole and sweep.bits <= MOST_BITS:
         notes.append("--full-sweep runs every input.")
@@ -241,25 +241,28 @@ class Part:
 PARTS = {
     "lint": Part(
         lambda design, folder, choices: check_lint(design, folder, choices.seed),
-        "Static checks, and the quick bench under Icarus: in both languages, and with every "
-        "initial statement removed.",
-        "Its rules are those of our own Verilog.",
+        "Static checks, and the quick testbench under Icarus: as Verilog-2005, as SystemVerilog, "
+        "and with every initial statement removed.",
+        "Its rules are for the Verilog that SSPU writes.",
     ),
     "bench": Part(
         _bench,
-        "The whole cocotb bench in four-state simulation: corner and random jobs under gaps, "
-        "stalls and resets, against the model or --within. It samples; it does not prove.",
+        "The whole cocotb testbench, in four-state simulation. It sends corner-case and random "
+        "jobs with gaps, stalls and resets, and checks them against the model or --within. This "
+        "is a sample, not a proof.",
     ),
     "soak": Part(
         _soak,
-        "The bench's tests on further seeds, on the compiled simulator. It has the same checks of "
-        "results, but pauses on other cycles and cannot see an X. It samples; it does not prove.",
-        "Its tests demand our ports and our model's bits.",
+        "The testbench's tests with further seeds, on the compiled simulator. Results are checked "
+        "in the same way, but the pauses fall on other cycles and an X cannot be detected. This "
+        "is a sample, not a proof.",
+        "Its tests need SSPU's ports and the model's exact bits.",
     ),
     "sweep": Part(
         _sweep_each_member,
-        "Inputs through both readings of the Verilog, against both the model and the "
-        "true function. A function too wide to try in full also has its model's bound proved.",
+        "Inputs run through the Verilog, both as a simulator and as a synthesis tool reads it. "
+        "Results are compared with the model and the true function. If a function has too many "
+        "inputs to try, its model's error bound is also proved.",
     ),
     "formal": Part(
         _formal,
@@ -267,22 +270,22 @@ PARTS = {
     ),
     "coverage": Part(
         _coverage,
-        "The whole cocotb bench under Verilator, and what it reaches. A point that is not "
-        "reached counts against it unless a waiver gives a reason. Verilator counts no toggles of "
-        "large memories, or of the temporaries whose names start with an underscore.",
-        "Its points and waivers are those of our own cores.",
+        "The coverage of the whole cocotb testbench under Verilator. A point that is not reached "
+        "lowers the score, unless a waiver gives a reason. Verilator counts no toggles for large "
+        "memories, or for wires whose names start with an underscore.",
+        "Its cover points and waivers are for SSPU's own cores.",
     ),
     "mutation": Part(
         _mutation,
-        "Faults from Yosys mutate, one at a time. The bench's tests are first replayed on the "
-        "compiled simulator. A survivor goes to a prover, then to the soak, and then to the quick "
-        "cocotb bench under Icarus. It is missed unless a test fails or it is proved to change "
-        "no output.",
-        "Its tests demand our ports and our model's bits.",
+        "Yosys mutate injects faults, one at a time. The testbench's tests first run on the "
+        "compiled simulator. A fault that survives goes to a prover, then to the soak, and then "
+        "to the quick cocotb testbench under Icarus. It counts as missed unless a test fails or "
+        "it is proved to change no output.",
+        "Its tests need SSPU's ports and the model's exact bits.",
     ),
     "netlist": Part(
         _netlist,
-        "The quick bench on the gates that synthesis for iCE40 makes.",
-        "It demands our ports and our model's bits. The synthesis reading checks a netlist.",
+        "The quick testbench, on the netlist from synthesis for iCE40.",
+        "It needs SSPU's ports and the model's exact bits. The synthesis reading checks a netlist.",
     ),
 }

@@ -95,7 +95,7 @@ def _shortfalls(choices: Choices, chosen: Collection[str]) -> list[str]:
     if choices.reading:
         found.append(f"it takes only the {choices.reading} reading")
     if "mutation" in chosen and choices.faults < FAULTS_DUE:
-        found.append(f"it asks for {choices.faults} faults, where {FAULTS_DUE} are due")
+        found.append(f"it has {choices.faults} faults, and needs {FAULTS_DUE}")
     return found
 
 
@@ -103,7 +103,9 @@ def _scope(design: Design, choices: Choices, sections: list[Section]) -> list[st
     """What a verdict rests on, where that is less than for a core of ours."""
     found = []
     if choices.within is not None:
-        found.append(f"Results are held to {choices.within:g} LSB, and not to our model's bits.")
+        found.append(
+            f"Results must be within {choices.within:g} LSB, and need not equal the model's."
+        )
     if is_described(design, choices):
         if limits := InputLimits.of(design.spec, wiring_of(design)):
             found.append(f"{limits.text.capitalize()}.")

@@ -55,7 +55,7 @@ def soak(design: Design, simulator: Simulator, seed: int) -> Soak:
 
 def check_soak(design: Design, seed: int, words: Sequence[str] = ()) -> Check:
     """`words` name the design in the command that replays a failure."""
-    name, found = "bench on further seeds", soak(design, Simulator(design), seed)
+    name, found = "testbench on further seeds", soak(design, Simulator(design), seed)
     if failure := found.failure:
         again = ["--only", "soak", "--seed", str(failure.seed - 1)]
         replay = shlex.join(["sspu", "signoff", *(words or design.spec.flags), *again])

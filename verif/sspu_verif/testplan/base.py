@@ -35,7 +35,7 @@ TOO_LARGE_FOR_GATES = NotApplicable(
     "This core is too large to simulate as gates; that is not checked."
 )
 TOO_MANY_TO_SWEEP = NotApplicable(
-    "This core's jobs are too many to number, so only its benches sample them."
+    "This core's inputs are too many to enumerate, so only its testbenches sample them."
 )
 
 

@@ -195,7 +195,7 @@ class NormSharing(Sharing[Norm, NormGeometry]):
         for name, (low, high) in place_spans(places).items():
             lanes = [contents[PLACES][lane_column(name, lane)] for lane in range(spec.lanes)]
             if min(map(min, lanes)) < low or max(map(max, lanes)) > high:
-                raise MisfitError(f"it has larger {causes[name]} than there is room for")
+                raise MisfitError(f"it has larger {causes[name]} than the hardware allows")
         if isinstance(plan, NormPlan) and Budget(spec.exact, plan).total >= 1:
             raise MisfitError("it has weights or biases that are too large to keep within 1 LSB")
         return plan

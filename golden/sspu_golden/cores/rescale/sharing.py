@@ -102,7 +102,7 @@ class RescaleSharing(Sharing[Rescale, RescaleGeometry]):
         multipliers, shifts = _constants(spec)
         if spec.channels > geometry.channels:
             raise MisfitError(
-                f"it has {spec.channels} channels, and there is room for {geometry.channels}"
+                f"it has {spec.channels} channels, and the hardware allows {geometry.channels}"
             )
         if min(shifts) < geometry.least_shift:
             raise MisfitError(

@@ -145,7 +145,7 @@ class SoftmaxSharing(Sharing[Softmax, SoftmaxGeometry]):
     def fit(self, geometry: SoftmaxGeometry, spec: Softmax) -> TailoredPlan | FloatPlan:
         longest = longest_row(geometry, spec.lanes)
         if spec.length > longest:
-            raise MisfitError(f"it has rows of {spec.length}, and there is room for {longest}")
+            raise MisfitError(f"it has rows of {spec.length}, and the hardware allows {longest}")
         plan = _plan_in(geometry, spec)
         contents = contents_of(spec, plan, geometry.common)
         if geometry.table(RATE).misfit(contents[RATE]):
@@ -154,7 +154,7 @@ class SoftmaxSharing(Sharing[Softmax, SoftmaxGeometry]):
                 "the members'"
             )
         if geometry.misfit(contents):
-            raise MisfitError("it has a finer result step than there is room for")
+            raise MisfitError("it has a finer result step than the hardware allows")
         try:
             spec.check_plan(plan)
         except ValueError:

@@ -67,7 +67,7 @@ def _prove_lane(spec: Convert, lanes: LaneResults, alike: list[int]) -> Check:
         summary = (
             f"The shipped Verilog gives SMT-LIB's to_fp from {operand.name} to {fmt.name}, "
             f"{'clamped, ' if fmt.saturates else ''}rounded to nearest even and with one NaN, "
-            "for every input in every lane, on the handshake's timetable"
+            "for every input in every lane, under any stalls"
         )
     detail = (
         f"Lanes: {', '.join(map(str, alike))}. "

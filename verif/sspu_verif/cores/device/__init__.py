@@ -38,7 +38,7 @@ class DeviceChecks(Checks[DeviceSpec]):
     bench_module = f"{__name__}.bench"
     takes_any_keep = True
     skips_icarus = NotApplicable(
-        "The device's whole bench is too long for Icarus. It runs under Verilator in the "
+        "The device's whole testbench is too long for Icarus. It runs under Verilator in the "
         "coverage part, and its quick form runs under Icarus in the lint part."
     )
     skips_gates = TOO_LARGE_FOR_GATES

@@ -63,8 +63,8 @@ class _LaneProof:
         else:
             summary = (
                 f"The shipped Verilog gives SMT-LIB's fp.{self._kind[1:]} in {self._fmt.name}, "
-                "rounded to nearest even and with one NaN, for all operands in every lane, on the "
-                f"handshake's timetable: proved in {count} cases, which are all reached and cover "
+                "rounded to nearest even and with one NaN, for all operands in every lane, under "
+                f"any stalls: proved in {count} cases, which are all reached and cover "
                 f"every input{self._method}"
             )
         passed = not (findings.counterexample or findings.open)

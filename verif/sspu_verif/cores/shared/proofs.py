@@ -21,7 +21,7 @@ _LOADING = (
     "lets no beat or row meet a half-loaded context; keeps a row to the contents that its first "
     "beat found; never has its two input streams wait for each other; and "
 )
-_LEANS = "it leans on the proof that the datapath gives each beat once, with its tid"
+_LEANS = "it relies on the proof that the datapath gives each beat once, with its tid"
 _NO_DATA = "under any stalls, images and resets; tdata is not part of this proof"
 
 

@@ -62,7 +62,7 @@ def _judge(design: Design, kind: str, points: list[_Point], constants: dict[str,
     counted = hit + len(unreached)
     summary = (
         f"{hit:,} of {counted:,} points ({1000 * hit // max(counted, 1) / 10}%, where "
-        f"{PERCENT_DUE}% is due); {len(points) - counted:,} more are waived"
+        f"{PERCENT_DUE}% is required); {len(points) - counted:,} more are waived"
     )
     groups = {"Not reached, and not waived:": unreached}
     groups |= {f"Waived. {why}": names for why, names in holes.items()}

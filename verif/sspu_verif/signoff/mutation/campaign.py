@@ -128,7 +128,7 @@ def score(judgements: list[Judgement]) -> Check:
     summary = (
         f"{len(judgements)} injected: {caught} caught, {fates[Fate.MISSED]} missed, "
         f"{fates[Fate.HARMLESS]} proved harmless; {100 * caught / max(counted, 1):.1f}% of "
-        f"the {counted} that count, where {PERCENT_DUE}% is due"
+        f"the {counted} that count, where {PERCENT_DUE}% is required"
     )
     if counted:
         low, high = binomtest(caught, counted).proportion_ci(CONFIDENCE, "wilson")

@@ -289,8 +289,8 @@ def plan_polynomials(
     found = search.with_room() if roomy else search.for_members()
     if roomy and not (found or has_table):
         raise InputError(
-            "a loadable core leaves room for every function that is as smooth as its members, and "
-            f"for these that takes over {MAX_LOADABLE_ROWS:,} rows a context; share them without "
+            "a loadable core must fit every function that is as smooth as its members, and here "
+            f"a context would need over {MAX_LOADABLE_ROWS:,} rows; share them without "
             "--loadable, or give them a narrower input or a coarser result"
         )
     if not (found or has_table):
