@@ -112,7 +112,8 @@ XILINX = Target(
     block_ram_shapes=_18_KBIT,
     block_ram_cost=110,
     lut_rows=64,
-    dual_port_shapes=_18_KBIT[1:],
+    # Padded for iCE40, a deeper table of 18 or 9 bits is wider, and is given a RAMB36E1.
+    dual_port_shapes=((512, 18), (1024, 16), (2048, 8), *_18_KBIT[3:]),
 )
 """The 7 series' DSP48E1 and RAMB18E1."""
 

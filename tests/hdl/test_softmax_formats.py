@@ -7,7 +7,8 @@ from amaranth.sim import Simulator as Interpreter
 
 from sspu_golden import manifest
 from sspu_golden.polynomial import evaluate
-from sspu_golden.polynomial.pairs import bit_costs, pair_saving
+from sspu_golden.polynomial.cost import bit_costs
+from sspu_golden.polynomial.pairs import pair_saving
 from sspu_golden.spec.catalogue import make_spec
 from sspu_golden.spec.wire import interleave
 from sspu_golden.target import ECP5
@@ -17,6 +18,7 @@ from sspu_hdl.parts.polynomial import Evaluator
 from sspu_hdl.parts.table_pair import evaluator_pair
 from sspu_verif.cores.softmax.stimulus import rows_for
 from sspu_verif.sim.compiled import Simulator
+from sspu_verif.synthesis import synthesize
 from sspu_verif.testplan.stimulus import Stimulus
 from support import assert_bench_passes, assert_rtl_matches, design, long, sspu_cli
 from support.softmax_cases import (
@@ -73,6 +75,15 @@ def test_direct_plans_match(options):
 )
 def test_small_cores_take_few_blocks(options, blocks):
     assert design("softmax", **options).hard_blocks == blocks
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("target", ["ecp5", "xilinx"])
+@pytest.mark.parametrize(("n", "length"), [(7, 16), (12, 10)])
+def test_a_pair_of_tables_takes_the_blocks_of_its_estimate(n, length, target):
+    core = design("softmax", n=n, b=n - 4, out_bits=n, length=length, target=target)
+    area = synthesize(core, target, ()).area
+    assert (area["dsp"], area["bram"]) == core.hard_blocks
 
 
 def test_a_pair_of_tables_wider_than_their_ports_gives_every_row():

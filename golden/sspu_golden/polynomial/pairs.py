@@ -3,38 +3,16 @@
 A port may be narrower than a table's word. The bits that seldom change are then made in logic.
 """
 
-from collections.abc import Iterable
 from functools import lru_cache
 
-import numpy as np
-
-from sspu_golden.formats import Array
-
 from ..target import Target
-from .cost import Resources, table_cost
-from .plan import Polynomial, bits_for
-
-_CELLS_A_RUN = 1.5  # A lookup table, and its share of the multiplexers after it.
+from .cost import Resources, bit_costs, table_cost
+from .plan import Polynomial
 
 
 def port_bits(rows: int, target: Target) -> int:
     """The widest word that each of two tables of so many rows can read. It may be zero."""
     return max((bits for depth, bits in target.dual_port_shapes if 2 * rows <= depth), default=0)
-
-
-def bit_costs(columns: Iterable[Array], target: Target) -> list[float]:
-    """What each bit of the columns would cost in logic, from the lowest bit of the first.
-
-    Only a run of rows in which the bit changes needs a lookup table.
-    """
-    costs = []
-    for column in columns:
-        places = np.arange(bits_for(int(column.min()), int(column.max())))
-        bits = column >> places[:, None] & 1
-        runs = bits.reshape(len(places), -1, min(target.lut_rows, len(column)))
-        changing = np.ptp(runs, axis=2).sum(axis=1)
-        costs += (_CELLS_A_RUN * np.maximum(changing, np.ptp(bits, axis=1))).tolist()
-    return costs
 
 
 @lru_cache(maxsize=256)

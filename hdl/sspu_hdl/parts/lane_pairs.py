@@ -14,10 +14,8 @@ from sspu_golden.polynomial.cost import bit_costs
 from sspu_golden.target import Target
 
 from .amaranth_private import places_of
-from .memory import Rom, gathered
+from .memory import FEWEST_SHARED_ROWS, Rom, gathered
 
-_FEWEST_ROWS = 512
-"""With fewer, the columns that pad a table for iCE40 can make it too wide for a port."""
 _LOGIC_WEIGHT = 2
 """Logic takes the place of a block RAM only where it is clearly cheaper."""
 
@@ -91,7 +89,7 @@ def pair_equal_tables(design: Fragment, target: Target | None) -> None:
             copies[rom.rows].append((rom, replace))
     for rows, equal in copies.items():
         if len(equal) > 1 and (cut := _cut(equal[0][0], target)):
-            words = _lengthened(gathered(rows, cut.in_ram), _FEWEST_ROWS)
+            words = _lengthened(gathered(rows, cut.in_ram), FEWEST_SHARED_ROWS)
             for pair in zip(equal[::2], equal[1::2], strict=False):
                 shared = Rom(len(cut.in_ram), words, block_ram=True)
                 readers = [(_Reader(rom, cut, shared), replace) for rom, replace in pair]

@@ -31,6 +31,9 @@ _ICE40_BITS = 4096
 _ICE40_ROWS_IN_A_WORD = 8  # At the narrowest width.
 _BLOCK_COST, _NEAR_TIE = 64, 8  # In Yosys's units, where a multiplexer costs a half.
 
+FEWEST_SHARED_ROWS = 512
+"""With fewer, the columns that pad a table for iCE40 can make it too wide for one of two ports."""
+
 
 def scratch_memory(shape: ShapeLike, depth: int, *, in_luts: bool = False) -> Memory:
     """A word is read only after it is written, so it needs no initial value and no bypass logic."""

@@ -1,27 +1,21 @@
 """Two tables in one block RAM, each behind one of its two ports."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from amaranth import Cat, Const, Module, Value
 from amaranth.hdl import ValueLike
 from amaranth.utils import ceil_log2
 
 from sspu_golden.polynomial import Polynomial
-from sspu_golden.polynomial.pairs import bit_costs, pair_saving, port_bits
+from sspu_golden.polynomial.cost import bit_costs
+from sspu_golden.polynomial.pairs import pair_saving, port_bits
 from sspu_golden.sharing import TableShape
 from sspu_golden.sharing.polynomials import COEFFICIENTS, coefficient_columns
 from sspu_golden.target import Target
 
-from .memory import Rom
+from .memory import FEWEST_SHARED_ROWS, Rom, gathered
 from .pipeline import Datapath, Pipeline
 from .polynomial import Evaluator
 from .table import Table
-
-
-def _gathered(words: Sequence[int], places: Sequence[int]) -> list[int]:
-    """These bits of each word, side by side."""
-    return [sum((word >> place & 1) << to for to, place in enumerate(places)) for word in words]
 
 
 class _Half:
@@ -34,8 +28,8 @@ class _Half:
         costs, words = bit_costs(varying, target), self.shape.words(columns)
         busiest = sorted(range(len(costs)), key=lambda place: -costs[place])
         self.in_ram, self.in_logic = sorted(busiest[:width]), sorted(busiest[width:])
-        self.ram_words = _gathered(words, self.in_ram)
-        self.logic_words = _gathered(words, self.in_logic)
+        self.ram_words = gathered(words, self.in_ram)
+        self.logic_words = gathered(words, self.in_logic)
 
 
 class _HalfReader(Datapath):
@@ -79,7 +73,7 @@ def evaluator_pair(first: Polynomial, second: Polynomial, target: Target) -> lis
     plans = first, second
     if not pair_saving(first, second, target):
         return [Evaluator(plan, target) for plan in plans]
-    rows = max(sum(plan.zone_rows) for plan in plans)
+    rows = max(FEWEST_SHARED_ROWS // 2, *(sum(plan.zone_rows) for plan in plans))
     halves = [_Half(plan, port_bits(rows, target), target) for plan in plans]
     words = [word for half in halves for word in half.ram_words + [0] * (rows - half.shape.rows)]
     rom = Rom(max(len(half.in_ram) for half in halves), words, block_ram=True)
