@@ -86,6 +86,12 @@ def test_a_pair_of_tables_takes_the_blocks_of_its_estimate(n, length, target):
     assert (area["dsp"], area["bram"]) == core.hard_blocks
 
 
+def test_terms_that_are_all_alike_leave_the_reciprocal_a_memory_of_its_own():
+    core = design("softmax", n=8, b=0, length=3, scale=1e-20)
+    assert len(set(core.spec.plan.terms.coarse.coefficients[0])) == 1
+    assert_rtl_matches(core, np.array([[1, 2, 3], [-128, 0, 127]]))
+
+
 def test_a_pair_of_tables_wider_than_their_ports_gives_every_row():
     plan = make_spec("softmax", n=13, b=9, length=32).plan
     tables = plan.terms.coarse, plan.reciprocal

@@ -29,5 +29,7 @@ def pair_saving(first: Polynomial, second: Polynomial, target: Target) -> float:
     width = port_bits(max(sum(plan.zone_rows) for plan in plans), target)
     if not (width and first.is_uniform and second.is_uniform):
         return 0
-    costs = (_costs(plan, target) for plan in plans)
+    costs = [_costs(plan, target) for plan in plans]
+    if not all(any(bits) for _, bits in costs):  # A constant table is in no memory.
+        return 0
     return max(sum(alone - sum(bits[width:]) for alone, bits in costs) - target.block_ram_cost, 0)
