@@ -76,9 +76,15 @@ class Statistics(RowReduction):
         rows, target = self._rows, self._spec.fpga
         factors = self._centred_factors(m, p, beside) if rows.centred else self._deviations(p)
         terms = lane_names("term", self.lanes)
-        for term, (a, b) in zip(terms, factors, strict=True):
+        # The lanes' blocks lie far apart, so a spare stage on each side covers the distance.
+        if self.lanes > 1:
+            p.stage("to_blocks")
+        for term, names in zip(terms, factors, strict=True):
+            a, b = (p[name] for name in names)
             p.start(term, Multiplier(a=a.shape(), b=b.shape(), target=target), a=a, b=b)
         p.wait(*terms)
+        if self.lanes > 1:
+            p.stage("from_blocks")
         none = Const(0, rows.largest_spread.bit_length())
         self.fold(m, p, spread=Fold([p[term] for term in terms], operator.add, none))
 
@@ -98,18 +104,18 @@ class Statistics(RowReduction):
         p.wait("inverse")
         return gathered(m, p, self.result_shape)
 
-    def _deviations(self, p: Pipeline) -> list[tuple[Value, Value]]:
-        """The two factors of each lane's share of rmsnorm's spread."""
+    def _deviations(self, p: Pipeline) -> list[tuple[str, str]]:
+        """Name the two factors of each lane's share of rmsnorm's spread."""
         names = lane_names("deviation", self.lanes)
         for name, code in zip(names, p.values, strict=True):
             p[name] = less_zero_point(self._rows, code)
         p.stage("square")
-        return [(p[name], p[name]) for name in names]
+        return [(name, name) for name in names]
 
     def _centred_factors(
         self, m: Module, p: Pipeline, beside: dict[str, Fold]
-    ) -> list[tuple[Value, Value]]:
-        """The two factors of each lane's share of layernorm's spread, L * sum(x**2) - S**2.
+    ) -> list[tuple[str, str]]:
+        """Name the two factors of each lane's share of layernorm's spread, L * sum(x**2) - S**2.
 
         A beat takes the sum from s to s', which adds x * (s + s') to its square for each lane. So
         the spread is the sum of x * (L * x - s - s'), and nothing ever has to square S.
@@ -131,7 +137,10 @@ class Statistics(RowReduction):
         for factor, multiple in zip(factors, multiples, strict=True):
             p[factor] = resized(p[multiple] - p.both_sums, shape)
         p.stage("square")
-        return [(code, p[factor]) for code, factor in zip(p.values, factors, strict=True)]
+        codes = lane_names("operand", self.lanes)
+        for name, code in zip(codes, p.values, strict=True):
+            p[name] = code
+        return list(zip(codes, factors, strict=True))
 
     def _normalise(self, p: Pipeline) -> None:
         """Shift `total` until it leads with a one, and count the places in `zeros`."""
