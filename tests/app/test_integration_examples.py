@@ -18,7 +18,7 @@ def test_a_core_inside_an_amaranth_design(capsys):
 @pytest.mark.long
 def test_two_cores_chained_in_verilog(tmp_path):
     done = tools.run(["sh", EXAMPLES / "verilog_chain/run.sh"], tmp_path)
-    assert "PASS gelu --n 16 --b 12" in done.stdout
+    assert "PASS gelu --in-format 16/12 --out-format 16/12" in done.stdout
 
 
 @pytest.mark.long
