@@ -30,6 +30,7 @@ _LIBRARY, _VPI_MODULE, _REFUSAL = "core.so", "harness.vpi", "refusal.txt"
 _ICARUS_CYCLES = 1 << 19  # Beyond these, building with Verilator is the quicker way to a waveform.
 _FLAGS = ["-std=c++17", "-fPIC", "-fvisibility=hidden", "-w"]
 _CXXRTL_FLAGS = [*_FLAGS, "-DCXXRTL_NDEBUG"]
+_FAST = ["-O2", "-fpeel-loops"]  # CXXRTL loops over the two or three words of each wide value.
 _LARGE_SOURCE = 400_000  # Bytes of C++ past which -O2 costs more time than it saves.
 
 
@@ -118,17 +119,17 @@ def _compile_cxxrtl(into: Path, source: str, config: str, package: str) -> None:
     )
     if "prev_p_aclk" in source:
         config += _defines({"PREVIOUS_CLOCK": "prev_p_aclk"})
-    level = "-O2"
+    level = _FAST
     size = len(re.sub(r"value<\d+>\{0x[^}]*\},", "", source))
     if size > _LARGE_SOURCE and "prev_p_aclk" in source:
-        source, level = rewrites.with_eval_in_parts(source), "-O1"
+        source, level = rewrites.with_eval_in_parts(source), ["-O1"]
     source = rewrites.with_branchless_commit(rewrites.without_its_name(source))
 
     def build(folder: Path) -> None:
         (folder / "config.h").write_text(config)
         (folder / "design.cpp").write_text(source)
         common = _common_parts(package)
-        options = [*_CXXRTL_FLAGS, level, "-shared", "-I.", f"-I{export.cxxrtl_headers(package)}"]
+        options = [*_CXXRTL_FLAGS, *level, "-shared", "-I.", f"-I{export.cxxrtl_headers(package)}"]
         inputs: list[str | Path] = ["-include", common / "common.h", _HARNESS, common / "packets.o"]
         tools.run([*tools.compiler(), *options, *inputs, "-o", _LIBRARY], folder)
 
