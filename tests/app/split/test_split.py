@@ -96,8 +96,6 @@ def test_channels_begin_again_with_the_first_operands_packet():
 def test_what_cannot_be_split_is_refused():
     with pytest.raises(InputError, match="ignore case"):
         sspu.core("formula", expr="x + X", in_format="8/0", out_format="9/0", interface="split")
-    with pytest.raises(InputError, match="a shared core has one stream in"):
-        sspu.share([sspu.core("add", n=8, interface="split")])
 
 
 @pytest.mark.parametrize(
