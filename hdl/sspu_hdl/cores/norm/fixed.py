@@ -98,6 +98,7 @@ class Standardiser(Datapath):
         statistics: The shape of a row's `Statistics`.
         target: Gives the size of a multiplier block.
         truncation: That of the product, if it is not exact.
+        from_buffer: `x` comes straight from the register of a row buffer's memory.
         feeds_block: The result goes straight to a multiplier block.
 
     Members:
@@ -112,15 +113,20 @@ class Standardiser(Datapath):
         target: Target,
         *,
         truncation: Truncation | None = None,
+        from_buffer: bool = False,
         feeds_block: bool = False,
     ) -> None:
         self._rows, self._plan, self._target = rows, plan, target
         self._truncation, self._feeds_block = truncation, feeds_block
+        self._from_buffer = from_buffer
         super().__init__({"x": code_shape(rows.codes), "row": statistics}, signed(plan.normal_bits))
 
     def build(self, m: Module, p: Pipeline) -> Value:
         rows, plan = self._rows, self._plan
         if rows.centred:
+            if self._from_buffer:
+                p.purpose("is spare, so that no adder draws the buffer's register from its RAM")
+                p.stage("from_buffer")
             p.start("multiple", ConstantMultiplier(p.x.shape(), rows.length), a=p.x)
             p.wait("multiple")
             p.aligned = resized(p.multiple - p.row.sum, deviation_shape(rows))
@@ -237,6 +243,7 @@ class FixedNorm(NormEngine):
             statistics,
             spec.fpga,
             truncation=self._plan.normal_truncation,
+            from_buffer=True,
             feeds_block="gain" in self.places.shapes,
         )
         return ContextStandardiser(spec, unit, settings) if settings.shape.bits else unit
