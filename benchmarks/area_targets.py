@@ -198,9 +198,9 @@ ON_ECP5 = [
         Limits(500, 4, 0, 175),
         "258 / 4 / 0 / 180 (ZKF, which has no subnormals or NaN)",
     ),
-    Case("gbmv 4 lanes", {"lanes": 4}, Limits(6000, 16, 20, 165)),
+    Case("gbmv 4 lanes", {"lanes": 4}, Limits(5800, 16, 16, 168)),
     Case("sum fp32 4 lanes", {"dtype": "fp32", "lanes": 4}, Limits(3800, 0, 12, 170)),
-    Case("device", {}, Limits(13_000, 36, 184, 125)),
+    Case("device", {}, Limits(11_500, 36, 184, 140)),
 ]
 
 ON_OTHERS = {

@@ -146,7 +146,8 @@ class Accumulator(wiring.Component):
 
         Half of x's turn waits for the next stage, whose LUTs have an input to spare for the scalar.
         """
-        p.x = self._sizes.words(Mux(settings.uses_x, Cat(rotated(list(x), p.x_turn[:-1])), 0))
+        half_turned = Cat(rotated(list(x), p.x_turn[:-1]))
+        p.x = self._sizes.words(Mux(settings.uses_scalar, 0, half_turned))
 
         p.stage("select")
         turned = rotated(list(p.x), p.x_turn[-1:], step=self._sizes.lanes // 2)

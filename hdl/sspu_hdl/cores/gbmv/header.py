@@ -17,6 +17,11 @@ HEADER_LAYOUT = data.StructLayout(
 )
 
 
+def _is_less(a: Value, b: Value) -> Value:
+    """A borrow. For `<`, Yosys may build a test for equality too."""
+    return (a - b)[-1]
+
+
 class HeaderDecoder(wiring.Component):
     """Checks a header and derives its task. Both outputs follow by `LATENCY` cycles.
 
@@ -51,8 +56,11 @@ class HeaderDecoder(wiring.Component):
         transposed, raw = (
             (header.flags & int(flag)).any() for flag in (Flags.TRANSPOSED, Flags.RAW)
         )
-        x_length = registered("x_length", Mux(transposed, header.m, header.n))
-        y_length = registered("y_length", Mux(transposed, header.n, header.m))
+        # Higher bits must be zeros, so they take no part in the arithmetic.
+        counts, count_bits = (header.m, header.n, header.carried), element_bits + 1
+        rows, columns, carried = (count[:count_bits] for count in counts)
+        x_length = registered("x_length", Mux(transposed, rows, columns))
+        y_length = registered("y_length", Mux(transposed, columns, rows))
         last_x, last_y = registered("last_x", x_length - 1), registered("last_y", y_length - 1)
         last_diagonal = registered("last_diagonal", header.kl + header.ku)
         lda, ku_top = header.lda[: sizes.lda_bits], header.ku[element_bits:]
@@ -61,22 +69,23 @@ class HeaderDecoder(wiring.Component):
             "flags_ok": (header.flags[len(Flags) :] == 0) & (transposed | ~raw),
             "ku_ok": ku_top.all() | ~ku_top.any(),
             "lda_ok": (header.lda[len(lda) :] == 0) & (lda <= sizes.plan.max_lda),
-            "band_ok": (last_diagonal[len(lda) :] == 0) & (last_diagonal[: len(lda)] < lda),
-            "carried_ok": header.carried <= y_length,
+            "band_ok": (last_diagonal[len(lda) :] == 0) & _is_less(last_diagonal[: len(lda)], lda),
+            "counts_ok": Cat(count[count_bits:] for count in counts) == 0,
+            "carried_ok": ~_is_less(y_length, carried),
         }
         passed = [registered(name, check) for name, check in checks.items()]
-        lengths_ok = (last_x[element_bits:] == 0) & (last_y[element_bits:] == 0)
+        lengths_ok = ~(last_x[element_bits] | last_y[element_bits])
         m.d.comb += [
             self.acceptable.eq(registered("all_ok", Cat(*passed, lengths_ok).all())),
             task.transposed.eq(transposed),
             task.raw.eq(raw),
-            task.seeded.eq(registered("seeded", ~transposed | header.carried.any())),
+            task.seeded.eq(registered("seeded", ~transposed | carried.any())),
             task.alpha.eq(header.alpha),
             task.beta.eq(header.beta),
             task.alpha_zero.eq(registered("alpha_zero", header.alpha[:31] == 0)),
             task.beta_zero.eq(registered("beta_zero", header.beta[:31] == 0)),
             task.x_length.eq(x_length),
-            task.carried.eq(header.carried),
+            task.carried.eq(carried),
             task.last_x_group.eq(last_x[sizes.lane_bits :]),
             task.last_y_group.eq(last_y[sizes.lane_bits :]),
             task.last_y_lane.eq(last_y),

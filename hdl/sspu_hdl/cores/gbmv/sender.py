@@ -73,10 +73,17 @@ class Sender(wiring.Component):
         p.keep = Cat(1, *filled)
         p.stage("capture")
         p.stage("select")
-        p.words = Mux(refusing, REFUSAL | self.fault, self.reply.data.as_value())
+        # A refusal needs no enable, so one register clears the whole beat through no logic.
+        refused = Signal(reset_less=True)
+        words = Signal(len(o.payload.data.as_value()), reset_less=True)
+        m.d.sync += refused.eq(refusing)
+        with m.If(refused):
+            m.d.sync += words.eq(REFUSAL | self.fault)
+        with m.Elif(p.enable):
+            m.d.sync += words.eq(self.reply.data)
         p.stage("output")
         m.d.comb += [
-            skid.i.payload.data.eq(p.words),
+            skid.i.payload.data.eq(words),
             skid.i.payload.keep.eq(p.keep),
             skid.i.payload.last.eq(p.last),
             skid.i.valid.eq(p.valid(fetching)),

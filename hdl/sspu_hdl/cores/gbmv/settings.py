@@ -28,8 +28,8 @@ class LaneSettings(data.View):
 
     Members:
         limit, inside, outside: The factor is `inside` for indices under `limit`, else `outside`.
-        uses_x: `FactorSource.OPERAND` is an element of x.
-        scalar: Otherwise it is this, alpha or beta. With `uses_x` this is zero.
+        uses_scalar: `FactorSource.OPERAND` is `scalar`. Otherwise it is an element of x.
+        scalar: Alpha or beta. Without `uses_scalar` it is zero.
         shifts_x, shifts_y: That vector is indexed by the band's row, and not by its column.
         scales_sums: The term is the stored sum, and not a word of the ring.
         skips_to_plus_zero: A skipped term is +0.
@@ -42,7 +42,7 @@ class LaneSettings(data.View):
     limit: Value
     inside: enum.EnumView
     outside: enum.EnumView
-    uses_x: Value
+    uses_scalar: Value
     scalar: Value
     shifts_x: Value
     shifts_y: Value
@@ -60,7 +60,7 @@ class LaneSettings(data.View):
             limit=sizes.index_bits - 1,
             inside=FactorSource,
             outside=FactorSource,
-            uses_x=1,
+            uses_scalar=1,
             scalar=32,
             shifts_x=1,
             shifts_y=1,
@@ -85,7 +85,7 @@ def lane_settings(m: Module, sizes: Sizes, task: GbmvTask, phase: enum.EnumView)
     band, uses_beta = among(Phase.BAND), among(Phase.SEED, Phase.ADD_Y)
     m.d.sync += [
         settings.limit.eq(Mux(band, task.x_length, task.carried)),
-        settings.uses_x.eq(band),
+        settings.uses_scalar.eq(~band),
         settings.scalar.eq(Mux(band, 0, Mux(uses_beta, task.beta, task.alpha))),
         settings.shifts_x.eq(band & task.transposed),
         settings.shifts_y.eq(band & ~task.transposed),
