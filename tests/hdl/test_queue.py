@@ -7,7 +7,7 @@ import pytest
 from amaranth import Module, Signal
 from amaranth.sim import Simulator
 
-from sspu_hdl.parts.queue import MemoryQueue, RunOnQueue, next_address
+from sspu_hdl.parts.queue import MemoryQueue, RunOnQueue, SpreadQueue, next_address
 
 
 def simulate(hardware, bench):
@@ -61,6 +61,11 @@ def test_entries_keep_their_order_when_room_is_seen_a_cycle_late(read_stages, ba
     queue = MemoryQueue(16, depth=8, read_stages=read_stages, bank_words=bank_words)
     most = 8 + read_stages + bool(bank_words)
     assert levels_reached(queue, delay=1, pushing=0.7) == set(range(most + 1))
+
+
+def test_a_spread_queue_loses_none_of_the_entries_in_flight():
+    queue = SpreadQueue(16, depth=8, read_stages=2, bank_words=2)
+    assert max(levels_reached(queue, delay=1, pushing=1)) == 8 + 14
 
 
 @pytest.mark.parametrize(

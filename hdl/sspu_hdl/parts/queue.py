@@ -87,17 +87,8 @@ class MemoryQueue(wiring.Component):
 
         # One less than the entries in memory, so that its sign is the empty flag.
         spare = Signal(signed(len(write_at) + 1), init=-1)
-        moving = Signal()
-        read = Signal()
-        p = Pipeline(m, moving)
-        self._store(m, p, write_at, read_at)
-        m.d.comb += [
-            self.o.valid.eq(p.valid(~spare[-1])),
-            self.o.payload.eq(p.entry),
-            moving.eq(~self.o.valid | self.o.ready),
-            read.eq(moving & ~spare[-1]),
-            self.has_room.eq(spare[-1] | ~self._is_nearly_full(spare[:-1])),
-        ]
+        read = self._offer(m, write_at, read_at, empty=spare[-1])
+        m.d.comb += self.has_room.eq(spare[-1] | ~self._is_nearly_full(spare[:-1]))
 
         with m.If(self.push):
             m.d.sync += write_at.eq(next_address(write_at))
@@ -106,6 +97,20 @@ class MemoryQueue(wiring.Component):
         with m.If(self.push != read):
             m.d.sync += spare.eq(spare + Mux(self.push, 1, -1))
         return m
+
+    def _offer(self, m: Module, write_at: Value, read_at: Value, *, empty: Value) -> Value:
+        """Bring the entries to `o`. Returns whether one leaves the memory in this cycle."""
+        moving = Signal()
+        read = Signal()
+        p = Pipeline(m, moving)
+        self._store(m, p, write_at, read_at)
+        m.d.comb += [
+            self.o.valid.eq(p.valid(~empty)),
+            self.o.payload.eq(p.entry),
+            moving.eq(~self.o.valid | self.o.ready),
+            read.eq(moving & ~empty),
+        ]
+        return read
 
     def _is_nearly_full(self, entries_less_one: Value) -> Value:
         return entries_less_one[1:].all()
@@ -176,3 +181,26 @@ class RunOnQueue(MemoryQueue):
     def _writes(self) -> Value:
         """The next word is always free, so it can take whatever comes until an entry does."""
         return Const(1)
+
+
+class SpreadQueue(MemoryQueue):
+    """A queue whose block RAMs lie far apart. An entry takes two cycles longer to be on offer.
+
+    Its read stages never stall, so no enable reaches the RAMs or ties the registers after them to
+    one place. A short queue takes the entries that are in flight when `o` stalls.
+    """
+
+    def _offer(self, m: Module, write_at: Value, read_at: Value, *, empty: Value) -> Value:
+        m.submodules.landing = landing = RunOnQueue(self._shape, in_flight=len(self.stages))
+        wanted = Signal()
+        read = Signal()
+        p = Pipeline(m)
+        self._store(m, p, write_at, read_at)
+        m.d.sync += wanted.eq(landing.has_room)
+        m.d.comb += [
+            read.eq(wanted & ~empty),
+            landing.entry.eq(p.entry),
+            landing.push.eq(p.valid(read)),
+        ]
+        wiring.connect(m, landing.o, wiring.flipped(self.o))
+        return read

@@ -20,7 +20,7 @@ from amaranth.utils import ceil_log2
 
 from .arithmetic import resized
 from .pipeline import CONTEXT, Datapath, Pipeline
-from .queue import LUT_RAM_WORDS, MemoryQueue
+from .queue import LUT_RAM_WORDS, MemoryQueue, SpreadQueue
 from .streams import (
     Beat,
     BeatLayout,
@@ -290,7 +290,7 @@ class RowBuffer(wiring.Component):
         marks: The shape of what travels beside the values.
         beats: The most beats in a row.
         stored_bits: Only this many of a value's top bits are replayed. By default, all are.
-        bank_words: As for `MemoryQueue`.
+        bank_words: A deeper memory is a `SpreadQueue`, in banks of this many words.
         lut_ram_bits: Where a row fits a memory of this size, and only the start of the next row
             would double it, registers hold that start. The memory can then be lookup tables.
         block_ram_bits: Likewise, where a row fills a memory of at least this size.
@@ -333,6 +333,7 @@ class RowBuffer(wiring.Component):
         if half >= max(beats, LUT_RAM_WORDS) and (is_small or is_large):
             self._depth, self._read_stages = half, 2 + beats + overlap - half
             self._bank_words = LUT_RAM_WORDS if is_small else bank_words
+        self._queue = SpreadQueue if bank_words and self._depth > bank_words else MemoryQueue
         super().__init__(
             {
                 "i": In(stream.Signature(RowBeatLayout(value, marks))),
@@ -347,7 +348,7 @@ class RowBuffer(wiring.Component):
         m = Module()
         arriving, leaving = self.i.payload, self.o.payload
         taken = Signal()
-        m.submodules.beats = beats = MemoryQueue(
+        m.submodules.beats = beats = self._queue(
             self._stored,
             depth=self._depth,
             read_stages=self._read_stages,

@@ -16,7 +16,15 @@ from .signatures import (
     BankWrite,
 )
 
-READ_LATENCY = 4
+_RETURN_STAGES = 3
+"""Registers after a memory. The first can lie beside its block RAM, and the rest cross the chip."""
+READ_LATENCY = 2 + _RETURN_STAGES
+
+
+def _follower(m: Module, name: str, flag: Value) -> Signal:
+    register = Signal(name=name, reset_less=True)
+    m.d.sync += register.eq(flag)
+    return register
 
 
 class Banks(wiring.Component):
@@ -49,49 +57,48 @@ class Banks(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        rows = [self._bank(m, bank) for bank in range(self._limits.banks)]
-        for port, served in ((self.operands, State.COMPUTING), (self.unload, State.UNLOADING)):
-            chosen = Signal.like(port.halves, name=f"{served.name.lower()}_row", reset_less=True)
-            m.d.comb += port.halves.eq(chosen)
-            m.d.sync += chosen.eq(rows[0])
-            for state, row in list(zip(self.state, rows, strict=True))[1:]:
-                with m.If(state == served):
-                    m.d.sync += chosen.eq(row)
+        for bank, state in enumerate(self.state):
+            loading, computing, unloading = (
+                _follower(m, f"bank{bank}_{served.name.lower()}", state == served)
+                for served in (State.LOADING, State.COMPUTING, State.UNLOADING)
+            )
+            m.submodules[f"bank{bank}"] = inside = Module()
+            row = self._bank(inside, loading, computing)
+            for port, is_served in ((self.operands, computing), (self.unload, unloading)):
+                with m.If(is_served if bank else 1):
+                    m.d.comb += port.halves.eq(row)
         return m
 
-    def _bank(self, m: Module, bank: int) -> Value:
-        """Registers stand on both sides of the memories, which spread across the chip."""
-
-        def register(name: str, value: Value) -> Signal:
-            signal = Signal(len(value), name=f"bank{bank}_{name}", reset_less=True)
-            m.d.sync += signal.eq(value)
-            return signal
-
-        loading, computing = (
-            register(state.name.lower(), self.state[bank] == state)
-            for state in (State.LOADING, State.COMPUTING)
-        )
+    def _bank(self, m: Module, loading: Value, computing: Value) -> Value:
+        """The memories spread across the chip, so a bank's data get whole cycles to travel."""
         load, results = self.load, self.results
+        w = Pipeline(m)
         write = (loading & load.valid) | (computing & results.valid)
-        write_half = Mux(loading, load.half, results.half)
-        write_row = register("write_row", Mux(loading, load.row, results.row))
-        write_data = register("write_data", Mux(loading, load.data, results.data))
-        read_row = register("read_row", Mux(computing, self.operands.row, self.unload.row))
+        for half in range(2):
+            w[f"enable{half}"] = write & (Mux(loading, load.half, results.half) == half)
+        w.address = Mux(loading, load.row, results.row)
+        w.data = Mux(loading, load.data, results.data)
+        w.stage("send")
+        w.stage("write")
 
-        halves = []
+        r = Pipeline(m)
+        r.row = Mux(computing, self.operands.row, self.unload.row)
+        r.stage("read")
         for half in range(2):
             # No word that matters is read before it is written, nor in the same cycle.
             memory = scratch_memory(8 * self._limits.beat_bytes, self._limits.page_beats)
-            m.submodules[f"bank{bank}_half{half}"] = memory
-            writer, reader = memory.write_port(), memory.read_port()
+            m.submodules[f"half{half}"] = memory
+            writer = memory.write_port()
             m.d.comb += [
-                writer.en.eq(register(f"write{half}", write & (write_half == half))),
-                writer.addr.eq(write_row),
-                writer.data.eq(write_data),
-                reader.addr.eq(read_row),
+                writer.en.eq(w[f"enable{half}"]),
+                writer.addr.eq(w.address),
+                writer.data.eq(w.data),
             ]
-            halves.append(reader.data)
-        return register("row", Cat(*halves))
+            r.lookup(f"word{half}", memory, r.row)
+        r.stage("capture")
+        for stage in range(_RETURN_STAGES):
+            r.stage(f"return{stage}")
+        return Cat(r.word0, r.word1)
 
 
 class Reader(wiring.Component):
