@@ -35,6 +35,12 @@ def test_the_examples_and_wide_graphs(name):
     assert_keeps_its_bound(make_spec("formula", **(EXAMPLES | WIDE)[name]))
 
 
+@pytest.mark.parametrize("numerator", ["gelu(a)", "a * (erf(a) + 1)"])
+def test_a_tail_of_erf_keeps_its_sign_over_zero(numerator):
+    core = sspu.core("formula", expr=f"{numerator} / b", in_format="8/0", out_format="8/3")
+    assert core.model([-128, -20, -10, 0], [0] * 4).tolist() == [-128, -128, -128, 0]
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_random_formulas(seed):
     assert_keeps_its_bound(random_formula(seed), every_up_to=1 << 18)

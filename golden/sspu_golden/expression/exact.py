@@ -135,6 +135,7 @@ _COMPUTE: dict[str, Callable[..., Ball]] = {
     "softplus": _softplus,
     "sqrt": arb.sqrt,
     "erf": arb.erf,
+    "erf1p": lambda a: (-a).erfc() if a * a < _OVERFLOW else ONE + a.erf().mid(),
     "tanh": _tanh,
     "sigmoid": lambda a: ONE / (ONE + _exp(-a)),
     "sin": _wave(arb.sin),

@@ -31,6 +31,7 @@ IEEE_RULES: dict[str, Callable[..., Any]] = {
     "softplus": lambda a: np.logaddexp(0, a),
     "sqrt": np.sqrt,
     "erf": _special("erf"),
+    "erf1p": lambda a: _special("erfc")(-a),
     "tanh": np.tanh,
     "sigmoid": _special("expit"),
     "sin": np.sin,

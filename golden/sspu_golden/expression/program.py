@@ -12,7 +12,8 @@ class Operation(NamedTuple):
     """`operands` are the places of earlier operations.
 
     Beside the functions that users write, the names are `x`, `number`, `pi`, `neg`, `add`, `sub`,
-    `mul`, `div` and `pow`; `softplus`, for log(1 + exp(a)); and `below`, for c if a < b else d.
+    `mul`, `div` and `pow`; `softplus`, for log(1 + exp(a)) with no overflow; `erf1p`, for
+    1 + erf(a) with no cancellation; and `below`, for c if a < b else d.
     A variable is an `x`, and all but the first have their place as their number.
     """
 

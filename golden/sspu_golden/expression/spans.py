@@ -86,6 +86,7 @@ _MONOTONIC: dict[str, Callable[[Series], Series]] = {
     "softplus": _softplus,
     "sqrt": arb_series.sqrt,
     "erf": arb_series.erf,
+    "erf1p": lambda a: (-a).erfc(),
     "tanh": lambda a: 2 * _sigmoid(2 * a) - 1,
     "sigmoid": _sigmoid,
     "atan": arb_series.atan,

@@ -51,14 +51,15 @@ def parse_number(text: str) -> Fraction:
     return number
 
 
-def _softplus_operand(node: ast.expr) -> ast.expr | None:
-    """The a of 1 + exp(a). Its logarithm is one operation, which cannot overflow on the way."""
+def _one_plus(function: str, node: ast.expr) -> ast.expr | None:
+    """The a of 1 + function(a), if that is what the node is."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         for pair in ((node.left, node.right), (node.right, node.left)):
             match pair:
-                case ast.Constant(1) as one, ast.Call(ast.Name("exp"), [operand], []):
+                case ast.Constant(1) as one, ast.Call(ast.Name(name), [operand], []):
                     # Not a long decimal that only rounds to 1.
-                    if (one.end_col_offset or 0) - one.col_offset <= len("1.0"):
+                    is_one = (one.end_col_offset or 0) - one.col_offset <= len("1.0")
+                    if is_one and name == function:
                         return operand
     return None
 
@@ -101,7 +102,7 @@ class _Parser:
         if count > 2:
             rest = ast.copy_location(ast.Call(node.func, node.args[1:], []), node)
             return name, [*first, rest], None
-        if name == "log" and not self._stepwise and (operand := _softplus_operand(node.args[0])):
+        if name == "log" and not self._stepwise and (operand := _one_plus("exp", node.args[0])):
             return "softplus", [operand], None
         return name, node.args, None
 
@@ -134,6 +135,8 @@ class _Parser:
             case ast.UnaryOp(ast.UAdd(), operand):
                 return "same", [operand], None
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
+                if not self._stepwise and (argument := _one_plus("erf", node)):
+                    return "erf1p", [argument], None
                 return _OPERATORS[type(operator)], [left, right], None
             case ast.Call(ast.Name() as name):
                 return self._call(node, name.id if name.id.strip("_") else self._source(name))
@@ -173,7 +176,7 @@ class _Parser:
     def _check_exponents(self, written: Written, columns: dict[int, int]) -> None:
         with np.errstate(all="ignore"):
             # Only what depends on a variable has a shape. Sizes are enough, so scipy can wait.
-            rules = IEEE_RULES | dict.fromkeys(("erf", "sigmoid"), IEEE_RULES["tanh"])
+            rules = IEEE_RULES | dict.fromkeys(("erf", "erf1p", "sigmoid"), IEEE_RULES["tanh"])
             rules |= {name: partial(_called, name, rules) for name in DEFINITIONS.keys() - rules}
             values = written.every_value(rules, *(np.zeros(1) for _ in written.variables))
         for place, column in columns.items():
@@ -221,6 +224,6 @@ def parse(text: object) -> Expression:
 def parse_formula(text: object, *, stepwise: bool = False) -> Written:
     """An expression whose variables have any names, in the order of their first appearance.
 
-    With `stepwise`, log(1 + exp(a)) stays three operations.
+    With `stepwise`, log(1 + exp(a)) and 1 + erf(a) are not each made one operation.
     """
     return _Parser(_tidied(text), any_names=True, stepwise=stepwise).written()

@@ -105,6 +105,7 @@ _PRECISE_RULES: dict[str, Callable[..., Precise]] = {
     "softplus": lambda a: a + _MP.log1p(_exp(-a)) if a > 0 else _MP.log1p(_exp(a)),
     "sqrt": lambda a: _MP.sqrt(a) if a >= 0 else _MP.nan,
     "erf": partial(_levelling, _MP.erf),
+    "erf1p": lambda a: _MP.erfc(-a) if a * a < _OVERFLOW else 1 + _MP.sign(a),
     "tanh": partial(_levelling, _MP.tanh),
     "sigmoid": lambda a: 1 / (1 + _exp(-a)),
     "sin": partial(_wave, _MP.sin),
@@ -133,6 +134,12 @@ def _power_error(y: Doubles, a: Doubles, da: Doubles, b: Doubles, db: Doubles) -
     return np.where(drift == 0, 0, abs(y) * np.expm1(drift))
 
 
+def _erf1p_error(y: Doubles, a: Doubles, da: Doubles) -> Doubles:
+    """The library's own error grows with a * a, which it rounds before it takes the power."""
+    slope = 2 * np.exp(-(np.maximum(abs(a) - da, 0) ** 2))
+    return slope * (da + 2 * _LIBRARY * abs(a))
+
+
 _CARRIED: dict[str, tuple[float, Callable[..., Doubles]]] = {
     "add": (_ROUNDING, lambda y, a, da, b, db: da + db),
     "sub": (_ROUNDING, lambda y, a, da, b, db: da + db),
@@ -144,6 +151,7 @@ _CARRIED: dict[str, tuple[float, Callable[..., Doubles]]] = {
     "softplus": (_LIBRARY, lambda y, a, da: np.minimum(y * np.exp(da), 1) * da),
     "sqrt": (_ROUNDING, lambda y, a, da: _over(da, np.sqrt(a - da))),
     "erf": (_LIBRARY, lambda y, a, da: _over(2 * da, np.maximum(abs(a) - da, 1) ** 2)),
+    "erf1p": (_LIBRARY, _erf1p_error),
     "tanh": (_LIBRARY, lambda y, a, da: _over(da, np.maximum(abs(a) - da, 1) ** 2)),
     "sigmoid": (_LIBRARY, lambda y, a, da: np.minimum(y, 1 - y + _LIBRARY) * np.expm1(da)),
     "sin": (_LIBRARY, lambda y, a, da: da),
@@ -158,7 +166,7 @@ def _estimated(name: str, *operands: Estimate) -> Estimate:
     y = IEEE_RULES[name](*(value for value, _ in operands))
     error = carried(y, *(part for pair in operands for part in pair)) + own * abs(y)
     # A sum cannot underflow, and neither can a product of zero.
-    if name in ("exp", "softplus", "sigmoid"):
+    if name in ("exp", "softplus", "sigmoid", "erf1p"):
         return y, error + _UNDERFLOW
     if name in ("mul", "div", "pow"):
         error = error + _UNDERFLOW * ((y == 0) & (operands[0][0] != 0) & (operands[1][0] != 0))

@@ -17,7 +17,15 @@ from ..expression.series import Enclosure, enclose
 EXP, EXP2, RECIPROCAL = parse("exp(x)"), parse("2 ** x"), parse("1 / x")
 
 USUAL_EFFORT = 10_000_000
-_OPERATION_WORK = {"erf": 10, "softplus": 3, "pow": 3, "sigmoid": 2, "number": 0, "x": 0}
+_OPERATION_WORK = {
+    "erf": 10,
+    "erf1p": 10,
+    "softplus": 3,
+    "pow": 3,
+    "sigmoid": 2,
+    "number": 0,
+    "x": 0,
+}
 _SERIES_WORK = 12
 """Beside a simple operation at one point, which takes a few microseconds."""
 
