@@ -149,3 +149,13 @@ def test_calibration_chooses_each_operand_s_format():
     errors = core.dequantize(core.model(*core.quantize(gate, up))) - true
     assert np.sqrt(np.mean(errors**2)) < 0.005 * np.sqrt(np.mean(true**2))
     assert set(found["clipped"].values()) == {0}
+
+
+def test_calibration_keeps_the_formats_that_are_named_and_chooses_the_rest():
+    a, b = np.random.default_rng(0).normal(0, [[1], [50]], (2, 400))
+    core = sspu.calibrate("formula", [a, b], 12, expr="a * b", in_format="a=8/4")
+    assert core.options["in_format"].startswith("a=8/4,b=")
+    errors = core.dequantize(core.model(*core.quantize(a, b))) - a * b
+    assert np.sqrt(np.mean(errors**2)) < 0.03 * np.sqrt(np.mean((a * b) ** 2))
+    with pytest.raises(ValueError, match="names 'c', but the operands are a, b"):
+        sspu.calibrate("formula", [a, b], 12, expr="a * b", in_format="c=8/4")

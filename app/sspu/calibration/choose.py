@@ -13,7 +13,7 @@ from sspu_golden.errors import InputError
 from sspu_golden.formats import Array, Fixed, Format, as_array, position
 from sspu_golden.formats.quantize import MASK_LEVEL, is_real, round_to
 from sspu_golden.formats.text import parse_fixed
-from sspu_golden.spec import Elementwise, Rowwise, StreamSpec
+from sspu_golden.spec import Elementwise, Rowwise, Spec, StreamSpec
 from sspu_golden.spec.catalogue import entry, expand_shorthands, make_spec
 from sspu_golden.validation import one_of, whole
 
@@ -120,6 +120,14 @@ def _operands(kind: str, names: Sequence[str], values: Any) -> list[Array]:
     return data
 
 
+def _named_formats(spec: type[Spec], options: Mapping[str, Any]) -> Mapping[str, Format]:
+    """Where `in_format` names operands, it may leave some to be chosen."""
+    if "in_format" not in options:
+        return {}
+    formats = spec.declared()["in_format"].check(options["in_format"])
+    return formats if isinstance(formats, Mapping) else {}
+
+
 def _row_length(spec: StreamSpec, values: Array) -> int:
     """The elements that are sampled together: a row, a round of the channels, or one."""
     if isinstance(spec, Rowwise):
@@ -169,13 +177,17 @@ def calibration(
         options = spec.options_for_data(_checked("values", values)) | given
     else:
         options = given
-    fixed_input, fixed_output = "in_format" in options, "out_format" in options
+    named = _named_formats(spec, options)
+    fixed_input, fixed_output = "in_format" in options and not named, "out_format" in options
     stand_ins = {} if fixed_input else {"in_format": f"u{bits}/0"}
     stand_ins |= {} if fixed_output else {"out_format": f"{bits}/0"}
     for key, option in spec.declared().items():
         if key in options and option.codes_of in stand_ins:
             raise InputError(f"{key} is in codes of {option.codes_of}, so give that format too")
     probe = make_spec(kind, **options | stand_ins).for_jobs()
+    if named:
+        mixed = {**probe.operands, **named}
+        probe = make_spec(kind, **options | stand_ins | {"in_format": mixed}).for_jobs()
 
     data = _operands(kind, list(probe.operands), values)
     masked = any(isinstance(fmt, Fixed) and fmt.masked for fmt in probe.operands.values())
@@ -191,7 +203,7 @@ def calibration(
         given: Fixed = replace(parse_fixed(fmt.text), masked=masked)
         return End(bits, given if is_fixed else None, masked, scales)
 
-    ends = [end(fmt, fixed_input, masked) for fmt in probe.operands.values()]
+    ends = [end(fmt, fixed_input or key in named, masked) for key, fmt in probe.operands.items()]
     ends.append(end(probe.result, fixed_output))
 
     def core_for(sample: Sample) -> Core:
