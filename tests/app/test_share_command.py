@@ -145,6 +145,8 @@ def test_compare_judges_a_members_beats_among_the_others(tmp_path):
     assert compare(y ^ (ids == 1), ids).status == 1
     first = np.arange(90) == np.argmax(ids == 1)
     assert "m_axis_tid is not that of the input" in compare(y, np.where(first, 2, ids)).out
+    ids[:] = 0
+    compare(y, ids).assert_refused("only other members' beats")
 
 
 def test_members_that_cannot_share_get_one_line_and_nothing_is_written(tmp_path):
@@ -191,3 +193,13 @@ def test_a_bad_image_command_writes_nothing(tmp_path):
     for words, cause in refusals.items():
         sspu_cli("image", *words).assert_refused(cause)
     assert not list(tmp_path.glob("i.*"))
+
+
+@pytest.mark.long
+def test_synth_measures_the_load_port_too():
+    def registers(*words):
+        share(*words)
+        outcome = sspu_cli("synth", "out/unit.json", "--area-only", "--json")
+        return json.loads(outcome.out)["area"]["registers"]
+
+    assert registers("--loadable") > registers() + 32

@@ -201,6 +201,8 @@ def both_streams(spec: StreamSpec, beats: RecordedBeats) -> tuple[Job, Contents]
         kept_out[kept_out.copy()] = np.append(judged, np.ones(came, bool))[:came]
         lengths = lengths[lengths >= spec.shortest_row]
     if not kept_in.any():
+        if use_out.any() and not own[use_out].any():
+            raise InputError("holds only other members' beats: check --member and the role of tid")
         raise InputError("holds no input that can be judged: check the roles of clock and reset")
     for field in given.fields:
         if (lost := (field.unknown & kept_in).any(axis=1)).any():
