@@ -157,7 +157,9 @@ def _registered(p: Pipeline, terms: list[PartialProduct]) -> list[PartialProduct
     ]
 
 
-def _four_tiles(p: Pipeline, long: str, short: str, target: Target) -> list[PartialProduct]:
+def _four_tiles(
+    p: Pipeline, long: str, short: str, target: Target, *, spread: bool
+) -> list[PartialProduct]:
     """The cross products, and a cycle later the outer ones, which side by side need no adder.
 
     Each register then feeds one block, so the blocks need not lie near one another.
@@ -166,9 +168,15 @@ def _four_tiles(p: Pipeline, long: str, short: str, target: Target) -> list[Part
     def tiles() -> list[PartialProduct]:
         return _tile_products(p[long], p[short], target)
 
-    cross = _add(*_registered(p, tiles()[1:3]))
+    if spread:
+        p.purpose("is spare, so that the operands' registers can lie beside the blocks")
+        p.stage("to_blocks")
+    crosses = _registered(p, tiles()[1:3])
     low, _, _, high = tiles()
-    return _registered(p, [PartialProduct(0, Cat(low.value, high.value)), cross])
+    outer = PartialProduct(0, Cat(low.value, high.value))
+    if spread:
+        outer, *crosses = _registered(p, [outer, *crosses])
+    return _registered(p, [outer, _add(*crosses)])
 
 
 def _takes_four_tiles(a: Value, b: Value, target: Target) -> bool:
@@ -190,12 +198,21 @@ class Multiplier(Datapath):
         target: Gives the size of a multiplier block.
         rows: Where a signed product is a bit or two too wide for its blocks, multiply those bits
             in logic. The latency stays the same.
+        spread: A product of four tiles gets a spare stage on each side of its blocks, for a core
+            so large that they lie far from its logic.
     """
 
     def __init__(
-        self, *, a: Shape, b: Shape, dsp: bool = True, target: Target = ECP5, rows: bool = False
+        self,
+        *,
+        a: Shape,
+        b: Shape,
+        dsp: bool = True,
+        target: Target = ECP5,
+        rows: bool = False,
+        spread: bool = False,
     ) -> None:
-        self._dsp, self._target = dsp, target
+        self._dsp, self._target, self._spread = dsp, target, spread
         self._may_have_rows = dsp and rows and (a.signed or b.signed)
         super().__init__({"a": a, "b": b}, Shape(a.width + b.width, a.signed or b.signed))
 
@@ -207,7 +224,7 @@ class Multiplier(Datapath):
             for _ in range(_adder_levels(a, b, self._target)):
                 terms = _registered(p, _add_pairs(terms))
         elif self._dsp and _takes_four_tiles(p[long], p[short], self._target):
-            terms = _four_tiles(p, long, short, self._target)
+            terms = _four_tiles(p, long, short, self._target, spread=self._spread)
         elif self._dsp:
             terms = _registered(p, _tile_products(p[long], p[short], self._target))
         else:

@@ -22,10 +22,11 @@ class FloatMultiplier(Datapath):
     Parameters:
         fmt: The format of the operands and the result.
         target: Gives the size of a multiplier block.
+        spread: As for `Multiplier`, which may then add two cycles.
     """
 
-    def __init__(self, *, fmt: Float = FP32, target: Target = ECP5) -> None:
-        self._fmt, self._target = fmt, target
+    def __init__(self, *, fmt: Float = FP32, target: Target = ECP5, spread: bool = False) -> None:
+        self._fmt, self._target, self._spread = fmt, target, spread
         self._precision = fmt.mantissa + 1
         self._longest_shift = (1 << (2 * self._precision).bit_length()) - 1
         super().__init__({"a": fmt.bits, "b": fmt.bits}, fmt.bits)
@@ -56,7 +57,8 @@ class FloatMultiplier(Datapath):
 
         p.stage("multiply")
         a, b = p.a_significand, p.b_significand
-        p.start("product", Multiplier(a=shape, b=shape, target=self._target), a=a, b=b)
+        multiplier = Multiplier(a=shape, b=shape, target=self._target, spread=self._spread)
+        p.start("product", multiplier, a=a, b=b)
         a_zero, b_zero = ~(a[-1] | p.a_fraction), ~(b[-1] | p.b_fraction)
         p.zero, p.special = a_zero | b_zero, p.a_special | p.b_special
         p.nan = (p.a_special & (p.a_fraction | b_zero)) | (p.b_special & (p.b_fraction | a_zero))
@@ -73,6 +75,7 @@ class FloatMultiplier(Datapath):
 
     def _normalise(self, p: Pipeline) -> None:
         p.stage("normalise_coarse")
+        p.wait("product")
         # The longest shift brings up the least product: a significand times the least subnormal.
         keep = self._precision + 1
         zeros = Const(0, self._longest_shift - self._precision)

@@ -46,7 +46,9 @@ class Accumulator(wiring.Component):
 
     def __init__(self, sizes: Sizes, target: Target) -> None:
         self._sizes, self._lanes = sizes, range(sizes.lanes)
-        self._multipliers = [FloatMultiplier(fmt=FP32, target=target) for _ in self._lanes]
+        self._multipliers = [
+            FloatMultiplier(fmt=FP32, target=target, spread=True) for _ in self._lanes
+        ]
         self._adders = [FloatAdder(fmt=FP32) for _ in self._lanes]
         multiply, add = self._multipliers[0].latency, self._adders[0].latency
         # A sum is written while the address that reads it again is still in its register.
