@@ -8,7 +8,7 @@ import pyslang
 import pytest
 
 import sspu
-from sspu_golden.spec.catalogue import make_spec
+from sspu_golden.spec.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
 from sspu_hdl.export.core_file import core_verilog
 from sspu_verif import tools
@@ -199,6 +199,22 @@ def test_each_stage_s_logic_stands_under_its_purpose():
     (adding,) = (section for section in sections if "horner0__total <=" in section)
     assert re.match(r"  // lane0_value, stage \d, from \w+ to horner0: adds coefficient 0", adding)
     assert " + " in adding and " * " not in adding
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("rmsnorm", {"n": 16, "b": 8, "length": 64}),
+        *(
+            pytest.param(kind, options, marks=pytest.mark.long)
+            for kind, entry in catalogue().items()
+            for options in entry.examples
+        ),
+    ],
+)
+def test_no_stage_s_heading_is_a_bare_list_of_names(kind, options):
+    headings = re.findall(r"// .*, stage \d+, from .*", design(kind, **options).verilog)
+    assert not [each for each in headings if re.search(": (starts [^;]*; )?works out", each)]
 
 
 @pytest.mark.parametrize(("default", "errors"), [(None, 1), ("1ns/1ps", 0)])

@@ -26,6 +26,7 @@ class FloatWidener(Datapath):
             return Cat(padding, p.a)
 
         a = Fields(fmt, p.a)
+        p.purpose("takes the float apart, and counts its leading zeros")
         p.significand = Cat(a.mantissa, a.hidden_bit)
         p.zeros = leading_zeros(p.significand)
         p.scale = (a.scale(p.significand[-1]) + (FP32.bias - fmt.bias))[: FP32.exponent]
@@ -34,6 +35,7 @@ class FloatWidener(Datapath):
         p.stage("normalise")
         mantissa = (p.significand << p.zeros)[: fmt.mantissa]
         exponent = Mux(p.special, -1, Mux(p.nonzero, p.scale - p.zeros, 0))[: FP32.exponent]
+        p.purpose("normalises the significand, and packs the float")
         p.pattern = Cat(padding, mantissa, exponent, p.a[-1])
 
         p.stage("output")

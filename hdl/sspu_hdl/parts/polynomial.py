@@ -45,6 +45,7 @@ class Evaluator(Datapath):
         plan = self._plan
         find_segment(m, p, plan)
         if plan.steps:
+            p.purpose("measures t from the middle of the segment")
             p.t = Cat(p.offset[:-1], ~p.offset[-1])
         self._table.read(m, p, p.row)
         p.total = p[f"c{len(plan.steps)}"]

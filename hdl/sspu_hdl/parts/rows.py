@@ -371,6 +371,7 @@ class RowBuffer(wiring.Component):
         m.d.sync += reducing.eq(summaries.has_room)
         m.d.sync += self.i.ready.eq(summaries.has_room & beats.has_room)
         p = Pipeline(m, reducing)
+        p.purpose("hands the beat to the row's reduction")
         name_context(p, arriving.marks)
         keep, end = arriving.marks.sideband.keep, arriving.marks.end
         p.start("summary", self._reduction, values=arriving.values, keep=keep, taken=taken, end=end)

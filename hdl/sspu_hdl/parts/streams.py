@@ -277,6 +277,7 @@ class Lanes(Engine):
         m.d.comb += self.i.ready.eq(results.ready)
 
         p = Pipeline(m, results.ready)
+        p.purpose("hands each lane's operands to its unit")
         p.sideband = self.i.payload.sideband
         if self.i.payload.sideband.shape().id_bits:
             p[CONTEXT] = self.i.payload.id

@@ -160,6 +160,7 @@ class Table:
             word = f"{self.name}_word"
             self.look_up(m, p, word, row)
             p.stage(f"read_{self.name}")
+            p.purpose("takes the table's word apart")
             for name in varying:
                 p[name] = self.field(p[word], name)
             if self.shape.block_ram:

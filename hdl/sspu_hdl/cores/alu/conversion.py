@@ -87,6 +87,7 @@ class FloatToFixed(Datapath):
             p.furthest = leftmost + self._point - p.exponent
         else:
             p.steady("furthest", Const(leftmost + self._point - exponent))
+        p.purpose("takes the float apart")
         p.negative = p.x[-1]
         hidden_bit = Const(1) if self._subnormals_vanish else fields.hidden_bit
         p.significand = Cat(fields.mantissa, hidden_bit)
@@ -94,12 +95,14 @@ class FloatToFixed(Datapath):
         p.special, p.fraction = fields.is_special, fields.mantissa.any()
 
         p.stage("distance")
+        p.purpose("finds how far the significand must shift")
         p.right = p.furthest - p.scale
         p.nan, p.nonzero = p.special & p.fraction, p.significand[-1] | p.fraction
         if self._settings.constant("factor") != 1:
             _multiply(p, "significand", self._target)
 
         p.stage("shift_coarse")
+        p.purpose("finds whether the value is too large for any code")
         p.huge = ~p.nan & (p.special | (p.right[-1] & p.nonzero))
         # One bit below the point stays, as the guard.
         p.shifted = p.significand.shift_left(leftmost + 1)
@@ -111,19 +114,23 @@ class FloatToFixed(Datapath):
         sticky_shift_right(p, range(_FINE_STEPS, steps), width)
 
         p.stage("shift_fine")
+        p.purpose("finishes the shift, and keeps a sticky bit")
         sticky_shift_right(p, range(min(_FINE_STEPS, steps)), width)
 
         p.stage("sign")
         floor = Cat(p.shifted[1:], Const(0, max(self._bits + 1 - width, 0)), p.huge)
         up = p.shifted[0] & (p.sticky | floor[0])
+        p.purpose("applies the sign, and decides whether to round up")
         # A negative number is the complement, and a carry unless its size rounds up.
         p.steps = Cat(floor ^ p.negative.replicate(len(floor)), p.negative).as_signed()
         p.carry = up ^ p.negative
 
         p.stage("round")
+        p.purpose("rounds, and adds the zero point")
         p.code = self._codes.plus_zero(p, p.steps + p.carry)
 
         p.stage("clamp")
+        p.purpose("holds the code within its range")
         p.y = self._codes.flipped(p, clamped(p.code, self._codes.shape))
         p.stage("output")
         return p.y
@@ -158,6 +165,7 @@ class FixedToFloat(Datapath):
         least, most = (bias + exponent for exponent in self._settings.span("exponent"))
         # Zeros above the top bit bring it up to the least normal exponent, or it rounds to zero.
         zeros = min(max(1 - least, 0), fmt.mantissa + 2)
+        p.purpose("finds the exponent of the size's top bit")
         p.size = Cat(p.size[:bits], Const(0, zeros))
         highest, steps = max(most + zeros, 1), (len(p.size) - 1).bit_length()
         if least == most:
@@ -179,7 +187,9 @@ class FixedToFloat(Datapath):
         fmt, largest = self._float, magnitude(self._codes.span)
         p.steps = self._codes.steps(p, p.x)
         if self._codes.has_zero:
+            p.purpose("takes the zero point from the code")
             p.stage("magnitude")
+        p.purpose("splits the value into its sign and its size")
         p.negative = p.steps[-1] if p.steps.shape().signed else Const(0)
         p.size = abs(p.steps)[: largest.bit_length()]
         if self._settings.constant("factor") != 1:
@@ -195,6 +205,7 @@ class FixedToFloat(Datapath):
             if bit % 2 == 0 or bit > 2:
                 p.stage(f"left{bit}_done")
 
+        p.purpose("finds the exponent, and the bits that decide the rounding")
         p.exponent = Cat((p.top - normaliser.distance)[: top.bit_length()], Const(0, fmt.exponent))
         padded = Cat(Const(0, fmt.mantissa + 2), p.size)
         guard = len(padded) - fmt.mantissa - 2
@@ -203,6 +214,7 @@ class FixedToFloat(Datapath):
         p.stage("round")
         highest = fmt.top_exponent
         overflow = p.significand[-1] & (p.exponent > highest) if top > highest else 0
+        p.purpose("rounds to the nearest, and packs the float")
         p.magnitude = rounded(
             fmt, exponent=p.exponent, significand=p.significand, guard=p.guard, sticky=p.sticky
         )
@@ -226,6 +238,7 @@ class FloatToFloat(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         fields = Fields(self._operand, p.x)
+        p.purpose("takes the float apart")
         p.negative, fmt = p.x[-1], self._result
         if not (self._rebias or fmt.saturates) and fmt.mantissa < self._operand.mantissa:
             self._shorten(p, fields)
@@ -261,6 +274,7 @@ class FloatToFloat(Datapath):
         p.special, p.others = fields.is_special, Cat(mantissa[guard], mantissa[guard + 2 :]).any()
 
         p.stage("round")
+        p.purpose("rounds the mantissa, or gives the quiet NaN")
         p.nan = p.special & (p.others | p.sticky_or_odd)
         number = Cat((p.guarded + p.sticky_or_odd)[1:-1], p.negative)
         p.override("pattern", number, when=p.nan, by=fmt.quiet_nan)
@@ -273,6 +287,7 @@ class FloatToFloat(Datapath):
 
         p.stage("normalise")
         exponent = Mux(p.nonzero, p.scale - p.zeros + self._rebias, 0)[: self._result.exponent]
+        p.purpose("normalises the significand")
         p.unrounded = Cat((p.significand << p.zeros)[: self._operand.mantissa], exponent)
 
     def _denormalise(self, p: Pipeline, fields: Fields) -> None:
@@ -291,6 +306,7 @@ class FloatToFloat(Datapath):
         p.distance = Mux(p.near, distance, (~normal).replicate(steps))
 
         p.stage("denormalise")
+        p.purpose("shifts a subnormal result into place")
         sticky_shift_right(p, range(steps), width)
         p.unrounded = Cat(p.shifted[:-1], p.exponent)
 
@@ -306,5 +322,6 @@ class FloatToFloat(Datapath):
             p.special = p.special | at_least(p.magnitude, fmt.last_finite)
         if spare > 0:
             p.stage("round")
+            p.purpose("rounds the mantissa")
             # A carry steps the exponent: to the least normal number, or as far as infinity.
             p.magnitude = (p.magnitude + p.up)[:-1]

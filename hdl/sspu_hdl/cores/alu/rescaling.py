@@ -42,6 +42,7 @@ class Rescaler(Datapath):
             code = clamped(p.code, self._result.shape)
         else:
             code = self._result.zero(p)
+        p.purpose("holds the code within its range")
         p.y = self._result.flipped(p, code)
         p.stage("output")
         return p.y
@@ -55,6 +56,7 @@ class Rescaler(Datapath):
 
     def _terms(self, p: Pipeline) -> list[str]:
         """Name each term, in a register if a multiplier or an adder made it or will take it."""
+        p.purpose("takes the zero point from each operand")
         for name, codes in self._operands.items():
             p[f"{name}_steps"] = codes.steps(p, p[name])
         has_zero = any(codes.has_zero for codes in self._operands.values())
@@ -69,6 +71,7 @@ class Rescaler(Datapath):
         return ["product"]
 
     def _narrow(self, p: Pipeline, names: list[str]) -> None:
+        p.purpose("keeps the bits of each term that can matter")
         for name, term in zip(names, self._plan.terms, strict=True):
             kept = p[name].shift_right(term.cut)
             p[name] = kept if term.bits is None else clamped(kept, signed(term.bits))
@@ -92,6 +95,7 @@ class Rescaler(Datapath):
             else:
                 total = total + part if term.gain > 0 else total - part
         assert total is not None
+        p.purpose("adds up the terms")
         p.total = within(total, self._plan.total_span(self._spans))
         if len(terms) > 1 or any(term.gain < 0 for term in terms.values()):
             p.stage("round")
@@ -102,11 +106,13 @@ class Rescaler(Datapath):
         code = p.total
         if shift:
             halves = p.total.shift_right(shift - 1)
+            p.purpose("decides whether to round up, with ties to even")
             p.floor = halves.shift_right(1)
             p.up = _low_bit(halves) & (p.total[: shift - 1].any() | _low_bit(p.floor))
             p.stage("increment")
             code = p.floor + p.up
         span = (low >> shift) + least_zero, -(-high >> shift) + most_zero
+        p.purpose("rounds, and adds the zero point")
         p.code = within(self._result.plus_zero(p, code), span)
         if shift or self._result.has_zero:
             p.stage("clamp")

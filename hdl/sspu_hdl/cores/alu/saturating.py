@@ -20,8 +20,10 @@ class SaturatingAdder(Datapath):
         super().__init__({"a": signed(n), "b": signed(n)}, signed(n))
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        p.purpose("finds the exact result")
         p.exact = p.a - p.b if self._subtract else p.a + p.b
         p.stage("clamp")
+        p.purpose("saturates the result")
         p.clamped = saturated(p.exact, self._n, overflows(p.exact, self._n))
         p.stage("output")
         return p.clamped
@@ -41,12 +43,15 @@ class SaturatingMultiplier(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         p.stage("multiply")
+        p.purpose("multiplies")
         p.exact = p.a * p.b
         p.stage("range")
         if self._k == len(p.exact):
             return p.exact
+        p.purpose("finds whether the product overflows")
         p.overflow = overflows(p.exact, self._k)
         p.stage("clamp")
+        p.purpose("saturates the product")
         p.clamped = saturated(p.exact, self._k, p.overflow)
         p.stage("output")
         return p.clamped

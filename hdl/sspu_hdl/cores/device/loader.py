@@ -100,9 +100,11 @@ class Loader(wiring.Component):
         m = Module()
         limits, arriving = self._limits, self.i.payload
         p = Pipeline(m)
+        p.purpose("takes in a beat of the page")
         p.data, p.keep, p.last = arriving.data.as_value(), arriving.keep, arriving.last
         p.half, p.final = half, final
         p.stage("measure")
+        p.purpose("counts the beat's bytes, and checks that they have no gap")
         p.size = sum(p.keep)
         p.ragged = (p.keep[1:] & ~p.keep[:-1]).any() | ~(p.last | p.keep[-1])
         p.stage("write")
@@ -122,6 +124,7 @@ class Loader(wiring.Component):
                 for index, stored in enumerate(self.lengths):
                     with m.If(half == index):
                         m.d.sync += stored.eq(length + size)
+        p.purpose("finds the beat's row in the bank")
         p.row = length[exact_log2(limits.beat_bytes) :]
         p.stage("output")
         m.d.comb += [

@@ -74,6 +74,7 @@ class Banks(wiring.Component):
         load, results = self.load, self.results
         w = Pipeline(m)
         write = (loading & load.valid) | (computing & results.valid)
+        w.purpose("chooses between a loaded word and a result")
         for half in range(2):
             w[f"enable{half}"] = write & (Mux(loading, load.half, results.half) == half)
         w.address = Mux(loading, load.row, results.row)
@@ -82,6 +83,7 @@ class Banks(wiring.Component):
         w.stage("write")
 
         r = Pipeline(m)
+        r.purpose("chooses between the engine's row and the unloader's")
         r.row = Mux(computing, self.operands.row, self.unload.row)
         r.stage("read")
         for half in range(2):

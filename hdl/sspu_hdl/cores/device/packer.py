@@ -95,6 +95,7 @@ class ResultPacker(wiring.Component):
         p = Pipeline(m)
         p.beat = self.i.payload
         p.stage("gather")
+        p.purpose("gathers the results' bytes, and counts them")
         p.bytes = self._gather(p.beat)
         p.size = small_product(Value.cast(sum(p.beat.keep)), self.sizes.result)[
             : max_arriving.bit_length()
@@ -144,6 +145,7 @@ class ResultPacker(wiring.Component):
             m.d.sync += index.eq(index + 1)
 
         p = Pipeline(m)
+        p.purpose("finds the word's place in the bank")
         p.half, p.row = result_place(index, self.in_place)
         p.word = word
         p.stage("write")

@@ -70,6 +70,7 @@ class Unloader(wiring.Component):
         beats_left = Signal(signed(len(reader.index) + 1), reset_less=True)
         offered = Signal()
         p = Pipeline(m, skid.i.ready)
+        p.purpose("marks the last beat, and clears its unused bytes")
         p.last = beats_left[-1] | ~active
         p.keep = Mux(beats_left[-1] & active, last_keep, (1 << size) - 1)
         p.data = Cat(
@@ -110,6 +111,7 @@ class Unloader(wiring.Component):
 
     def _fetch(self, m: Module, reader: Reader) -> None:
         p = Pipeline(m)
+        p.purpose("finds the word's place in the bank")
         p.half, row = result_place(reader.index, self.in_place)
         m.d.comb += self.read.row.eq(row)
         for stage in range(READ_LATENCY):

@@ -125,11 +125,13 @@ class OperandUnpacker(wiring.Component):
             m.d.sync += previous.eq(self.i.payload)
 
         p = Pipeline(m, skid.i.ready)
+        p.purpose("joins each word to the one before it, and marks the lanes in use")
         p.skip, p.last = ~spare, plan.last
         p.keep = Cat(plan.elements > lane for lane in range(lanes))
         for half, name in enumerate("ab"):
             p[name] = Cat(previous[half][8:], self.i.payload[half])
         p.stage("align")
+        p.purpose("skips the bytes that have been used")
         for name in "ab":
             p[name] = (p[name] >> (p.skip << 3))[: 8 * width]
         p.stage("spread")

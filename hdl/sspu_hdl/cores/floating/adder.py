@@ -42,6 +42,7 @@ class FloatAdder(Datapath):
         """Only the exponents are compared, so a difference may come out negative."""
         for name in "ab":
             fields = Fields(self._fmt, p[name])
+            p.purpose("takes the floats apart, and compares their exponents")
             p[f"{name}_significand"] = Cat(fields.mantissa, fields.hidden_bit)
             p[f"{name}_scale"] = fields.scale(p[f"{name}_significand"][-1])
             p[f"{name}_special"] = fields.is_special
@@ -50,6 +51,7 @@ class FloatAdder(Datapath):
     def _align(self, p: Pipeline) -> None:
         """Shift the smaller under the larger, keeping guard, round and sticky bits."""
         p.stage("swap")
+        p.purpose("puts the operand with the larger exponent first")
         swap, opposed = p.gap[-1], p.a[-1] ^ p.b[-1]
         p.special, p.both_special = p.a_special | p.b_special, p.a_special & p.b_special
         p.subtract, p.nan = opposed & ~p.special, opposed & p.both_special
@@ -65,6 +67,7 @@ class FloatAdder(Datapath):
         sticky_shift_right(p, range(_FINE_STEPS, steps), width)
 
         p.stage("align")
+        p.purpose("finishes the alignment, and inverts the addend for a subtraction")
         sticky_shift_right(p, range(_FINE_STEPS), width)
         p.addend = Cat(p.shifted, 0) ^ p.subtract.replicate(width + 1)
 
@@ -72,11 +75,13 @@ class FloatAdder(Datapath):
         p.stage("add")
         # The extra low bit is the carry that completes the negation, unless sticky bits borrow it.
         total = Cat(p.subtract, Const(0, 2), p.larger) + Cat(~p.sticky, p.addend)
+        p.purpose("adds the significands")
         p.total = total[1 : len(p.addend) + 1]
         p.negative = p.subtract & p.total[-1]
 
     def _normalise(self, p: Pipeline) -> None:
         p.stage("normalise_coarse")
+        p.purpose("finds the result's sign, and whether it is zero, infinite or NaN")
         # Beside an infinity or a NaN, a finite operand was shifted out. So the total is 1 or 2,
         # unless there was a NaN.
         p.fraction = p.total[:-2].any()

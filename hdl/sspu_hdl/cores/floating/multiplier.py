@@ -43,6 +43,7 @@ class FloatMultiplier(Datapath):
         return round_and_pack(p, self._fmt, p.window)
 
     def _unpack(self, p: Pipeline) -> None:
+        p.purpose("takes the floats apart")
         p.sign = p.a[-1] ^ p.b[-1]
         for name in "ab":
             fields = Fields(self._fmt, p[name])
@@ -56,6 +57,7 @@ class FloatMultiplier(Datapath):
         fmt, shape = self._fmt, unsigned(self._precision)
 
         p.stage("multiply")
+        p.purpose("adds the exponents, and finds whether the result is zero, infinite or NaN")
         a, b = p.a_significand, p.b_significand
         multiplier = Multiplier(a=shape, b=shape, target=self._target, spread=self._spread)
         p.start("product", multiplier, a=a, b=b)
@@ -65,12 +67,14 @@ class FloatMultiplier(Datapath):
         p.scales = p.a_scale + p.b_scale
 
         p.stage("unbias")
+        p.purpose("takes the bias from the exponents' sum")
         # How far the product may move left before its exponent falls below the least.
         offset = fmt.bias + self._precision - self._longest_shift
         rooms = range(-abs(offset), 4 * fmt.bias - offset + 1)
         p.room = resized(p.scales - offset, Shape.cast(rooms))
 
         p.stage("clamp")
+        p.purpose("limits how far the product may be normalised")
         p.limit = Mux(p.zero | p.room[-1], 0, p.room[:-1])
 
     def _normalise(self, p: Pipeline) -> None:

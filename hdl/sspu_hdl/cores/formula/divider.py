@@ -44,6 +44,7 @@ class FloatDivider(Datapath):
 
     def _unpack(self, p: Pipeline) -> None:
         """Subnormal significands move up until they have a leading one."""
+        p.purpose("takes the floats apart")
         p.sign = p.a[-1] ^ p.b[-1]
         for name in "ab":
             fields = Fields(self._fmt, p[name])
@@ -59,6 +60,7 @@ class FloatDivider(Datapath):
             for normaliser in normalisers.values():
                 normaliser.step(bit)
         p.stage("scale")
+        p.purpose("corrects the exponents, and finds whether the result is zero, infinite or NaN")
         for name, normaliser in normalisers.items():
             p[f"{name}_scale"] = p[f"{name}_scale"] - normaliser.distance
         a_zero, b_zero = ~p.a_significand[-1], ~p.b_significand[-1]
@@ -73,14 +75,17 @@ class FloatDivider(Datapath):
         m.submodules.reciprocals = table = Rom(width, words, block_ram=block_ram)
         p.lookup("reciprocal", table, p.b_significand[:-1])
         p.stage("read")
+        p.purpose("takes the divisor's exponent from the dividend's")
         p.scale = p.a_scale - p.b_scale
         p.stage("multiply")
+        p.purpose("multiplies by the reciprocal, and adds the exponent's bias")
         a, b = p.a_significand, p.reciprocal
         p.start("product", Multiplier(a=a.shape(), b=b.shape(), target=self._target), a=a, b=b)
         # The stored exponent, less one, of a quotient that is below 1.
         p.scale = resized(p.scale + (fmt.bias - 2), signed(fmt.exponent + 2))
         p.wait("product")
         quotient = p.product[2 * bits :][: bits + 2]
+        p.purpose("normalises the quotient")
         p.shifted = Mux(quotient[-1], quotient[1:], quotient[:-1])
         p.sticky = p.product[bits : 2 * bits].any() | (quotient[-1] & quotient[0])
         p.scale = resized(p.scale + quotient[-1], signed(fmt.exponent + 2))
@@ -89,12 +94,15 @@ class FloatDivider(Datapath):
         """A result that is too small for an exponent moves down."""
         bits, width = self._fmt.exponent, len(p.shifted)
         p.stage("range")
+        p.purpose("finds whether the result overflows, or is subnormal")
         is_tiny, steps = p.scale[-1], width.bit_length()
         p.special = p.special | (~p.zero & ~is_tiny & (p.scale[bits] | p.scale[1:bits].all()))
         p.exponent = Mux(is_tiny | p.zero, 0, p.scale[:bits])
         p.distance = Cat(Mux(is_tiny, -p.scale, 0)[: bits + 1], p.zero)
         p.stage("distance")
+        p.purpose("begins to shift a subnormal result into place")
         p.distance = saturated_distance(p.distance, steps)
         sticky_shift_right(p, range(2, steps), width)
         p.stage("denormalise")
+        p.purpose("finishes the shift, and keeps a sticky bit")
         sticky_shift_right(p, range(2), width)

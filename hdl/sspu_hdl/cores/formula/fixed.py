@@ -58,6 +58,7 @@ class _TapReader(Datapath):
             shifted = less(p[port], -tap.offset).shift_right(tap.cut)
             p[port] = _within(shifted if len(shifted) else Const(0), tap.shifted(self._spans[port]))
         if any(tap.offset for tap in taps.values()):
+            p.purpose("applies each operand's offset")
             p.stage("offset")
         narrowed = [
             port for port, tap in taps.items() if self._kept(port) != tap.shifted(self._spans[port])
@@ -66,6 +67,7 @@ class _TapReader(Datapath):
             shape = Shape(taps[port].bits or 1, taps[port].signed)
             p[port] = _within(clamped(p[port], shape), self._kept(port))
         if narrowed:
+            p.purpose("holds each operand within the range that matters")
             p.stage("clamp")
 
 
@@ -96,6 +98,7 @@ class _NodeUnit(_TapReader):
         for port in negated:
             p[port] = _within(-p[port], self._taps[port].span(self._spans[port]))
         if negated:
+            p.purpose("negates the operands that have a negative gain")
             p.stage("negate")
 
     def _signed(self, p: Pipeline, port: str) -> Value:
@@ -112,6 +115,7 @@ class _NodeUnit(_TapReader):
         factors = {port: gains[port] >> zeros[port] for port in self.operand_shapes}
         multiplied = [port for port, factor in factors.items() if factor not in (0, 1)]
         if multiplied and not p.depth:
+            p.purpose("registers the operands, before their gains")
             p.stage("gain")
         for port in multiplied:
             p.start(
@@ -134,6 +138,7 @@ class _NodeUnit(_TapReader):
             normaliser.step(bit)
             if bit >= _STEPS_IN_THE_LAST_STAGE or not bit:
                 p.stage(f"normalise{bit}")
+        p.purpose("counts the leading zeros that were shifted out")
         p.zeros = normaliser.distance
 
 
@@ -144,6 +149,7 @@ class _Sum(_NodeUnit):
         total = -terms[ports[0]] if self._taps[ports[0]].gain < 0 else terms[ports[0]]
         for port in ports[1:]:
             total = total - terms[port] if self._taps[port].gain < 0 else total + terms[port]
+        p.purpose("adds up the terms")
         p.total = _within(total, self._node.span)
         if len(ports) > 1 or self._taps[ports[0]].gain < 0:
             p.stage("sum")
@@ -153,6 +159,7 @@ class _Sum(_NodeUnit):
 class _Extreme(_NodeUnit):
     def build(self, m: Module, p: Pipeline) -> Value:
         terms = self._scaled(p, signs=True)
+        p.purpose("compares the operands")
         p.takes_a = (
             terms["a"] < terms["b"]
             if isinstance(self._node, nodes.Min)
@@ -163,6 +170,7 @@ class _Extreme(_NodeUnit):
             p[port] = terms[port]
         p.stage("choose")
         a, b = (p[port] if port in varying else term for port, term in terms.items())
+        p.purpose("chooses between the operands")
         p.chosen = _within(Mux(p.takes_a, a, b), self._node.span)
         p.stage("chosen")
         return p.chosen
@@ -177,6 +185,7 @@ def _size(value: Value) -> Value:
 class _Abs(_NodeUnit):
     def build(self, m: Module, p: Pipeline) -> Value:
         self._read_taps(p)
+        p.purpose("takes the absolute value")
         p.size = _within(_size(self._value(p, "a")), self._node.span)
         p.stage("size")
         return p.size
@@ -187,6 +196,7 @@ class _Product(_NodeUnit):
         self._read_taps(p)
         self._apply_signs(p)
         if not p.depth:
+            p.purpose("registers the factors")
             p.stage("factors")
         self._start_product(p, self._signed(p, "a"), self._signed(p, "b"))
         p.wait("product")
@@ -197,6 +207,7 @@ class _Function(_NodeUnit):
     def build(self, m: Module, p: Pipeline) -> Value:
         self._read_taps(p)
         self._apply_signs(p)
+        p.purpose("hands the operand to the function's table")
         self._start_table(p, "value", self._signed(p, "a"))
         p.wait("value")
         return _within(p.value, self._node.span)
@@ -209,12 +220,14 @@ class _Quotient(_NodeUnit):
         node = cast(nodes.Quotient, self._node)
         self._read_taps(p)
         self._apply_signs(p)
+        p.purpose("splits the divisor into its sign and its size")
         divisor = self._signed(p, "b")
         p.size, p.numerator = _size(divisor), self._signed(p, "a")
         if divisor.shape().signed:
             p.flip = divisor[-1]
         p.stage("size")
         if divisor.shape().signed:
+            p.purpose("gives the numerator the divisor's sign")
             bits = len(p.numerator) + 1
             flipped = Cat(
                 p.numerator, p.numerator[-1] & p.numerator.shape().signed
@@ -257,6 +270,7 @@ class _Root(_NodeUnit):
         self._start_table(p, "root", Cat(p.mantissa[-1 - node.mantissa_bits : -1], ~p.zeros[0]))
         p.is_positive, p.halves = p.mantissa[-1], p.zeros[1:]
         p.wait("root")
+        p.purpose("clears the root of zero")
         p.root = _lifted(Mux(p.is_positive, p.root, 0), node.lift)
         p.stage("scale")
         shift_right(p, ["root"], "halves")

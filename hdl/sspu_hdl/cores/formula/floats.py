@@ -43,6 +43,7 @@ class _Choice(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         a, b = Fields(self._fmt, p.a), Fields(self._fmt, p.b)
+        p.purpose("compares the operands")
         p.nan = a.is_nan | b.is_nan
         # As signed integers with their negative magnitudes inverted, floats are in order.
         keys = [Cat(x[:-1] ^ x[-1].replicate(len(x) - 1), x[-1]).as_signed() for x in (p.a, p.b)]
@@ -50,6 +51,7 @@ class _Choice(Datapath):
         if self._kind == "below":
             p.is_less = p.is_less & (a.magnitude | b.magnitude).any()
         p.stage("choose")
+        p.purpose("chooses between the operands")
         first, second = {"min": ("a", "b"), "max": ("b", "a"), "below": ("c", "d")}[self._kind]
         p.chosen = Mux(p.nan, self._fmt.quiet_nan, Mux(p.is_less, p[first], p[second]))
         p.stage("chosen")
@@ -64,6 +66,7 @@ class _Canonical(Datapath):
         super().__init__({"x": fmt.bits}, fmt.bits)
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        p.purpose("makes every NaN the quiet one")
         p.pattern = Mux(Fields(self._fmt, p.x).is_nan, self._fmt.quiet_nan, p.x)
         p.stage("output")
         return p.pattern

@@ -117,6 +117,7 @@ class FixedUnit(Datapath):
     def _evaluate(self, m: Module, p: Pipeline, index: Value) -> None:
         """Name the polynomial's `value`, and meanwhile each sloping tail."""
         plan = self._plan
+        p.purpose("hands the input to the polynomial")
         p.index = index
         evaluator = Evaluator(plan.polynomial, self._target, self._tables.get(COEFFICIENTS))
         p.start("value", evaluator, x=p.index)

@@ -67,8 +67,10 @@ class FloatUnit(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         if isinstance(self._operand, Float):
+            p.purpose("finds whether the input is a NaN")
             p.nan = Fields(self._operand, p.x).is_nan
         elif self._operand.signed:
+            p.purpose("counts the input from the lowest code")
             p.x = Cat(p.x[:-1], ~p.x[-1])  # The distance from the lowest code.
         self._find_segment(m, p)
         self._follow_line(m, p)

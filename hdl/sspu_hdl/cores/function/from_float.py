@@ -32,6 +32,7 @@ class FromFloatUnit(Datapath):
         super().__init__(operands, code_shape(result))
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        p.purpose("finds whether the input is a NaN")
         p.nan = Fields(self._operand, p.x).is_nan
         patterns = patterns_of(self._operand)
         unit = FixedUnit(self._plan, patterns, self._result, self._target, self._tables)

@@ -104,6 +104,7 @@ class Accumulator(wiring.Component):
     def _locate(self, m: Module, p: Pipeline, settings: LaneSettings) -> None:
         """Start the ring's read, and find the first x and the first sum that the step uses."""
         step = self.step.payload
+        p.purpose("finds the step's column and diagonal")
         p.column, p.first = Cat(Const(0, self._sizes.lane_bits), step.group), step.first
         p.offset = step.diagonal - self.task.ku
         m.d.comb += [
@@ -114,16 +115,19 @@ class Accumulator(wiring.Component):
         ]
         p.stage("locate")
         row = (p.column + p.offset)[: self._sizes.index_bits]
+        p.purpose("finds the first x and the first sum that the step uses")
         p.x_start = Mux(settings.shifts_x, row, p.column)
         p.y_start = Mux(settings.shifts_y, row, p.column)
 
     def _choose_factors(self, p: Pipeline, settings: LaneSettings) -> None:
         """Lane k's index is `x_start + place`. Find whether that is from 0 to under the limit."""
         lane_bits = self._sizes.lane_bits
+        p.purpose("finds how far x must turn, and how much of it is left")
         p.x_turn = (p.x_start - p.y_start)[:lane_bits]
         p.left = settings.limit - p.x_start.as_signed()
 
         p.stage("bound")
+        p.purpose("compares each lane's index with the vector's ends")
         p.starts_inside, p.starts_just_before = ~p.x_start[-1], p.x_start[lane_bits:].all()
         p.some_left, p.many_left = ~p.left[-1], p.left[lane_bits:].any()
         for k in self._lanes:
@@ -136,6 +140,7 @@ class Accumulator(wiring.Component):
             begun = p.starts_inside | (p.starts_just_before & p[f"wraps{k}"])
             inside = begun & p.some_left & (p.many_left | p[f"among_few{k}"])
             source = FactorSource(Mux(inside, settings.inside, settings.outside))
+            p.purpose("decides for each lane whether to skip its term, or to multiply it by one")
             p[f"skipped{k}"], p[f"by_one{k}"] = (
                 source == FactorSource.NONE,
                 source != FactorSource.OPERAND,
@@ -156,6 +161,7 @@ class Accumulator(wiring.Component):
         zero = _zero(~settings.skips_to_plus_zero)
         for k in self._lanes:
             term = Mux(settings.scales_sums, sums[k], self.ring.data[k])
+            p.purpose("chooses each lane's term and factor")
             p[f"term{k}"] = Mux(p[f"skipped{k}"], zero, term)
             p[f"factor{k}"] = Mux(p[f"by_one{k}"], ONE, turned[k] | settings.scalar)
 
@@ -171,9 +177,11 @@ class Accumulator(wiring.Component):
         """Ends one stage before the results, which is when a memory wants their address."""
         p.stage("read_addend")
         p.stage("capture_addend")
+        p.purpose("finds whether the sums start afresh")
         p.fresh = settings.starts_at_plus_zero & p.first
         p.absent = p.fresh | ~settings.adds_sums
         p.stage("select_addend")
+        p.purpose("chooses each lane's addend")
         for k in self._lanes:
             p[f"addend{k}"] = Mux(p.absent, _zero(~p.fresh), sums[k])
 

@@ -104,11 +104,13 @@ class Ring(wiring.Component):
 
         p = Pipeline(m)
         p.words = fill.data
+        p.purpose("finds how the beat's words are spread over the banks")
         p.mask = _pick([_mask(run, r, sizes.lane_bits) for r in runs], lda)
         p.stage("spread")
         words = list(p.words)
         for bit in range(sizes.lane_bits):
             words = exchanged(words, bit, p.mask[bit].replicate(sizes.lanes))
+        p.purpose("moves each word to its bank")
         p.spread = sizes.words(Cat(words))
         p.stage("write")
         writing, head = p.valid(fill.valid), Signal.like(self.credit.oldest)
@@ -142,6 +144,7 @@ class Ring(wiring.Component):
                 start.eq(_times(read.group_beats, c)),
                 mask.eq(_pick(masks, read.group_beats)),
             ]
+            p.purpose("finds the beat and the bank of each column's word")
             p.word = (start + read.diagonal)[:-1]
             p[f"beat{c}"], p[f"bank{c}"] = p.word[len(mask) :], p.word[: len(mask)] ^ mask
 
@@ -149,10 +152,12 @@ class Ring(wiring.Component):
         banks, offsets = [p[f"bank{c}"] for c in places], [p[f"beat{c}"] for c in places]
         for bit, swaps in reversed(list(enumerate(butterfly_swaps(banks)))):
             offsets = exchanged(offsets, bit, swaps)
+        p.purpose("moves each column's offset to its bank")
         for k, source in enumerate(rotated(banks, p.turn, step=-1)):
             p[f"source{k}"], p[f"offset{k}"] = source, offsets[k]
 
         p.stage("locate")
+        p.purpose("finds each bank's address, and its word's way back")
         for bit, swaps in enumerate(butterfly_swaps([p[f"source{k}"] for k in places])):
             p[f"swaps{bit}"] = Cat(swaps)
         for b in places:
@@ -165,6 +170,7 @@ class Ring(wiring.Component):
         words = [p[f"word{b}"] for b in places]
         for bit in levels:
             words = exchanged(words, bit, p[f"swaps{bit}"])
+        p.purpose("moves each word to its lane")
         p.crossed = Cat(words)
         p.stage("output")
         m.d.comb += read.data.eq(p.crossed)

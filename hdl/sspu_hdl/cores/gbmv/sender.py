@@ -67,8 +67,10 @@ class Sender(wiring.Component):
 
         p = Pipeline(m, skid.i.ready)
         m.d.comb += [self.reply.group.eq(sent), self.reply.en.eq(p.enable)]
+        p.purpose("finds whether this is the reply's last beat")
         p.last = refusing | (sent[:-1] == task.last_y_group)
         p.stage("read")
+        p.purpose("marks the lanes in use")
         filled = [~p.last | (~refusing & (task.last_y_lane >= k)) for k in range(1, sizes.lanes)]
         p.keep = Cat(1, *filled)
         p.stage("capture")

@@ -102,6 +102,7 @@ class Sequencer(wiring.Component):
         ]
 
         p, now = Pipeline(m), step.payload
+        p.purpose("moves to the next diagonal")
         p.group, p.address = now.group, now.address
         p.diagonal = (now.diagonal + Mux(task.transposed, 1, -1))[: len(now.diagonal)]
         group_ends = now.diagonal == final_diagonal

@@ -96,6 +96,7 @@ class NormEngine(Engine, ABC):
         beat, row = rows.payload.beat, rows.payload.summary
         normals, results = lane_names("normal", self.lanes), lane_names("result", self.lanes)
         p = Pipeline(m, done.ready)
+        p.purpose("hands each element and its row's statistics to a lane")
         p.marks = beat.marks
         name_context(p, beat.marks)
         units = [self.by_row(row.shape()) for _ in normals]

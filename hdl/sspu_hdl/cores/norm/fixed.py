@@ -78,6 +78,7 @@ class FixedStatistics(Statistics):
         self.spread(m, p)
         self._eps.read(m, p)
         self.invert(m, p, self._with_eps(p.spread, p.eps))
+        p.purpose("halves the count of zeros, for the root")
         p.shift = p.zeros[1:]
         return self.summary(m, p)
 
@@ -129,6 +130,7 @@ class Standardiser(Datapath):
                 p.stage("from_buffer")
             p.start("multiple", ConstantMultiplier(p.x.shape(), rows.length), a=p.x)
             p.wait("multiple")
+            p.purpose("takes the row's sum from the element times the row's length")
             p.aligned = resized(p.multiple - p.row.sum, deviation_shape(rows))
         else:
             p.aligned = less_zero_point(rows, p.x)
@@ -138,6 +140,7 @@ class Standardiser(Datapath):
         wide = signed(plan.aligned_cut + plan.aligned_bits)
         for low in reversed(range(0, len(p.row.shift), SHIFT_BITS_A_STAGE)):
             step = p.row.shift[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
+            p.purpose("shifts the deviation left, by some bits of the row's shift")
             p.aligned = resized(p.aligned << step, wide)
             p.stage(f"aligned{low}")
 
@@ -150,6 +153,7 @@ class Standardiser(Datapath):
         multiplier = Multiplier(a=aligned.shape(), b=inverse.shape(), target=self._target)
         p.start("product", multiplier, a=aligned, b=inverse)
         p.wait("product")
+        p.purpose("drops the product's spare bits")
         p.normal = p.product.shift_right(plan.normal_cut)
         if self._feeds_block and multiplier.latency == 1:
             # synth_ice40 can pack a lone register into the blocks on both sides, and lose one.
@@ -191,11 +195,14 @@ class Affine(Datapath):
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, bits = self._plan, self._result.bits
         product = self._weighted(p)
+        p.purpose("adds the bias, and rounds")
         p.rounded = (product + self._places.value(p, "bias")).shift_right(plan.bias_fraction)
         p.stage("rounded")
         if len(p.rounded) > bits:
+            p.purpose("finds whether the result overflows")
             p.overflow = overflows(p.rounded, bits)
             p.stage("saturate")
+            p.purpose("saturates the result")
             p.rounded = saturated(p.rounded, bits, p.overflow)
             p.stage("output")
         code = Cat(p.rounded, p.rounded[-1].replicate(bits))[:bits]

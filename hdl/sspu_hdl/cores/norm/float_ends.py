@@ -56,6 +56,7 @@ def _larger(a: Value, b: Value) -> Value:
 def unpack(p: Pipeline, fmt: Float) -> None:
     """Take `p.x` apart into `sign`, `significand` and `scale`, in one stage."""
     fields = Fields(fmt, p.x)
+    p.purpose("takes the float apart")
     p.sign, p.significand = p.x[-1], Cat(fields.mantissa, fields.hidden_bit)
     p.scale = fields.scale(p.significand[-1])
     p.stage("unpacked")
@@ -77,6 +78,7 @@ class Aligner(Datapath):
     def build(self, m: Module, p: Pipeline) -> Value:
         size_bits = self._codes.bits - self._codes.signed
         unpack(p, self._fmt)
+        p.purpose("finds how far the element's exponent is below the row's")
         p.distance = (p.top - p.scale)[: len(p.top)]
         p.code = p.significand
         if self._codes.signed:
@@ -84,6 +86,7 @@ class Aligner(Datapath):
             p.code = (flipped + p.sign)[: len(flipped)].as_signed()
         p.stage("distance")
 
+        p.purpose("limits the shift")
         p.distance = saturated_distance(p.distance, min(size_bits.bit_length(), len(p.top)))
         p.stage("limited")
         p.code = p.code.shift_left(size_bits - self._fmt.mantissa - 1)
@@ -106,6 +109,7 @@ def to_float(p: Pipeline, fmt: Float, *, twos_complement: bool = False) -> Value
     p.distance = normaliser.distance
 
     p.stage("exponent")
+    p.purpose("finds the result's exponent")
     p.exponent = Mux(p.size[-1], (p.limit - p.distance)[:-1], 0)
 
     p.stage("round")

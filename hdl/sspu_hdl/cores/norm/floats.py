@@ -76,6 +76,7 @@ class FloatStatistics(Statistics):
 
     def build(self, m: Module, p: Pipeline) -> View:
         plan, lanes = self._plan, [self._lane(value) for value in p.values]
+        p.purpose("finds how far the row's exponent is above that of eps")
         p.top, p.nan = lanes[0].top, lanes[0].nan
         codes = lane_names("code", self.lanes)
         for code, lane in zip(codes, lanes, strict=True):
@@ -84,6 +85,7 @@ class FloatStatistics(Statistics):
         self._settings.read(m, p)
         p.above_eps = (p.top - p.least_exponent)[: len(p.top)]
         p.stage("above_eps")
+        p.purpose("limits the shift of eps")
         # After this many steps of two bits, nothing is left of eps.
         p.above_eps = saturated_distance(
             p.above_eps, min((plan.total_bits // 2).bit_length(), len(p.top))
@@ -92,12 +94,14 @@ class FloatStatistics(Statistics):
 
         cut = self._fine.codes.bits - self._rows.codes.bits
         coarse = ElementsLayout(code_shape(self._rows.codes), self.lanes)
+        p.purpose("cuts each code to the bits that the spread needs")
         p.values = coarse(Cat(p[code][cut:] for code in codes))
         fine_sum = Fold([p[code] for code in codes], operator.add, Const(0, sum_shape(self._fine)))
         self.spread(m, p, fine_sum=fine_sum)
 
         self._scale_eps(m, p)
         self.invert(m, p, p.spread.shift_left(plan.total_fraction) + p.eps)
+        p.purpose("halves the count of zeros, for the root")
         p.shift = p.zeros[1:]
         if self._has_exponent:
             p.exponent = p.shift - p.top
@@ -109,6 +113,7 @@ class FloatStatistics(Statistics):
         """Name `eps` as it is at the row's exponent. Shifting a constant takes only one stage."""
         self._settings.read(m, p)
         if self._settings.constant("eps") is not None:
+            p.purpose("shifts eps to the row's exponent")
             p.eps = p.eps >> p.above_eps.shift_left(1)
             p.stage("scaled_eps")
             return
@@ -144,6 +149,7 @@ class _FloatNorm(NormEngine, Generic[P]):
         lane = unsigned(_lane(self.norm, self.top).size)
         prepared = stream.Signature(RowBeatLayout(lane, marks)).create(path=("with_exponent",))
         p = Pipeline(m, prepared.ready)
+        p.purpose("puts the row's exponent beside each element")
         p.beat, p.exponent = first.o.payload.beat, first.o.payload.summary
         p.stage("prepared")
         m.d.comb += [
@@ -182,6 +188,7 @@ class Unpacker(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> View:
         unpack(p, self._fmt)
+        p.purpose("adds the row's exponent to the element's")
         p.exponent, p.inverse, p.nan = p.scale + p.row.exponent, p.row.inverse, p.row.nan
         p.stage("exponent")
         return gathered(m, p, self.result_shape)
@@ -202,10 +209,12 @@ class Product(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, places = self._plan, self._places
+        p.purpose("joins the weight's sign and exponent with the element's")
         p.sign, p.nan = p.element.sign ^ places.value(p, "negative"), p.element.nan
         p.limit = p.element.exponent + places.value(p, "room")
         places.multiply(p, "factor", p.element.inverse, "gain")
 
+        p.purpose("drops the factor's spare bits")
         p.factor = Cat(p.factor, Const(0, plan.factor_bits))[plan.factor_cut :][: plan.factor_bits]
         # With one register between two products, synth_ice40 packs it into both, and loses one.
         p.stage("factor")
@@ -213,6 +222,7 @@ class Product(Datapath):
         a, b = p.element.significand, p.factor
         p.start("product", Multiplier(a=a.shape(), b=b.shape(), target=self._target), a=a, b=b)
         p.wait("product")
+        p.purpose("limits how far the product may be normalised")
         p.limit = Mux(p.limit[-1], 0, p.limit[:-1])
         p.stage("window")
 
@@ -246,6 +256,7 @@ class FloatStandardiser(Datapath):
         p.wait("code")
         unit = Standardiser(self._rows, self._plan, p.row.shape(), self._target)
         p.start("normal", unit, x=p.code, row=p.row)
+        p.purpose("marks each element of a row that has a NaN")
         p.nan = p.row.nan
         p.wait("normal")
         return gathered(m, p, self.result_shape)
@@ -264,6 +275,7 @@ class Sum(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, places = self._plan, self._places
+        p.purpose("multiplies by the weight")
         p.nan = p.element.nan
         places.multiply(p, "product", p.element.normal, "gain")
         total = Signal(signed(plan.sum_bits))

@@ -93,6 +93,7 @@ class Statistics(RowReduction):
         plan = self._spec.plan
         total = Signal(plan.total_bits)
         m.d.comb += total.eq(with_eps)
+        p.purpose("adds eps to the spread")
         p.total = total
         p.stage("eps")
         self._normalise(p)
@@ -107,6 +108,7 @@ class Statistics(RowReduction):
     def _deviations(self, p: Pipeline) -> list[tuple[str, str]]:
         """Name the two factors of each lane's share of rmsnorm's spread."""
         names = lane_names("deviation", self.lanes)
+        p.purpose("takes the zero point from each element")
         for name, code in zip(names, p.values, strict=True):
             p[name] = less_zero_point(self._rows, code)
         p.stage("square")
@@ -128,15 +130,18 @@ class Statistics(RowReduction):
         before = Signal(sums, name="sum_before")
         with m.If(p.enable & p.valid(self.taken)):
             m.d.sync += before.eq(Mux(p.end, 0, p.sum))
+        p.purpose("adds the row's sums before and after the beat")
         p.both_sums = before + p.sum
         p.stage("both_sums")
         p.wait(*multiples)
 
         # L * x is at one end of the range at most, while each sum can be at the other.
         shape = signed(sums.width + 2)
+        p.purpose("takes both sums from the element times the row's length")
         for factor, multiple in zip(factors, multiples, strict=True):
             p[factor] = resized(p[multiple] - p.both_sums, shape)
         p.stage("square")
+        p.purpose("hands each lane's two factors to its multiplier")
         codes = lane_names("operand", self.lanes)
         for name, code in zip(codes, p.values, strict=True):
             p[name] = code
@@ -147,6 +152,7 @@ class Statistics(RowReduction):
         p.zeros = Const(0, unsigned(0))
         for power in reversed(range(self._zeros_bits)):
             empty = ~p.total[-(1 << power) :].any()
+            p.purpose("shifts out leading zeros, and counts them")
             p.zeros = Cat(empty, p.zeros)
             p.total = Mux(empty, p.total.shift_left(1 << power)[: len(p.total)], p.total)
             p.stage(f"by{1 << power}")

@@ -39,6 +39,7 @@ def _add_pairs(p: Pipeline, addends: list[_Addend]) -> list[_Addend]:
         low, high = map(sum, zip(*ranges, strict=True))
         names.append(f"edges{p.depth}_{first // 2}")
         spans.append((low, high))
+        p.purpose("adds the product's edges in pairs")
         p[names[-1]] = resized(sum(values[1:], values[0]), shape_of((low, high)))
     p.stage(f"sum{p.depth + 1}")
     return [_Addend(p[name], span) for name, span in zip(names, spans, strict=True)]
@@ -83,6 +84,7 @@ class TruncatedMultiplier(Datapath):
         p.wait("core")
 
         total = (self._floor(p.core, plan.core) + p.edge_sum).shift_right(self._cut - plan.column)
+        p.purpose("adds the edges to the product's core")
         p.total = resized(total, Shape.cast(self.result_shape))
         p.stage("total")
         return p.total
@@ -90,6 +92,7 @@ class TruncatedMultiplier(Datapath):
     def _start(self, p: Pipeline, name: str, term: Term) -> None:
         a, b = _field(p.a, term.a), _field(p.b, term.b)
         if term.is_row:
+            p.purpose("multiplies by single bits, for the product's edges")
             p[name] = Mux(a, b, 0) if term.a.bits else Mux(b, a, 0)
         else:
             p.start(name, Multiplier(a=a.shape(), b=b.shape(), target=self._target), a=a, b=b)

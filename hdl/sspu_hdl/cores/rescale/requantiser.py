@@ -57,6 +57,7 @@ class Requantiser(Datapath):
         """Keep `bits` bits at most. Only a value whose span needs more can be `outside`."""
         p[name] = within(p[name], span)
         if len(p[name]) > bits:
+            p.purpose("finds whether the value is past every result")
             p.outside = p.outside | overflows(p[name], bits)
             p[name] = resized(p[name], signed(bits))
         return max(span[0], -1 << bits - 1), min(span[1], (1 << bits - 1) - 1)
@@ -70,12 +71,14 @@ class Requantiser(Datapath):
         # Both signs, even if the sum has only one, so that later stages have one case.
         span = min(low, -1), max(high, 0)
         total = code + p.offset if any(offset.span) else code
+        p.purpose("adds the channel's offset")
         p.sum = within(total if total.shape().signed else Cat(total, 0).as_signed(), span)
         p.stage("multiply")
         return span
 
     def _multiply(self, p: Pipeline, sums: Range) -> Range:
         longest = self._geometry.least_shift + self._constants["shift"].high
+        p.purpose("keeps the sum's sign")
         p.negative = p.sum[-1]
         bits = max(saturating_place(longest, self._spec.result.bits), 1) + 1
         (low, high), multiplier = self._narrow(p, "sum", sums, bits), self._constants["multiplier"]
@@ -102,14 +105,17 @@ class Requantiser(Datapath):
             dropped = min(point, NUDGE_PLACE)
             away = Cat(p.rounds_twice, p.rounds_twice & p.negative).as_signed()
             nudge = away.shift_left(NUDGE_PLACE - dropped)
+            p.purpose("adds the nudge of the first rounding")
             p.halves, cut = p.product.shift_right(dropped - cut) + nudge, dropped
             p.stage("nudged")
+        p.purpose("drops the bits below the point")
         p.halves = p.halves.shift_right(point - cut)
 
         kept, longest = self._spec.result.bits + 2, self._constants["shift"].high
         for low in reversed(range(0, longest.bit_length(), SHIFT_BITS_A_STAGE)):
             to_come = min(longest, (1 << low + SHIFT_BITS_A_STAGE) - 1)
             span = self._narrow(p, "halves", span, kept + to_come)
+            p.purpose("shifts right, by some bits of the channel's shift")
             p.halves = p.halves >> p.shift[low : low + SHIFT_BITS_A_STAGE].shift_left(low)
             p.stage(f"shifted{low}")
         return self._narrow(p, "halves", span, kept)
@@ -140,10 +146,12 @@ class Requantiser(Datapath):
             p[name] = holds
 
     def _clamp(self, p: Pipeline, codes: Range) -> None:
+        p.purpose("compares the code with its limits")
         self._compare(p, "reaches_low", "low", codes, beyond=0)
         self._compare(p, "passes_high", "high", codes, beyond=1)
         bits = self._spec.result.bits
         p.code = resized(p.code, signed(bits))
         p.stage("clamp")
+        p.purpose("holds the code within its limits")
         p.y = resized(Mux(p.passes_high, p.high, Mux(p.reaches_low, p.code, p.low)), signed(bits))
         p.stage("output")

@@ -53,20 +53,24 @@ class Aligner(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, fmt = self._plan, self._format
+        p.purpose("splits the score into its sign and its size")
         p.is_negative = ~p.rank[-1]
         p.magnitude = p.rank[:-1] ^ p.is_negative.replicate(fmt.bits - 1)
         p.stage("unpack")
         self._rate.read(m, p)
         fields = Fields(fmt, p.magnitude)
+        p.purpose("takes the float apart, and finds how far it must shift")
         p.is_special, p.hidden_bit = fields.is_special, fields.hidden_bit
         p.aligned = Cat(Const(0, plan.near_bits), fields.mantissa, p.hidden_bit)
         p.drop = p.top_exponent - fields.scale(p.hidden_bit)
         p.stage("limit")
+        p.purpose("limits the shift")
         p.is_coarse = p.drop[-1]
         p.places = saturated_distance(p.drop[:-1], self._bits.bit_length())
         p.stage("align")
         shift_right(p, ["aligned"], "places")
         value = Cat(p.aligned, 0) ^ p.is_negative.replicate(self._bits + 1)
+        p.purpose("applies the sign, and marks the special scores")
         p.word = Cat(
             value, p.is_coarse, p.is_special & p.is_negative, p.is_special & ~p.is_negative
         )
@@ -84,11 +88,13 @@ class FloatExponential(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, kept = self._plan, self._plan.power.input_bits
+        p.purpose("finds whether the term vanishes")
         p.near, p.is_nan = p.distance.near, p.distance.is_nan
         p.vanishes = p.absent | p.distance.is_far
         scale_by_setting(m, p, "product", "near", self._rate, "factor", self._target)
 
         exponent = p.product[plan.rate_surplus :]
+        p.purpose("splits the exponent into a shift and a fraction")
         p.shift = below_one(exponent[kept:], plan.shift_bits, force=p.vanishes)
         p.start("power", Evaluator(plan.power, self._target), x=exponent[:kept])
         p.wait("power")
@@ -107,6 +113,7 @@ class FloatInverse(ShiftedSum):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan, point = self._plan, self._plan.term_fraction
+        p.purpose("takes each term apart")
         p.is_nan = p.values[0][0]
         terms = [_term_layout(plan)(value[1:]) for value in p.values]
         reach = (point + 1).bit_length()
@@ -128,15 +135,18 @@ class FloatQuotient(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         fmt = self._format
+        p.purpose("unpacks the term and the row's inverse")
         p.shift, p.octave, p.nan = p.term.shift, p.inverse.octave, p.inverse.is_nan
         p.a, p.b = Cat(p.term.fraction, 1), Cat(p.inverse.fraction, 1)
         p.stage("multiply")
+        p.purpose("finds how far the result is above the subnormals")
         unit = Multiplier(a=p.a.shape(), b=p.b.shape(), target=self._target)
         p.start("product", unit, a=p.a, b=p.b)
         # The binades between the result and the subnormals, if the product is under 2.
         p.room = Const(fmt.bias - 2) - p.octave - p.shift
         p.wait("product")
 
+        p.purpose("finds the result's exponent and its shift")
         p.value = p.product[self._plan.product_surplus(fmt) :]
         is_subnormal, carry = p.room[-1], p.value[-1]
         below = saturated_distance((-p.room)[: len(p.room) - 1], len(p.value).bit_length())
@@ -168,6 +178,7 @@ class FloatArithmetic(SoftmaxArithmetic):
 
         for name in ranks:
             x, top = p[f"{name}_aligned"], p.top
+            p.purpose("takes each score from the row's largest")
             p[name] = (top.value - x.value)[: len(x.value)]
             is_apart = (x.is_coarse | top.is_coarse) & p[f"{name}_differs"]
             p[f"{name}_is_far"] = x.is_masked | is_apart
@@ -175,6 +186,7 @@ class FloatArithmetic(SoftmaxArithmetic):
         p.stage("subtracted")
         for name in ranks:
             near, beyond = p[name][: plan.near_bits], p[name][plan.near_bits :]
+            p.purpose("marks the distances that are too far to count")
             p[name] = Cat(near, p[f"{name}_is_far"] | beyond.any(), p.is_nan)
 
     def exponentials(self, p: Pipeline, distances: Sequence[str]) -> list[Datapath]:

@@ -45,6 +45,7 @@ class Exponential(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         near_bits = min(self._fraction + self._plan.far_bits, len(p.distance))
+        p.purpose("finds whether the term vanishes")
         p.near = p.distance[:near_bits]
         p.vanishes = p.absent | p.distance[near_bits:].any()
         return self._look_up(p) if self._table_is_cheaper(near_bits) else self._compute(p)
@@ -81,6 +82,7 @@ class Exponential(Datapath):
 
         exponent = p.product.shift_right(fraction + plan.log2e_fraction - kept)
         reach = kept + (plan.term_fraction - 1).bit_length()
+        p.purpose("splits the exponent into a shift and a fraction")
         p.whole = exponent[kept:reach]
         p.vanishes = p.vanishes | exponent[reach:].any()
         p.start("power", Evaluator(plan.power, target), x=exponent[:kept])
@@ -88,6 +90,7 @@ class Exponential(Datapath):
 
         mantissa = below_one(p.power, plan.mantissa_bits, force=p.is_largest if falls_short else 0)
         padding = Const(0, plan.term_fraction - plan.mantissa_bits)
+        p.purpose("clears a term that vanishes")
         p.term = Cat(padding, Mux(p.vanishes, 0, mantissa))
         p.stage("shift")
         shift_right(p, ["term"], "whole")
@@ -109,11 +112,13 @@ class DirectExponential(Datapath):
     def build(self, m: Module, p: Pipeline) -> Value:
         tables, target = self._tables, self._target
         low, high = p.distance[: tables.fine_bits], p.distance[tables.fine_bits : tables.near_bits]
+        p.purpose("finds whether the term vanishes")
         p.vanishes = p.absent | p.distance[tables.near_bits :].any()
         p.start("coarse", self._coarse, x=high)
         if fine := tables.losses:
             p.start("fine", Evaluator(fine, target), x=low)
         p.wait("coarse")
+        p.purpose("takes the coarse table's word apart")
         p.term, p.is_far = p.coarse[: tables.word_bits], p.coarse[tables.word_bits :].any()
 
         if fine:
@@ -127,9 +132,11 @@ class DirectExponential(Datapath):
             p.start("loss", unit, a=top, b=p.fine)
             p.wait("loss")
             loss = p.loss.shift_right(tables.fine_fraction - tables.cut)
+            p.purpose("takes the fine table's loss from the term")
             p.term = (p.term - loss)[: tables.word_bits + 1]
             p.stage("aligned")
 
+        p.purpose("aligns the term, or clears one that vanishes")
         p.term = Mux(p.vanishes, 0, Mux(p.is_far, p.term, p.term.shift_left(tables.far_shift)))
         p.stage("term")
         return p.term
@@ -157,6 +164,7 @@ class RowScale(RowReduction):
         p.wait("inverse")
         if len(p.inverse) < plan.mantissa_bits:  # A gain near a half never sets the top bit.
             p.inverse = Cat(p.inverse, 0)
+        p.purpose("holds the inverse below one")
         p.scale = below_one(p.inverse, plan.mantissa_bits)[-plan.factor_bits :]
         p.stage("denormalise")
         shift_right(p, ["scale"], "octave")
@@ -183,6 +191,7 @@ class RoundedProduct(Datapath):
         plan = self._plan
         point = plan.factor_bits + plan.correction_bits + 1
         p.stage("multiply")
+        p.purpose("finds the correction for the factors' lost bits")
         multiplier = Multiplier(a=p.term.shape(), b=p.scale.shape(), target=self._target)
         p.start("product", multiplier, a=p.term, b=p.scale)
         # Each factor was cut, so it is half a step h low: (t + h)(r + h) is about tr + h(t + r).
@@ -192,6 +201,7 @@ class RoundedProduct(Datapath):
 
         # `half` is steady, so it needs no delay.
         offset = self.half.shift_left(point - plan.precision - 1) | p.correction
+        p.purpose("adds the correction, and rounds")
         p.rounded = p.product[: 2 * plan.factor_bits][-point:] + offset
         if not self._saturate:
             p.rounded = p.rounded[point - plan.precision :][: len(self.result)]
@@ -241,6 +251,7 @@ class FractionArithmetic(SoftmaxArithmetic):
 
     def narrow(self, p: Pipeline, results: Sequence[str]) -> None:
         """Bring these results to the output's step."""
+        p.purpose("drops the results' spare bits")
         for result in results:
             p[result] = p[result].shift_right(self._surplus)
 

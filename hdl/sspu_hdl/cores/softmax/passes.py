@@ -79,9 +79,11 @@ def normalise(m: Module, p: Pipeline, *, point: int, kept: int) -> None:
     for index in range(1, octaves):
         with m.If(p.total[point + index]):
             m.d.comb += octave.eq(index)
+    p.purpose("finds the total's octave")
     p.octave, p.fraction = octave, p.total[point - kept : -1]
     p.stage("normalise")
     shift_right(p, ["fraction"], "octave", coarse_first=True)
+    p.purpose("keeps the leading bits of the total's fraction")
     p.fraction = p.fraction[:kept]
 
 
@@ -201,6 +203,7 @@ class Passes(Engine, ABC):
             lane_names(name, self.lanes) for name in ("distance", "absent", "term")
         )
         p = Pipeline(m, terms.ready)
+        p.purpose("marks the elements that are absent or masked")
         p.marks = beat.marks
         name_context(p, beat.marks)
         kept = beat.marks.sideband.keep
@@ -224,6 +227,7 @@ class Passes(Engine, ABC):
         beat, scale = terms.payload.beat, terms.payload.summary
         results = lane_names("result", self.lanes)
         p = Pipeline(m, skid.i.ready)
+        p.purpose("hands each term and its row's scale to a lane")
         p.sideband = beat.marks.sideband
         name_context(p, beat.marks)
         self._arithmetic.divide(p, dict(zip(results, beat.values, strict=True)), scale)

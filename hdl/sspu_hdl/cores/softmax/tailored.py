@@ -40,6 +40,7 @@ class TailoredExponential(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         plan = self._plan
+        p.purpose("finds whether the term vanishes")
         p.near = p.distance[: plan.near_bits]
         p.vanishes = p.absent | p.distance[plan.near_bits :].any()
         if plan.rate:
@@ -47,6 +48,7 @@ class TailoredExponential(Datapath):
         else:
             p.start("word", Evaluator(plan.power, self._target), x=p.near)
             p.wait("word")
+            p.purpose("takes the table's word apart")
             p.mantissa, p.shift = p.word[: plan.mantissa_bits], p.word[plan.mantissa_bits :]
         p.term = Cat(p.mantissa, p.shift | p.vanishes.replicate(plan.shift_bits))
         p.stage("term")
@@ -124,6 +126,7 @@ class RowInverse(ShiftedSum):
             m, p, terms, plan.reciprocal, point=point, octaves=self._octaves, target=self._target
         )
         bits = plan.inverse_bits
+        p.purpose("holds the inverse below one")
         p.inverse = below_one(p.inverse, bits)
         if self._trim.shape.columns:
             p.stage("trim")
@@ -160,6 +163,7 @@ class Quotient(Datapath):
         plan, settings = self._plan, self._settings
         kept, _ = plan.window(self._bits)
         p.stage("multiply")
+        p.purpose("adds the shifts of the term and the inverse")
         mantissa, inverse = p.term[: plan.mantissa_bits], p.inverse[: plan.inverse_bits]
         unit = Multiplier(a=mantissa.shape(), b=inverse.shape(), target=self._target)
         p.start("product", unit, a=mantissa, b=inverse)
@@ -178,8 +182,10 @@ class Quotient(Datapath):
 
         settings.read(m, p)
         rounded = (Mux(p.vanishes, 0, p.halves) + Cat(1, p.zero_above))[1:]
+        p.purpose("rounds, and adds the zero point")
         p.rank = Cat(Cat(p.zero_below, Const(0, plan.dropped_bits))[: plan.dropped_bits], rounded)
         p.stage("saturate")
+        p.purpose("saturates the result")
         p.code = with_top_bit_flipped(below_one(p.rank, self._bits), p.result_signed)
         p.stage("output")
         return p.code

@@ -18,6 +18,7 @@ class WrappingAdder(Datapath):
         super().__init__({"a": bits, "b": bits}, bits)
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        p.purpose("adds the integers")
         p.total = (p.a + p.b)[:-1]
         p.stage("output")
         return p.total
@@ -77,6 +78,7 @@ class AnyTypeAdder(Datapath):
 
     def build(self, m: Module, p: Pipeline) -> Value:
         is_fp16, is_bf16 = self._mode == AdderMode.FP16, self._mode == AdderMode.BF16
+        p.purpose("adds the integers, and widens short floats to fp32")
         p.integer = (p.a + p.b)[:-1]
         for name in "ab":
             short = Mux(is_fp16, _embedded(FP16, p[name]), _embedded(BF16, p[name]))
@@ -87,6 +89,7 @@ class AnyTypeAdder(Datapath):
         p.wait("fp32")
         short = Mux(is_fp16, _narrowed(FP16, p.fp32), _narrowed(BF16, p.fp32))
         floating = Mux(is_fp16 | is_bf16, short, p.fp32)
+        p.purpose("chooses the total of the job's type")
         p.total = Mux(self._mode == AdderMode.INTEGER, p.integer, floating)
 
         p.stage("output")

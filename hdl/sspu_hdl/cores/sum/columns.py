@@ -70,6 +70,7 @@ class ColumnSums(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         p = Pipeline(m)
+        p.purpose("takes in a beat of the row")
         p.row, p.position = self.i.payload.data, self.i.payload.position
         live = valid_history(m, self.i.valid, self.latency, "live")
         p.address = address = Signal(range(self._depth), name="address")
@@ -112,6 +113,7 @@ class ColumnSums(wiring.Component):
         """Picks the addends by clearing the others and ORing: a register's reset is free."""
 
         def clear_unless(name: str, wanted: Value) -> None:
+            p.purpose("clears the addends that this row does not use")
             p[name] = p[name].shape()(Mux(wanted, p[name], 0))
 
         odd, has_stored = p.position.odd, ~p.position.first_two_rows

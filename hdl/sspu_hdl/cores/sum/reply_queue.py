@@ -78,6 +78,7 @@ class ReplyQueue(wiring.Component):
         read = moving & ~empty
         p = Pipeline(m, moving)
         p.lookup("sums", memory, Mux(empty, parking.address, read_at))
+        p.purpose("finds whether this is the reply's last beat")
         p.last = has_last & (spare == 0)
         with m.If(self.complete):
             m.d.sync += [write_at.eq(write_at + 1), has_last.eq(self.last)]
@@ -89,6 +90,7 @@ class ReplyQueue(wiring.Component):
 
         p.stage("read")
         m.d.comb += parking.stored.eq(p.sums)
+        p.purpose("marks the lanes in use")
         p.keep = Mux(p.last, self.keep, (1 << lanes) - 1)
 
         p.stage("output")

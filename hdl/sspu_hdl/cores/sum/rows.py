@@ -99,6 +99,7 @@ class SerialTree(wiring.Component):
         left = Mux(partnered, returning.left, self._arithmetic.identity)
         m.d.comb += self.adder.a.eq(Mux(again, left, new.left))
         m.d.comb += self.adder.b.eq(Mux(again, returning.right, new.right))
+        p.purpose("chooses between a new pair and one that comes round again")
         p.first = Mux(again, returning.first & partnered, new.first)
         p.last = Mux(again, returning.last, new.last)
         p.level = Mux(again, next_address(level), 0)
@@ -171,6 +172,7 @@ class RowSums(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         p = Pipeline(m)
+        p.purpose("hands the beat to the tree of adders")
         p.first, p.last = self.i.payload.position.first, self.i.payload.position.last
 
         # Each adder takes the two oldest nodes and appends their sum: that makes the tree.

@@ -142,6 +142,7 @@ class Schedule(wiring.Component):
 
         idle = odd & first & pair_wait[0]
         last = chunks_left[-1]
+        p.purpose("finds whether the step completes a chunk")
         p.completes = ~idle & (part == last_part)
 
         with m.If(starting):
@@ -185,6 +186,7 @@ class Schedule(wiring.Component):
         beat_units = self._lanes * arithmetic.lane_units
         units = p.count << Mux(p.seed, arithmetic.log2_total_units, arithmetic.log2_element_units)
         whole, rest = units[exact_log2(beat_units) :], units[: exact_log2(beat_units)]
+        p.purpose("counts the units that the step takes")
         p.take = Mux(p.part < whole, beat_units, Mux(p.part == whole, rest, 0))
 
     def _locate(self, m: Module, p: Pipeline, valid: Value) -> None:
@@ -194,6 +196,7 @@ class Schedule(wiring.Component):
         remaining = unread - p.take
         with m.If(p.enable & valid):
             m.d.sync += unread.eq(remaining)
+        p.purpose("finds where the step's units lie")
         p.needs_beat = remaining[-1]
         p.skip = ~unread
         p.end_lane = ~remaining[exact_log2(lane_units) : len(unread)]

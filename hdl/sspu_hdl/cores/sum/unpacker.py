@@ -91,8 +91,10 @@ class Unpacker(wiring.Component):
         parts = self._collect(m, p, Cat(fired, live)[p.depth - 1])
 
         p.stage("load")
+        p.purpose("joins the chunk's parts")
         p.units, p.seed = Cat(parts), p.step.seed
         addends = self._arithmetic.load(p, self._lanes)
+        p.purpose("fills the empty lanes with a value that changes no sum")
         p.addends = Cat(
             Mux(kept & ~p.step.empty, addend, self._arithmetic.identity)
             for kept, addend in zip(p.step.position.kept, addends, strict=True)
@@ -111,11 +113,13 @@ class Unpacker(wiring.Component):
         with m.If(self.i.valid & self.i.ready):
             m.d.sync += held.eq(self.i.payload)
         unread = held.data.as_value()[self._arithmetic.unit_bits :]
+        p.purpose("joins the beat to the unread part of the one before it")
         p.window = Cat(unread, self.i.payload.data)
         return held
 
     def _shift(self, p: Pipeline, bit: int) -> None:
         distance = self._arithmetic.unit_bits << bit
+        p.purpose("skips the units that have been used")
         p.window = Mux(p.step.skip[bit], p.window[distance:], p.window[:-distance])
 
     def _collect(self, m: Module, p: Pipeline, valid: Value) -> list[Signal]:

@@ -48,6 +48,7 @@ class RuntimeActivation(Datapath):
         return self._unfold(p)
 
     def _fold(self, p: Pipeline) -> None:
+        p.purpose("finds the job's widths and its shift")
         p.field = width_mask(p.n, self._plan.max_n)
         width = self._by_function(p, silu=p.n, gelu=p.n, sigmoid=p.b + 2, tanh=p.b + 1)
         p.width = width[:WIDTH_BITS]
@@ -55,12 +56,15 @@ class RuntimeActivation(Datapath):
         p.shift = (finest - p.b + self._is(p, "tanh"))[: self._plan.max_n.bit_length()]
 
         p.stage("sign")
+        p.purpose("finds the input's sign")
         p.negative = p.field.sign_of(p.x)
 
         p.stage("extend")
+        p.purpose("extends the input's sign")
         p.code = p.field.sign_extended(p.x, p.negative)
 
         p.stage("fold")
+        p.purpose("folds the input onto one side")
         p.magnitude = ((p.code ^ p.negative.as_signed()) + p.negative)[: len(p.code)]
         adds_x = ~p.negative & ~self._is(p, "sigmoid", "tanh")
         p.base = Mux(adds_x, p.code[:-1], 0)
@@ -69,36 +73,43 @@ class RuntimeActivation(Datapath):
     def _align(self, p: Pipeline) -> None:
         plan = self._plan
         p.stage("align_fine")
+        p.purpose("begins to align the input with the table, and finds whether it is past the end")
         p.past_table = (p.magnitude & p.too_high).any()
         p.raised = (p.magnitude << p.shift[:_FINE_SHIFT_BITS])[: plan.position_bits]
 
         p.stage("align_coarse")
         curve = self._by_function(p, **{name: plan.curve(name) for name in plan.functions})
         aligned = p.raised << p.shift[_FINE_SHIFT_BITS:].shift_left(_FINE_SHIFT_BITS)
+        p.purpose("finishes the alignment, and chooses the function's curve")
         p.position = Cat(aligned[: plan.position_bits], curve)[: plan.table.input_bits]
         p.stage("evaluate")
 
     def _round(self, p: Pipeline) -> None:
         halves = p.left.shift_right(self._plan.guard_bits - 1)
+        p.purpose("begins to shift the value down to the job's format")
         p.lowered = halves >> p.shift[_FINE_SHIFT_BITS:].shift_left(_FINE_SHIFT_BITS)
 
         p.stage("lower")
+        p.purpose("finishes the shift, or gives zero past the table's end")
         p.halves = Mux(p.past_table, 0, p.lowered >> p.shift[:_FINE_SHIFT_BITS])
 
         p.stage("round")
         rounded = (p.halves + 1).shift_right(1)
+        p.purpose("rounds to the nearest")
         p.rounded = resized(rounded, Shape(self._result_bits, rounded.shape().signed))
 
     def _unfold(self, p: Pipeline) -> Value:
         p.stage("unfold")
         # Within the result's width, 1 - L is -L. At L = 0 that would wrap, so it is clamped.
         mirror = ~p.negative & self._is(p, "sigmoid", "tanh")
+        p.purpose("unfolds the result, by the function's symmetry")
         p.total = (p.base + (p.rounded ^ mirror.as_signed()) + mirror)[: self._result_bits]
         p.full_scale = mirror & (p.rounded == 0)
         p.kept = low_ones(p.width, self._result_bits)
 
         p.stage("clamp")
         clamped = Mux(p.full_scale, p.kept, p.total & p.kept)
+        p.purpose("holds the result within the job's width")
         p.pattern = clamped ^ Mux(self._is(p, "tanh"), highest_one(p.kept), 0)
 
         p.stage("output")

@@ -38,13 +38,16 @@ class RuntimeAlu(Datapath):
         super().__init__({"a": max_n, "b": max_n, **settings}, unsigned(self._result_bits))
 
     def build(self, m: Module, p: Pipeline) -> Value:
+        p.purpose("finds the job's widths")
         p.field = width_mask(p.n, self._max_n)
         p.width = self._by_operation(p, add=p.n, sub=p.n, mul=p.k)
 
         p.stage("sign")
+        p.purpose("finds the operands' signs")
         p.a_sign, p.b_sign = p.field.sign_of(p.a), p.field.sign_of(p.b)
 
         p.stage("extend")
+        p.purpose("extends the operands' signs")
         p.left = p.field.sign_extended(p.a, p.a_sign)
         p.right = p.field.sign_extended(p.b, p.b_sign)
 
@@ -52,11 +55,13 @@ class RuntimeAlu(Datapath):
         self._compute(p)
 
         p.stage("select")
+        p.purpose("chooses the job's operation")
         exact = {name: p["product" if name == "mul" else "total"] for name in self._operations}
         p.exact = self._by_operation(p, **exact)
         p.kept = width_mask(p.width, self._result_bits)
 
         p.stage("range")
+        p.purpose("finds whether the result overflows")
         p.negative = p.exact[-1]
         magnitude = p.exact.as_unsigned() ^ p.negative.replicate(len(p.exact))
         p.overflow = (magnitude[: self._result_bits] & ~(p.kept.ones >> 1)).any()
@@ -64,12 +69,14 @@ class RuntimeAlu(Datapath):
         p.stage("clamp")
         kept = p.kept.ones
         limit = Mux(p.negative, highest_one(kept), kept >> 1)
+        p.purpose("saturates the result")
         p.clamped = Mux(p.overflow, limit, p.exact[: self._result_bits] & kept)
 
         p.stage("output")
         return p.clamped
 
     def _compute(self, p: Pipeline) -> None:
+        p.purpose("finds the exact result of each operation")
         if "mul" in self._operations:
             left, right = p.left[: self._factor_bits], p.right[: self._factor_bits]
             p.product = left.as_signed() * right.as_signed()
