@@ -213,7 +213,8 @@ def test_each_stage_s_logic_stands_under_its_purpose():
     ],
 )
 def test_no_stage_s_heading_is_a_bare_list_of_names(kind, options):
-    headings = re.findall(r"// .*, stage \d+, from .*", design(kind, **options).verilog)
+    headings = re.findall(r"// .*, stage \d+, from .*", Design(make_spec(kind, **options)).verilog)
+    assert headings
     assert not [each for each in headings if re.search(": (starts [^;]*; )?works out", each)]
 
 
