@@ -78,14 +78,16 @@ def _adder_levels(a: Factor, b: Factor, target: Target) -> int:
 
 def _bits_in_logic(a: Factor, b: Factor, target: Target) -> tuple[int, int]:
     """The low bits of each operand of a signed product that are cheaper as rows than in blocks."""
+    # A row is a gate and an adder for each bit, and a lookup table of six inputs holds both.
+    cells_a_bit = 1 if target.lut_rows >= 64 else 2
     costs = {}
     for a_low, b_low in product(range(_MOST_LOW_ROWS + 1), repeat=2):
         tops = Factor(a.bits - a_low, a.signed), Factor(b.bits - b_low, b.signed)
         blocks = target.dsp_blocks(*tops)
         terms = blocks + (a_low + b_low + 1) // 2
         if min(top.bits for top in tops) > 0 and ceil_log2(terms) <= _adder_levels(a, b, target):
-            # A row is a gate and an adder for each bit. A further block brings an adder too.
-            rows = 2 * (a_low * b.bits + b_low * a.bits)
+            rows = cells_a_bit * (a_low * b.bits + b_low * a.bits)
+            # A further block brings an adder too.
             costs[a_low, b_low] = rows + blocks * (target.dsp_cost + min(a.bits, b.bits))
     return min(costs, key=costs.__getitem__, default=(0, 0))
 
