@@ -16,7 +16,7 @@ from sspu_golden.spec import RegisterMapped
 from sspu_golden.spec.wire import carry_out, interleave
 from sspu_host.transport import Transport
 from sspu_verif.compare.mismatch import describe_mismatches
-from sspu_verif.sim.benches.testbench import pauses
+from sspu_verif.testplan.driver import pauses
 from sspu_verif.testplan.stimulus import Stimulus
 
 SPEC = manifest.load(os.environ["MANIFEST"]).spec

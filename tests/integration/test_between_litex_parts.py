@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from sspu_hdl.design import Design
 from sspu_verif import tools
 from sspu_verif.sim.benches.build import cocotb_runner
-from support import ROOT, design
+from support import design
+from support.damage import edited
 
 pytestmark = pytest.mark.integration
 
@@ -63,8 +63,7 @@ def test_a_core_works_between_converters_and_fifos(kind, order, passes):
     assert passes(design(kind, **CORES[kind]), ORDERS[order])
 
 
-def test_the_first_release_lost_beats_there(passes):
-    released = (ROOT / "tests/data/port-rules-1/add.v").read_text()
-    core = Design(design("add", **CORES["add"]).spec, "add", released)
+def test_a_core_that_is_ready_in_reset_loses_beats_there(passes):
+    core = edited(design("add", **CORES["add"]), "skid_empty & out_of_reset", "skid_empty")
     assert not passes(core, ORDERS["source first"])
     assert passes(core, ORDERS["source last"])

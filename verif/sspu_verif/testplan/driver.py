@@ -1,5 +1,6 @@
 """Scenarios, and what they can do to a core, whichever simulator runs them."""
 
+import itertools
 import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -31,6 +32,13 @@ def long_pauses(rng: np.random.Generator) -> Iterator[tuple[int, int]]:
     """The cycles before each pause that can fill or drain a pipeline, and the cycles in it."""
     while True:
         yield int(rng.integers(20, 200)), int(rng.integers(0, 50))
+
+
+def pauses(rng: np.random.Generator, chance: float) -> Iterator[bool]:
+    """Whether to pause in each cycle: by `chance`, and in the long pauses."""
+    for running, paused in long_pauses(rng):
+        yield from (rng.random(running) < chance).tolist()
+        yield from itertools.repeat(True, paused)
 
 
 def _spare_bits(stream: Stream) -> Packet:

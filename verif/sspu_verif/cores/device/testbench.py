@@ -16,7 +16,8 @@ from sspu_golden.errors import HardwareError
 from sspu_host.driver import Driver
 from sspu_host.transport import Transport
 from sspu_verif.sim.benches.settings import spec_under_test
-from sspu_verif.sim.benches.testbench import Testbench, pauses
+from sspu_verif.sim.benches.testbench import Testbench
+from sspu_verif.testplan.driver import pauses
 
 from .cover_points import DevicePoints
 from .stimulus.pages import check_pages, random_page

@@ -12,9 +12,9 @@ from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSource
 from sspu_golden.formats import Array
 from sspu_golden.sharing import Shared, image
 from sspu_verif.sim.benches.settings import settings, spec_under_test
-from sspu_verif.sim.benches.testbench import Testbench, pauses
+from sspu_verif.sim.benches.testbench import Testbench
 from sspu_verif.testplan.contexts import ContextDriver
-from sspu_verif.testplan.driver import SparsePacket
+from sspu_verif.testplan.driver import SparsePacket, pauses
 
 from . import CHECKS
 

@@ -1,10 +1,9 @@
 """A clock, a reset, and cocotbext-axi's stream models around a core."""
 
-import itertools
 import logging
 import random
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from typing import Self
 
 import cocotb
@@ -18,7 +17,7 @@ from cocotbext.axi import AxiStreamBus, AxiStreamFrame, AxiStreamSink, AxiStream
 
 from sspu_golden.spec.wire import Packet
 from sspu_verif.dut.roles import Pin
-from sspu_verif.testplan.driver import PATIENCE, SparsePacket, StreamDriver, long_pauses, seeded
+from sspu_verif.testplan.driver import PATIENCE, SparsePacket, StreamDriver, pauses, seeded
 
 from .. import watchdog
 from ..monitor import InstancePins
@@ -29,12 +28,6 @@ _HITS: Counter[str] = Counter()
 
 if (_seconds := settings().watchdog_seconds) is not None:
     watchdog.start(_seconds, get_sim_time)  # On loading, as Verilog can loop before any test.
-
-
-def pauses(rng: np.random.Generator, chance: float) -> Iterator[bool]:
-    for running, paused in long_pauses(rng):
-        yield from (rng.random(running) < chance).tolist()
-        yield from itertools.repeat(True, paused)
 
 
 class Testbench(StreamDriver):
