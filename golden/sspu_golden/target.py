@@ -34,6 +34,12 @@ class Target:
     """The rows of one bit that a lookup table holds."""
     lut_ram: bool = True
     """Whether lookup tables can be memory. If not, even a short queue takes a block RAM."""
+    wide_multiplexers: bool = True
+    """Whether lookup tables join into larger ones for nothing, and not through further ones."""
+    spare_registers: bool = True
+    """Whether a register with no logic before it is all but free, and takes no cell of its own."""
+    keeps_padding: bool = False
+    """Whether the columns that pad a table for iCE40 can cost it a further block RAM."""
     dual_port_shapes: tuple[tuple[int, int], ...] = ()
     """The shapes in which a block RAM can be read at two addresses at once."""
 
@@ -101,6 +107,8 @@ ICE40 = Target(
     block_ram_cost=60,
     lut_rows=16,
     lut_ram=False,
+    wide_multiplexers=False,
+    spare_registers=False,
 )
 """The UltraPlus parts' SB_MAC16 and SB_RAM40_4K."""
 
@@ -112,6 +120,7 @@ XILINX = Target(
     block_ram_shapes=_18_KBIT,
     block_ram_cost=110,
     lut_rows=64,
+    keeps_padding=True,
     # Padded for iCE40, a deeper table of 18 or 9 bits is wider, and is given a RAMB36E1.
     dual_port_shapes=((512, 18), (1024, 16), (2048, 8), *_18_KBIT[3:]),
 )

@@ -1,12 +1,17 @@
 """Cores that are planned for other FPGAs, and the shapes of those FPGAs' blocks."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import sspu
-from sspu_golden.target import ICE40, TARGETS, XILINX, Factor
+from sspu_golden.polynomial.cost import Resources, product_cost, table_cost
+from sspu_golden.target import ECP5, ICE40, TARGETS, XILINX, Factor
+from sspu_hdl.export.verilog import to_rtlil
+from sspu_hdl.parts.memory import Rom
+from sspu_hdl.parts.pipeline import Datapath
 from sspu_verif import tools
 from sspu_verif.sim.compiled import Simulator
 from sspu_verif.synthesis import FAMILIES
@@ -119,3 +124,35 @@ def test_each_shape_is_one_block_to_yosys_and_a_larger_one_is_not(target, tmp_pa
 def test_a_function_that_takes_blocks_on_ecp5_takes_them_on_xilinx(kind):
     blocks = {design(kind, n=16, b=12, target=target).hard_blocks for target in ("ecp5", "xilinx")}
     assert blocks == {(1, 1)}
+
+
+def test_a_table_in_logic_costs_more_where_lookup_tables_must_join_it():
+    """Yosys makes 204 cells of 128 rows of 14 bits on iCE40."""
+    costs = [table_cost(128, 14, Resources(block_ram=False, target=t))[0] for t in (ECP5, ICE40)]
+    assert costs == [112, 210]
+
+
+def test_a_product_that_would_delay_much_on_ice40_takes_a_block():
+    assert product_cost(8, 7, Resources(target=ICE40))[1]
+    assert not product_cost(8, 7, Resources(target=replace(ICE40, spare_registers=True)))[1]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("rows", "bits"), [(448, 34), (448, 36), (512, 60), (1024, 16), (1024, 18)]
+)
+def test_a_padded_table_is_priced_at_the_blocks_that_it_takes_on_xilinx(rows, bits, tmp_path):
+    class Lookup(Datapath):
+        def build(self, m, p):
+            words = np.random.default_rng(1).integers(1 << bits, size=rows)
+            m.submodules.table = table = Rom(bits, words, block_ram=True)
+            p.lookup("word", table, p.x)
+            p.stage("read")
+            return p.word
+
+    (tmp_path / "top.il").write_text(to_rtlil(Lookup({"x": range(rows)}, bits), "top"))
+    script = f"read_rtlil top.il; {FAMILIES['xilinx'].synthesis} -top top; write_json top.json"
+    tools.yosys(script, tmp_path)
+    cells = json.loads((tmp_path / "top.json").read_text())["modules"]["top"]["cells"].values()
+    halves = sum({"RAMB18E1": 1, "RAMB36E1": 2}.get(cell["type"], 0) for cell in cells)
+    assert halves == table_cost(rows, bits, Resources(target=XILINX))[0] // XILINX.block_ram_cost

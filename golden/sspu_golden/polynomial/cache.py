@@ -7,7 +7,7 @@ import msgspec
 
 from sspu_golden.spec import P
 
-from .. import expression, target
+from .. import expression, padding, target
 from ..cache import cached_folder, source_digest
 from ..errors import ToolError
 
@@ -18,8 +18,9 @@ def cached_plan(kind: type[P], key: str, make: Callable[[], P], sources: Iterabl
     def store(folder: Path) -> None:
         (folder / "plan.json").write_bytes(msgspec.json.encode(make()))
 
-    fitter = Path(__file__).parent, Path(expression.__file__).parent, Path(target.__file__)
-    code = map(source_digest, (*fitter, *sources))
+    fitter = Path(__file__).parent, Path(expression.__file__).parent
+    costs = Path(target.__file__), Path(padding.__file__)
+    code = map(source_digest, (*fitter, *costs, *sources))
     try:
         stored = cached_folder("plans", [kind.__name__, key, *code], store) / "plan.json"
         return msgspec.json.decode(stored.read_bytes(), type=kind)

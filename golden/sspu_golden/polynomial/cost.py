@@ -8,11 +8,12 @@ import numpy as np
 
 from sspu_golden.formats import Array
 
+from ..padding import padding_columns
 from ..target import ECP5, Factor, Target
 from .cuts import Segmentation
 from .plan import Polynomial, bits_for
 
-REGISTER_COST = 1 / 16
+_SPARE_REGISTER = 1 / 16
 _CELLS_A_RUN = 1.5  # A lookup table, and its share of the multiplexers after it.
 
 
@@ -37,6 +38,9 @@ def product_cost(a_bits: int, b_bits: int, resources: Resources) -> tuple[int, b
     # In logic, each two bits make a row and an adder. More than three must first be recoded.
     adders = max(short // 2, 1)
     in_logic = long + adders * (2 * long + 6) + (short + short % 2 * long) * (short > 3)
+    if not target.spare_registers:
+        # Its further stages delay the values beside it, which are about three times as wide.
+        in_logic += (adders.bit_length() + (short > 3) - 1) * 3 * long
     along, down = target.tiles(Factor(long, True), Factor(short, True))
     joints = (len(along) - 1) * len(down) * short + (len(down) - 1) * (long + down.step + 1)
     tiled = len(along) * len(down) * target.dsp_cost + joints
@@ -47,12 +51,14 @@ def product_cost(a_bits: int, b_bits: int, resources: Resources) -> tuple[int, b
 def table_cost(rows: int, word: int, resources: Resources) -> tuple[float, bool]:
     """The cost of a ROM, and whether that is in block RAM."""
     # Few rows are often as cheap as half a lookup table.
-    held = resources.target.lut_rows
-    in_logic = word * (_blocks(rows, held) if rows > held else max(rows / held, 1 / 2))
+    target = resources.target
+    runs = _blocks(rows, target.lut_rows)
+    joints = 0 if target.wide_multiplexers else runs - 1
+    in_logic = word * (runs + joints if runs > 1 else max(rows / target.lut_rows, 1 / 2))
+    stored = word + (padding_columns(rows, word) if target.keeps_padding else 0)
     in_blocks = min(
-        _blocks(rows, depth) * (_blocks(word, width) * resources.target.block_ram_cost + word)
-        - word
-        for depth, width in resources.target.block_ram_shapes
+        _blocks(rows, depth) * (_blocks(stored, width) * target.block_ram_cost + word) - word
+        for depth, width in target.block_ram_shapes
     )
     return (in_blocks, True) if resources.block_ram and in_blocks < in_logic else (in_logic, False)
 
@@ -88,9 +94,10 @@ def evaluator_cost(
         cost += 5 * len(cut.zones) + (offset + rows.bit_length() + 4) * max(cut.zones).bit_length()
     elif sizes > 1:
         cost += (offset + 2 * rows.bit_length()) * sizes
+    register = _SPARE_REGISTER if resources.target.spare_registers else 1
     for step, offset in enumerate(offsets):
         cost += product_cost(totals[step], offset, resources)[0] + totals[step + 1] + 2
-        cost += 3 * REGISTER_COST * (sum(columns[step + 1 :]) + offset)
+        cost += 3 * register * (sum(columns[step + 1 :]) + offset)
     return cost
 
 

@@ -8,6 +8,8 @@ from amaranth import Shape, Value
 from amaranth.hdl import ShapeCastable, ShapeLike
 from amaranth.lib.memory import Memory
 
+from sspu_golden.padding import padding_columns, padding_rows
+
 # Yosys obeys the first attribute of each set, Vivado the second, Quartus the third, and Lattice's
 # tools the last.
 _IN_BLOCK_RAM = {
@@ -23,14 +25,6 @@ _IN_LOGIC = {
     "syn_romstyle": "logic",
 }
 
-# Yosys 0.71 permutes an iCE40 block RAM's contents with XORs, so unused bits, which are undefined,
-# spoil the live ones that they change places with. For each width of a block RAM, these are the
-# counts of live bits, modulo the width, that change places only among themselves.
-_ICE40_SOUND_COUNTS = {2: (0,), 4: (0,), 8: (0, 2, 6), 16: (0, 1, 15)}
-_ICE40_BITS = 4096
-_ICE40_ROWS_IN_A_WORD = 8  # At the narrowest width.
-_BLOCK_COST, _NEAR_TIE = 64, 8  # In Yosys's units, where a multiplexer costs a half.
-
 FEWEST_SHARED_ROWS = 512
 """With fewer, the columns that pad a table for iCE40 can make it too wide for one of two ports."""
 
@@ -43,24 +37,14 @@ def scratch_memory(shape: ShapeLike, depth: int, *, in_luts: bool = False) -> Me
     return Memory(shape=shape, depth=depth, init=[], attrs=attributes)
 
 
-def _survives_ice40(columns: int, depth: int) -> bool:
-    """Whether each way in which Yosys might lay a table out leaves its last block RAM sound."""
-    costs, sound = {}, {}
-    for width, counts in _ICE40_SOUND_COUNTS.items():
-        pages = -(-depth * width // _ICE40_BITS)
-        costs[width] = _BLOCK_COST * -(-columns * pages // width) + columns * (pages - 1) / 2
-        sound[width] = columns * pages % width in counts
-    return all(sound[width] for width in costs if costs[width] < min(costs.values()) + _NEAR_TIE)
-
-
 def _padded(words: Sequence[int], width: int) -> tuple[list[int], int]:
     """The table with more rows and columns, which nothing reads, so that it survives synth_ice40.
 
     Yosys drops constant columns first, so those do not count, and the padding copies others.
     """
-    rows = [*words, *[words[-1]] * (-len(words) % _ICE40_ROWS_IN_A_WORD)]
+    rows = [*words, *[words[-1]] * padding_rows(len(words))]
     varying = [bit for bit in range(width) if any((row ^ rows[0]) >> bit & 1 for row in rows)]
-    extra = next(n for n in itertools.count() if _survives_ice40(len(varying) + n, len(rows)))
+    extra = padding_columns(len(words), len(varying))
     copies = list(zip(itertools.cycle(varying), range(width, width + extra)))
     return [row | sum((row >> bit & 1) << to for bit, to in copies) for row in rows], width + extra
 
