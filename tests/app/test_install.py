@@ -31,7 +31,7 @@ def git_url(copy):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_generate_run_and_sdk_work_when_installed(source, tmp_path):
+def test_generate_run_share_and_sdk_work_when_installed(source, tmp_path):
     copy, venv = tmp_path / "copy", tmp_path / "venv"
     copy.mkdir()
     for name in SOURCES:
@@ -52,6 +52,11 @@ def test_generate_run_and_sdk_work_when_installed(source, tmp_path):
     data = EXAMPLES / "mlp_preactivations.npy"
     report = call(venv / "bin/sspu", "run", "out/sspu_gelu.json", data, "--json", cwd=tmp_path)
     assert '"mismatches": 0' in report
+    for kind in ("tanh", "silu"):
+        call(venv / "bin/sspu", "generate", kind, "--n", 8, "--b", 4, "-o", kind, cwd=tmp_path)
+    members = "tanh/sspu_tanh.json", "silu/sspu_silu.json"
+    call(venv / "bin/sspu", "share", *members, "--name", "both", "-o", "both", cwd=tmp_path)
+    assert "s_axis_tid" in (tmp_path / "both/both.v").read_text()
     call(venv / "bin/sspu", "sdk", "-o", "sdk", cwd=tmp_path)
     call("gcc", "-fsyntax-only", *tmp_path.glob("sdk/c/*.c"), cwd=tmp_path)
     assert list(tmp_path.glob("sdk/dotnet/*.csproj"))

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from sspu_golden.spec.catalogue import catalogue
+from sspu_golden.spec.catalogue import catalogue, make_spec
 from sspu_hdl.design import Design
 from sspu_verif.signoff.lint import (
     check_icarus,
@@ -174,7 +174,7 @@ def test_a_block_that_stays_x_only_under_systemverilog_is_caught(tmp_path):
     ids=label,
 )
 def test_no_family_relies_on_an_initial_statement(kind, options, tmp_path):
-    assert_passed([check_without_initial(design(kind, **options), tmp_path)])
+    assert_passed([check_without_initial(Design(make_spec(kind, **options)), tmp_path)])
 
 
 def test_every_initial_statement_is_removed_and_nothing_else():
