@@ -52,9 +52,9 @@ def test_generate_run_share_and_sdk_work_when_installed(source, tmp_path):
     data = EXAMPLES / "mlp_preactivations.npy"
     report = call(venv / "bin/sspu", "run", "out/sspu_gelu.json", data, "--json", cwd=tmp_path)
     assert '"mismatches": 0' in report
-    for kind in ("tanh", "silu"):
+    for kind in ("gelu", "silu"):
         call(venv / "bin/sspu", "generate", kind, "--n", 8, "--b", 4, "-o", kind, cwd=tmp_path)
-    members = "tanh/sspu_tanh.json", "silu/sspu_silu.json"
+    members = "gelu/sspu_gelu.json", "silu/sspu_silu.json"
     call(venv / "bin/sspu", "share", *members, "--name", "both", "-o", "both", cwd=tmp_path)
     assert "s_axis_tid" in (tmp_path / "both/both.v").read_text()
     call(venv / "bin/sspu", "sdk", "-o", "sdk", cwd=tmp_path)

@@ -82,7 +82,7 @@ def test_each_family_is_clean(kind, options, tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize(("kind", "options"), EXAMPLES + EXTREMES, ids=label)
 def test_every_example_and_extreme_is_clean(kind, options, tmp_path):
-    assert_passed(static_checks(design(kind, **options), tmp_path))
+    assert_passed(static_checks(Design(make_spec(kind, **options)), tmp_path))
 
 
 @pytest.mark.long
