@@ -22,6 +22,7 @@ from sspu_verif.testplan import family_checks
 
 ROOT = Path(__file__).resolve().parent.parent
 JUDGED = ("app", "golden", "hdl", "host", "verif", "tests", "docs", "examples", "benchmarks")
+PROGRAMS = ("c++", "make", "iverilog", "verilator")  # Only `make integration` needs GHDL.
 INTERRUPTED, NO_TESTS = 130, 5
 ACTIVATIONS = ("sigmoid", "tanh", "silu", "gelu")
 FAMILIES = {family: family_checks(family).signoff_cores for family in [*families(), "shared"]}
@@ -79,7 +80,7 @@ def code_digest() -> str:
     """Of every file that a verdict depends on, and the simulators' versions."""
     paths = [ROOT / name for name in ("README.md", "pyproject.toml", "requirements.lock")]
     paths += sorted(path for name in JUDGED for path in (ROOT / name).rglob("*"))
-    digest = hashlib.sha256(repr([tools.version(name) for name in tools.PROGRAMS]).encode())
+    digest = hashlib.sha256(repr([tools.version(name) for name in PROGRAMS]).encode())
     for path in paths:
         if path.is_file() and "__pycache__" not in path.parts:
             digest.update(f"{path.relative_to(ROOT)}\0".encode() + path.read_bytes())

@@ -1,6 +1,7 @@
 """`make signoff` resumes, but never on the strength of other code or of a failure."""
 
 import importlib.util
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,15 @@ def script():
     module = importlib.util.module_from_spec(found)
     found.loader.exec_module(module)
     return module
+
+
+def test_it_needs_no_ghdl(script, monkeypatch):
+    """Only `make integration` installs GHDL."""
+    which = shutil.which
+    monkeypatch.setattr(
+        shutil, "which", lambda name, **how: None if name == "ghdl" else which(name, **how)
+    )
+    assert script.code_digest()
 
 
 def test_only_steps_that_passed_on_this_code_are_left_out(script, tmp_path):
