@@ -205,6 +205,7 @@ def test_each_stage_s_logic_stands_under_its_purpose():
     ("kind", "options"),
     [
         ("rmsnorm", {"n": 16, "b": 8, "length": 64}),
+        ("rmsnorm", {"in_format": "int8:0.05:3", "out_format": "8/4", "length": 64}),
         *(
             pytest.param(kind, options, marks=pytest.mark.long)
             for kind, entry in catalogue().items()
@@ -216,6 +217,14 @@ def test_no_stage_s_heading_is_a_bare_list_of_names(kind, options):
     headings = re.findall(r"// .*, stage \d+, from .*", Design(make_spec(kind, **options)).verilog)
     assert headings
     assert not [each for each in headings if re.search(": (starts [^;]*; )?works out", each)]
+
+
+@pytest.mark.parametrize(("kind", "options"), [("fmul", {}), ("gbmv", {"lanes": 1})])
+def test_a_stage_that_holds_a_product_says_that_it_multiplies(kind, options):
+    sections = design(kind, **options).verilog.split("\n\n")
+    products = [each for each in sections if re.match(r".*product, stage", each) and " * " in each]
+    assert products
+    assert all("multiplies" in each for each in products)
 
 
 @pytest.mark.parametrize(("default", "errors"), [(None, 1), ("1ns/1ps", 0)])

@@ -145,13 +145,15 @@ def _rows(p: Pipeline, long: str, short: str) -> list[PartialProduct]:
     return [PartialProduct(0, Mux(p[short][0], p[long], 0)), *rows]
 
 
-def _registered(p: Pipeline, terms: list[PartialProduct]) -> list[PartialProduct]:
+def _registered(
+    p: Pipeline, terms: list[PartialProduct], purpose: str = "gathers the partial products"
+) -> list[PartialProduct]:
     names = [f"part{p.depth}_{index}" for index in range(len(terms))]
     for name, term in zip(names, terms, strict=True):
         p[name] = term.value
         if term.carry is not None:
             p[f"{name}_carry"] = term.carry
-    p.purpose("gathers the partial products" if p.depth else "multiplies")
+    p.purpose(purpose)
     p.stage(f"sum{p.depth + 1}")
     return [
         PartialProduct(term.weight, p[name], None if term.carry is None else p[f"{name}_carry"])
@@ -173,11 +175,12 @@ def _four_tiles(
     if spread:
         p.purpose("is spare, so that the operands' registers can lie beside the blocks")
         p.stage("to_blocks")
-    crosses = _registered(p, tiles()[1:3])
+    crosses = _registered(p, tiles()[1:3], "multiplies each low half by the other high half")
     low, _, _, high = tiles()
+    p.purpose("multiplies the low halves, and the high halves")
     outer = PartialProduct(0, Cat(low.value, high.value))
     if spread:
-        outer, *crosses = _registered(p, [outer, *crosses])
+        outer, *crosses = _registered(p, [outer, *crosses], "holds the other two products")
     return _registered(p, [outer, _add(*crosses)])
 
 
@@ -222,15 +225,17 @@ class Multiplier(Datapath):
         long, short = ("a", "b") if len(p.a) >= len(p.b) else ("b", "a")
         a, b = (Factor(len(p[name]), p[name].shape().signed) for name in (long, short))
         if self._may_have_rows and any(low := _bits_in_logic(a, b, self._target)):
-            terms = _registered(p, _rows_and_tiles(p[long], p[short], low, self._target))
+            terms = _registered(
+                p, _rows_and_tiles(p[long], p[short], low, self._target), "multiplies"
+            )
             for _ in range(_adder_levels(a, b, self._target)):
                 terms = _registered(p, _add_pairs(terms))
         elif self._dsp and _takes_four_tiles(p[long], p[short], self._target):
             terms = _four_tiles(p, long, short, self._target, spread=self._spread)
         elif self._dsp:
-            terms = _registered(p, _tile_products(p[long], p[short], self._target))
+            terms = _registered(p, _tile_products(p[long], p[short], self._target), "multiplies")
         else:
-            terms = _registered(p, _add_pairs(_rows(p, long, short)))
+            terms = _registered(p, _add_pairs(_rows(p, long, short)), "multiplies")
         while len(terms) > 1:
             terms = _registered(p, _add_pairs(terms))
         return terms[0].value

@@ -133,6 +133,8 @@ class Standardiser(Datapath):
             p.purpose("takes the row's sum from the element times the row's length")
             p.aligned = resized(p.multiple - p.row.sum, deviation_shape(rows))
         else:
+            if rows.codes.zero:
+                p.purpose("takes the zero point from the element")
             p.aligned = less_zero_point(rows, p.x)
         p.stage("deviation")
 
